@@ -1,0 +1,1 @@
+"""The learning algorithms. They see arrays only, and neither print nor write."""

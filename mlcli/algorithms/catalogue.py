@@ -1,0 +1,66 @@
+"""Every model, by task and name. The first of a task is its default."""
+
+from importlib import import_module
+
+from mlcli.algorithms.model import Model
+from mlcli.core.errors import UserError, unknown
+
+MODELS: dict[str, dict[str, str]] = {
+    "regress": {
+        "linear": "regression.linear.LinearRegression",
+        "gradient-descent": "regression.gradient_descent.GradientDescent",
+        "ridge": "regression.ridge.Ridge",
+        "lasso": "regression.lasso.Lasso",
+        "knn": "regression.knn.KnnRegressor",
+        "tree": "regression.tree.TreeRegressor",
+        "forest": "regression.forest.ForestRegressor",
+        "mlp": "regression.mlp.MlpRegressor",
+    },
+    "classify": {
+        "logistic": "classification.logistic.LogisticRegression",
+        "perceptron": "classification.perceptron.Perceptron",
+        "adaline": "classification.adaline.Adaline",
+        "adaline-sgd": "classification.adaline_sgd.StochasticAdaline",
+        "mlp": "classification.mlp.MlpClassifier",
+        "svm": "classification.svm.SupportVectorMachine",
+        "knn": "classification.knn.KnnClassifier",
+        "tree": "classification.tree.TreeClassifier",
+        "forest": "classification.forest.ForestClassifier",
+        "bagging": "classification.bagging.Bagging",
+        "adaboost": "classification.adaboost.AdaBoost",
+        "voting": "classification.voting.Voting",
+    },
+    "cluster": {
+        "kmeans": "clustering.kmeans.KMeans",
+        "lvq": "clustering.lvq.VectorQuantiser",
+        "ward": "clustering.ward.Ward",
+        "gmm": "clustering.gmm.GaussianMixture",
+    },
+    "reduce": {
+        "pca": "reduction.pca.Pca",
+        "kernel-pca": "reduction.kernel_pca.KernelPca",
+    },
+}
+
+
+def find_model(task: str, name: str) -> type[Model]:
+    """Import one model, so that a run pays for no other."""
+    if name not in MODELS[task]:
+        if others := [other for other, models in MODELS.items() if name in models]:
+            raise UserError(f"model '{name}' cannot {task}. Use 'mlcli {others[0]}' for it.")
+        raise UserError(unknown("model", name, MODELS[task]))
+    module, _, class_name = MODELS[task][name].rpartition(".")
+    model: type[Model] = getattr(import_module(f"mlcli.algorithms.{module}"), class_name)
+    return model
+
+
+def identify(model: type[Model]) -> tuple[str, str]:
+    """The task and name under which a model is catalogued."""
+    path = f"{model.__module__}.{model.__name__}".removeprefix("mlcli.algorithms.")
+    return next(
+        (task, name) for task in MODELS for name, entry in MODELS[task].items() if entry == path
+    )
+
+
+def summary(model: type[Model]) -> str:
+    return (model.__doc__ or "").partition("\n")[0].rstrip(".")

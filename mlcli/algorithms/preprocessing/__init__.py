@@ -1,0 +1,1 @@
+"""Steps that are learned from training rows and applied before a model."""

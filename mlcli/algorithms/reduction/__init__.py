@@ -1,0 +1,1 @@
+"""Models that give rows fewer coordinates."""

@@ -1,0 +1,1 @@
+"""Commands: parse the flags, call the library, show the result."""

@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, option types, threads and compiled loops."""

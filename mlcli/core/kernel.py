@@ -1,0 +1,97 @@
+"""Loops written once, run as plain Python on small work and compiled by Numba on large work.
+
+    @kernel
+    def count_errors(y, predicted): ...
+
+    count_errors.sized(len(y))(y, predicted)
+
+`sized` takes the number of inner-loop steps the call will make. Loading Numba costs about as much
+as interpreting `WORTH_LOADING` of them, so a kernel is interpreted until its calls add up to that.
+
+Both ways must give the same bits. So a kernel adds in explicit loops (NumPy's `sum` and `dot` use
+another order), takes `exp` and `log` from `math`, and widens narrow numbers as it loads them.
+Numba's cache watches only the kernel's own file, so keep its helpers in that file.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Generic, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+WORTH_LOADING = 1_500_000
+WORTH_COMPILING = 150_000  # once Numba is loaded, one more cached kernel costs little
+
+_repeats: ContextVar[int] = ContextVar("repeats", default=1)
+_forced: ContextVar[bool | None] = ContextVar("forced", default=None)
+_unregistered_helpers: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+
+
+class Kernel(Generic[Arguments, Outcome]):
+    numba_loaded = False
+
+    def __init__(self, function: Callable[Arguments, Outcome]) -> None:
+        self._function = function
+        self._compiled: Callable[Arguments, Outcome] | None = None
+        self._steps_taken = 0.0
+
+    def sized(self, steps: float) -> Callable[Arguments, Outcome]:
+        """The function to call for about `steps` inner-loop steps."""
+        compile_it = _forced.get()
+        if compile_it is None:
+            threshold = WORTH_COMPILING if Kernel.numba_loaded else WORTH_LOADING
+            expected = self._steps_taken + steps * _repeats.get()
+            compile_it = self._compiled is not None or expected > threshold
+            self._steps_taken += steps
+        return self._compile() if compile_it else self._function
+
+    def _compile(self) -> Callable[Arguments, Outcome]:
+        with _compiling:
+            if self._compiled is None:
+                import numba
+                from numba.extending import register_jitable
+
+                while _unregistered_helpers:
+                    register_jitable(error_model="numpy")(_unregistered_helpers.pop())
+                settings = {"nogil": True, "error_model": "numpy"}
+                try:
+                    self._compiled = numba.njit(cache=True, **settings)(self._function)
+                except RuntimeError:  # nowhere to write the cache, which costs time only
+                    self._compiled = numba.njit(**settings)(self._function)
+                Kernel.numba_loaded = True
+            return self._compiled
+
+
+def kernel(function: Callable[Arguments, Outcome]) -> Kernel[Arguments, Outcome]:
+    return Kernel(function)
+
+
+def helper(function: Function) -> Function:
+    """Mark a plain function that kernels call."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+@contextmanager
+def repeated(times: int) -> Iterator[None]:
+    """Announce that the work inside comes `times` over, so that kernels compile from the start."""
+    token = _repeats.set(_repeats.get() * times)
+    try:
+        yield
+    finally:
+        _repeats.reset(token)
+
+
+@contextmanager
+def forced(*, compiled: bool) -> Iterator[None]:
+    """Run every kernel one way whatever its size, to check that the two agree."""
+    token = _forced.set(compiled)
+    try:
+        yield
+    finally:
+        _forced.reset(token)

@@ -1,0 +1,109 @@
+"""Threads over NumPy calls and compiled loops, with results that do not depend on their number.
+
+BLAS is held at one thread, because its sums change with the thread count. Large products are cut
+into row blocks of a fixed size instead, and the blocks are added in order.
+"""
+
+import contextvars
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+BLOCK_ROWS = 8192
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def hold_blas_at_one_thread() -> None:
+    """Call this before NumPy is imported."""
+    for library in ("OPENBLAS", "OMP", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+
+
+class _Cores:
+    """The idle cores, which nested maps share: a forest inside a fold uses what folds leave."""
+
+    def __init__(self) -> None:
+        self.jobs = available_cores()
+        self.idle = self.jobs - 1
+        self._lock = threading.Lock()
+
+    def claim(self) -> bool:
+        with self._lock:
+            if self.idle <= 0:
+                return False
+            self.idle -= 1
+            return True
+
+    def add(self, cores: int) -> None:
+        with self._lock:
+            self.idle += cores
+
+
+_cores = _Cores()
+
+
+def set_jobs(jobs: int) -> None:
+    _cores.add(jobs - _cores.jobs)
+    _cores.jobs = jobs
+
+
+def jobs() -> int:
+    return _cores.jobs
+
+
+def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """Apply `function` to each item, on this thread and any idle cores, keeping the order."""
+    waiting = deque(enumerate(items))
+    outcomes: dict[int, Outcome] = {}
+    failures: dict[int, BaseException] = {}
+    threads: list[threading.Thread] = []
+
+    def drain() -> None:
+        while not failures:
+            try:
+                position, item = waiting.popleft()
+            except IndexError:
+                return
+            if waiting and _cores.claim():
+                thread = threading.Thread(
+                    target=contextvars.copy_context().run, args=(assist,), daemon=True
+                )
+                thread.start()
+                threads.append(thread)
+            try:
+                outcomes[position] = function(item)
+            except BaseException as failure:
+                failures[position] = failure
+
+    def assist() -> None:
+        drain()
+        _cores.add(1)
+
+    drain()
+    if threads:
+        _cores.add(1)  # lend this core while waiting
+        for thread in threads:
+            thread.join()
+        _cores.add(-1)
+    if failures:
+        raise failures[min(failures)]
+    return [outcomes[position] for position in range(len(outcomes))]
+
+
+def map_blocks(
+    function: Callable[[slice], Outcome], rows: int, block_rows: int = BLOCK_ROWS
+) -> list[Outcome]:
+    """Apply `function` to each block of rows. The blocks are the same whatever the thread count."""
+    starts = range(0, max(rows, 1), block_rows)
+    return parallel_map(function, (slice(at, min(at + block_rows, rows)) for at in starts))

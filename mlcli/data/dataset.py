@@ -1,0 +1,53 @@
+"""A table after its columns have been given their roles: what an experiment works on."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from mlcli.core.arrays import Array, Floats, Ints
+
+# What a task wants of its target. An `optional` one only colours figures and scores agreement: it
+# is the bundled set's own or the one named, read as classes unless it is a continuous number.
+TargetUse = Literal["number", "classes", "optional"]
+
+UNSEEN = -1.0  # in X, a category that the schema does not list
+
+
+class Feature(Struct, frozen=True):
+    """A source column. With `levels`, it is a category, and X holds the level's number."""
+
+    name: str
+    levels: tuple[str, ...] | None = None
+    ordinal: dict[str, float] | None = None  # text that X holds as these numbers
+
+
+class Schema(Struct, frozen=True):
+    """All that is needed to read new rows as the training rows were read."""
+
+    features: tuple[Feature, ...]
+    target: str | None = None
+    classes: tuple[str, ...] = ()  # as the file spells them; empty for a numeric target
+    identifiers: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # spellings that were gaps in text columns too
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+
+@dataclass
+class Dataset:
+    name: str  # the bundled name or the file's stem
+    schema: Schema
+    X: Floats  # (rows, features), C order, in the user's units, NaN for a gap
+    # Float values or int64 class numbers. Only an optional target and new rows have gaps, which
+    # are NaN or -1.
+    y: Array | None
+    rows: Ints  # each row's place among the file's data rows, counted from 1
+    digest: str = ""  # SHA-256 of the source
+    identifiers: dict[str, Array] = field(default_factory=dict)  # cells as spelled, by column
+    groups: Ints | None = None  # rows with the same number belong to one subject
+    ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
+    notes: list[str] = field(default_factory=list)  # whole sentences: guesses, then cautions
+    piped: bytes | None = None  # standard input, which cannot be read twice

@@ -1,0 +1,1 @@
+"""From a config to a Result: plan, fit, score, check."""

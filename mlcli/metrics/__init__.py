@@ -1,0 +1,1 @@
+"""Scores, from arrays of truth and predictions."""

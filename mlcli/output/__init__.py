@@ -1,0 +1,1 @@
+"""A Result in, tables, run folders and reports out."""

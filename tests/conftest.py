@@ -1,0 +1,3 @@
+from mlcli.core.parallel import hold_blas_at_one_thread
+
+hold_blas_at_one_thread()

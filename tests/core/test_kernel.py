@@ -1,0 +1,40 @@
+import numpy as np
+
+from mlcli.core.kernel import WORTH_COMPILING, WORTH_LOADING, forced, helper, kernel, repeated
+
+
+@helper
+def square(value):
+    return value * value
+
+
+def sum_of_squares(values):
+    total = 0.0
+    for value in values:
+        total += square(value)
+    return total
+
+
+def test_small_work_is_interpreted_and_large_work_compiled():
+    loop = kernel(sum_of_squares)
+    assert loop.sized(10) is sum_of_squares
+    compiled = loop.sized(WORTH_LOADING)
+    assert compiled.py_func is sum_of_squares
+    assert compiled(np.array([3.0, 4.0])) == 25
+
+
+def test_many_small_calls_add_up():
+    loop = kernel(sum_of_squares)
+    calls = [loop.sized(WORTH_COMPILING / 2) for _ in range(30)]
+    assert calls[0] is sum_of_squares
+    assert calls[-1] is not sum_of_squares
+
+
+def test_announced_repeats_compile_from_the_start():
+    with repeated(WORTH_LOADING):
+        assert kernel(sum_of_squares).sized(10) is not sum_of_squares
+
+
+def test_forcing_overrides_the_size():
+    with forced(compiled=False):
+        assert kernel(sum_of_squares).sized(1e12) is sum_of_squares
