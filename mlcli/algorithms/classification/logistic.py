@@ -1,0 +1,168 @@
+"""Logistic regression: a linear score for each class, turned into probabilities.
+
+Each class scores a row by z = b + w·x, and softmax makes the scores probabilities, exp(z) / Σ exp(z).
+Two classes need only one score, and p = 1 / (1 + exp(-z)) is the chance of the second. The weights
+are those that make the true classes likeliest, held back by a penalty:
+
+    minimise  C · Σ -ln p(true class)  +  ½‖w‖²      (l2; for l1, ‖w‖₁)
+
+The cost curve shows this divided by C times the number of rows. It is convex, so there is no local
+minimum to be caught in. The L1 penalty sets weak weights to exactly zero. One-vs-rest fits each
+class against all others instead, and rescales the probabilities to add up to 1.
+
+Newton's method finds the minimum in about ten steps. For n rows, d features and k classes the
+gradient takes O(n·d·k) time and the Hessian O(n·d²·k²), so on large data the Hessian comes from a
+sample of the rows, and with many weights L-BFGS stands in for it.
+
+It fails when the border between classes is curved (add polynomial terms). With no penalty and
+classes that a plane separates, there is no minimum: larger weights always fit better.
+
+Unlike scikit-learn, `tol` bounds the relative fall in cost that another step promises, which does
+not depend on the features' units, and `max_iter` is 1000, so that default fits reach the minimum.
+`penalty` and `multi_class` choose what scikit-learn does by `l1_ratio` and OneVsRestClassifier,
+and `penalize_bias` gives the objective of its liblinear solver.
+
+Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 2nd edition
+(2009), section 4.4.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+
+from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
+from mlcli.algorithms.shared.log_loss import Design, LogLoss
+from mlcli.algorithms.shared.newton import Descent, minimise
+from mlcli.algorithms.shared.probability import log_odds, sigmoid, softmax
+from mlcli.algorithms.shared.sparse_log_loss import sparse_log_loss
+from mlcli.algorithms.shared.weights import describe_weights
+from mlcli.core.arrays import Array, Bools, Floats
+from mlcli.core.options import Count, NonNegative, Options, Positive, about
+from mlcli.core.parallel import map_blocks, parallel_map
+
+REHEARSAL_ROWS = 50_000  # with more rows than this, start from a fit to some of them
+REHEARSAL_STRIDE = 17
+
+
+class LogisticOptions(Options, frozen=True):
+    C: Annotated[Positive, about("Weight of the errors against the penalty")] = 1.0
+    penalty: Annotated[
+        Literal["l2", "l1", "none"] | None, about("l2 shrinks weights; l1 sets weak ones to zero")
+    ] = "l2"
+    multi_class: Annotated[
+        Literal["softmax", "ovr"], about("Fit all classes together, or each against the rest")
+    ] = "softmax"
+    penalize_bias: Annotated[bool, about("Penalise the bias like any other weight")] = False
+    fit_intercept: Annotated[bool, about("Learn a bias")] = True
+    class_weight: ClassWeight = None
+    max_iter: Annotated[Count, about("Most steps to take")] = 1000
+    tol: Annotated[
+        NonNegative, about("Stop when a step promises less than this share of the cost")
+    ] = 1e-8
+
+
+class LogisticRegression(Weighted):
+    """Linear borders with probabilities, by maximum likelihood."""
+
+    options: LogisticOptions
+    path_options = ("C",)
+
+    weights_: Floats  # a bias and then the slopes, for each class or for the second of two
+
+    def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:
+        return self._fit_from(None, X, y, weights)
+
+    @classmethod
+    def fit_path(cls, models: Sequence[Self], X: Floats, y: Array) -> None:
+        """Go from the strongest penalty to the weakest, each fit starting where the last ended."""
+        start = None
+        for model in sorted(models, key=lambda model: model.options.C):
+            start = model._fit_from(start, X, y, None).weights_
+
+    def predict(self, X: Floats) -> Prediction:
+        blocks = map_blocks(lambda rows: self._predict_block(X[rows]), len(X))
+        scores, probabilities = map(np.concatenate, zip(*blocks, strict=True))
+        return Prediction(scores.argmax(axis=1), scores, probabilities)
+
+    def describe(self) -> dict[str, Any]:
+        described = describe_weights(self.weights_, self.context)
+        described["iterations"] = len(self.history_)
+        if self.options.penalty == "l1":
+            described["zeros"] = int((self.weights_[:, 1:] == 0).sum())
+        return described
+
+    def _predict_block(self, X: Floats) -> tuple[Floats, Floats]:
+        scores = np.asfortranarray(X @ self.weights_[:, 1:].T) + self.weights_[:, 0]
+        if self.options.multi_class == "ovr" and len(self.weights_) > 1:
+            return scores, softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
+        odds = log_odds(scores)
+        return odds, sigmoid(odds)
+
+    @np.errstate(all="ignore")
+    def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
+        options = self.options
+        counts = self.row_weights(y, options.class_weight, weights)
+        classes = np.arange(y.max() + 1)
+        targets = y == (classes[1:] if len(classes) == 2 else classes)[:, None]
+        free_bias = options.fit_intercept and not options.penalize_bias
+        design = Design(X, float(options.fit_intercept), distant_centre(X) if free_bias else None)
+        penalty = np.full(design.width, 1 / (options.C * counts.sum()) if self._penalised else 0.0)
+        penalty[0] *= options.penalize_bias
+
+        def descend(group: slice) -> Descent:
+            begin = None if start is None else shift_bias(start[group], design.centre, 1)
+            return self._descend(design, targets[group], counts, penalty, begin)
+
+        apart = [slice(at, at + 1) for at in range(len(targets))]
+        descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
+        self.weights_ = shift_bias(
+            np.vstack([each.weights for each in descents]), design.centre, -1
+        )
+        self._record(descents)
+        return self
+
+    @property
+    def _penalised(self) -> bool:
+        return self.options.penalty in ("l1", "l2")
+
+    def _descend(
+        self, design: Design, targets: Bools, counts: Floats, penalty: Floats, start: Floats | None
+    ) -> Descent:
+        sparse = self.options.penalty == "l1"
+        loss = (sparse_log_loss if sparse else LogLoss)(
+            design, targets, counts / counts.sum(), penalty
+        )
+        if start is None:
+            start = np.zeros((len(targets), design.width))
+        descent = minimise(loss, start, self.options.max_iter, self.options.tol)
+        if len(targets) > 1:
+            # Softmax ignores what is added to every class alike; report weights that add up to 0.
+            loose = penalty == 0 if sparse else slice(None)
+            descent.weights[:, loose] -= descent.weights[:, loose].mean(axis=0)
+        return descent
+
+    def _record(self, descents: list[Descent]) -> None:
+        """One-vs-rest adds its classes' costs; one that has finished keeps its last."""
+        self.history_ = [
+            sum(each.history[min(step, len(each.history) - 1)] for each in descents)
+            for step in range(max(len(each.history) for each in descents))
+        ]
+        stopped = any(each.status == "stopped" for each in descents)
+        self.status_ = "stopped" if stopped else "converged"
+        self.notes_ = []
+
+
+def distant_centre(X: Floats) -> Floats | None:
+    """The middle of the data, if it is so far from 0 that sums would lose their digits."""
+    deviations = X[:: len(X) // 256 + 1] - X[0]
+    centre: Floats = X[0] + deviations.mean(axis=0)
+    spread = np.abs(deviations).max(axis=0)
+    return centre if (np.abs(centre) > 100 * spread).any() else None
+
+
+def shift_bias(weights: Floats, centre: Floats | None, sign: int) -> Floats:
+    """The same scores from features less `centre` (sign 1), or back again (sign -1)."""
+    if centre is None:
+        return weights
+    return np.column_stack([weights[:, 0] + sign * weights[:, 1:] @ centre, weights[:, 1:]])
