@@ -1,0 +1,93 @@
+"""What the cluster models share: how many clusters, how they are numbered and how reported."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from mlcli.algorithms.model import Choice, Prediction, Unsupervised
+from mlcli.algorithms.shared.distances import squared_distances
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.errors import UserError, count
+from mlcli.core.options import Count, Options, about
+from mlcli.core.parallel import map_blocks
+
+
+class ClusterOptions(Options, frozen=True):
+    n_clusters: Annotated[
+        Count | None, about("Number of clusters (unset: the best silhouette, up to 10)")
+    ] = None
+
+
+class Clusterer(Unsupervised):
+    """A model whose clusters have centres. A new row joins the nearest."""
+
+    options: ClusterOptions
+    choice = Choice("n_clusters", range(1, 11), "silhouette")
+
+    centers_: Floats
+    sizes_: Ints
+    _labels: Ints  # of the training rows
+
+    def predict(self, X: Floats) -> Prediction:
+        return Prediction(nearest_center(X, self.centers_))
+
+    def predict_training(self, X: Floats) -> Prediction:
+        return Prediction(self._labels)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "n_clusters": len(self.centers_),
+            "centers": self.context.in_user_units(self.centers_).tolist(),
+            "sizes": self.sizes_.tolist(),
+        }
+
+    def details(self) -> dict[str, Any]:
+        return {"centers": self.centers_, "nearest": True}
+
+    def begin(self, X: Floats) -> int:
+        """Start a fit, and return how many clusters it can make."""
+        wanted = self.options.n_clusters
+        if wanted is None:
+            raise ValueError("n_clusters must be chosen before fitting")
+        if wanted > len(X):
+            raise UserError(
+                f"cannot make {count(wanted, 'cluster')} from {count(len(X), 'row')}. "
+                "Lower n_clusters."
+            )
+        possible = count_distinct_rows(X, wanted)
+        self.notes_ = []
+        if possible < wanted:
+            self.note(
+                f"The data has only {count(possible, 'distinct row')}, which makes "
+                f"{count(possible, 'cluster')} and not {wanted:,}."
+            )
+        return possible
+
+    def note(self, sentence: str) -> None:
+        self.notes_ = [*self.notes_, sentence]
+
+    def keep_labels(self, labels: Ints) -> None:
+        self._labels = labels
+        self.sizes_ = np.bincount(labels, minlength=len(self.centers_))
+
+
+def lexicographic_order(centers: Floats) -> Ints:
+    """Order centres by their first coordinate, then their second, so numbers mean the same
+    whatever the seed."""
+    return np.lexsort(centers.T[::-1])
+
+
+def nearest_center(X: Floats, centers: Floats) -> Ints:
+    blocks = map_blocks(lambda rows: squared_distances(X[rows], centers).argmin(axis=1), len(X))
+    return np.concatenate(blocks)
+
+
+def count_distinct_rows(X: Floats, enough: int) -> int:
+    """Count until there are `enough`, which as a rule takes the first few rows."""
+    seen: set[bytes] = set()
+    for start in range(0, len(X), 4 * enough):
+        head = X[start : start + 4 * enough] + 0.0  # adding zero turns -0.0 into 0.0
+        seen.update(row.tobytes() for row in head)
+        if len(seen) >= enough:
+            return enough
+    return len(seen)

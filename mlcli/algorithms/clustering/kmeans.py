@@ -1,0 +1,129 @@
+"""k-means: k centres, each the mean of the rows that are nearest to it.
+
+    minimise  SSE = Σ ‖x - nearest centre‖²
+
+Lloyd's method alternates two steps, neither of which can raise the SSE: give each row to its
+nearest centre, then move each centre to the mean of its rows. That ends in a local minimum, so it
+is run from several starts and the lowest SSE wins. A k-means++ start draws its centres one at a
+time, favouring rows far from those already drawn.
+
+A round takes O(ndk) time for n rows and d columns, and much less once few rows are in doubt.
+
+It expects round clusters of similar spread. It cuts across long or curved ones, spends centres on
+outliers, and returns k clusters even when the data has none.
+
+Unlike scikit-learn, it makes 10 starts by default, not one, and chooses k by silhouette instead of
+assuming 8. Beyond 10,000 rows, k-means++ draws from a weighted sample; the rounds use every row.
+
+Reference: Arthur and Vassilvitskii, k-means++: the advantages of careful seeding, SODA, 2007.
+"""
+
+import math
+from typing import Annotated, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from mlcli.algorithms.clustering.clusterer import (
+    Clusterer,
+    ClusterOptions,
+    lexicographic_order,
+    nearest_center,
+)
+from mlcli.algorithms.clustering.partition import Cloud, Partition
+from mlcli.algorithms.model import Status
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.options import Count, NonNegative, about
+from mlcli.core.parallel import parallel_map
+
+SEEDING_ROWS = 10_000
+WORTH_THREADS = 100_000  # cells of X; below this, threads only wait for each other
+
+
+class KMeansOptions(ClusterOptions, frozen=True):
+    init: Annotated[
+        Literal["k-means++", "random"], about("Start from well-spread rows, or from any rows")
+    ] = "k-means++"
+    n_init: Annotated[Count, about("Starts to make; the lowest SSE is kept")] = 10
+    max_iter: Annotated[Count, about("Most rounds from one start")] = 300
+    tol: Annotated[
+        NonNegative,
+        about("Stop when the centres' squared moves total this share of a column's mean variance"),
+    ] = 1e-4
+
+
+class Run(NamedTuple):
+    centers: Floats
+    history: list[float]
+    status: Status
+
+
+class KMeans(Clusterer):
+    """k-means clustering."""
+
+    options: KMeansOptions
+    history_label = "SSE"
+
+    def fit(self, X: Floats) -> Self:
+        k, cloud = self.begin(X), Cloud.of(X)
+        seeding = spread_rows if self.options.init == "k-means++" else random_rows
+        random = np.random.default_rng(self.context.seed)
+        starts = [seeding(cloud, k, random) for _ in range(self.options.n_init if k > 1 else 1)]
+        run_all = parallel_map if X.size > WORTH_THREADS else map
+        runs = run_all(lambda centers: self._lloyd(cloud, centers), starts)
+        centers, self.history_, self.status_ = min(runs, key=lambda run: run.history[-1])
+        self.centers_ = centers[lexicographic_order(centers)] + cloud.origin
+        self.keep_labels(nearest_center(X, self.centers_))
+        if self.status_ == "stopped":
+            self.note("The centres were still moving at the last round. Raise max_iter.")
+        return self
+
+    def _lloyd(self, cloud: Cloud, centers: Floats) -> Run:
+        negligible = self.options.tol * cloud.total / cloud.rows.size
+        partition = Partition(cloud, centers)
+        history = []
+        for _ in range(self.options.max_iter):
+            partition.assign()
+            movement = partition.move_centers()
+            history.append(partition.sse())
+            if movement <= negligible:
+                return Run(partition.centers, history, "converged")
+        return Run(partition.centers, history, "stopped")
+
+
+def random_rows(cloud: Cloud, k: int, random: Generator) -> Floats:
+    return cloud.rows[random.choice(len(cloud.rows), k, replace=False)]
+
+
+def spread_rows(cloud: Cloud, k: int, random: Generator) -> Floats:
+    """Greedy k-means++: draw a few rows by squared distance, and keep the one that helps most."""
+    rows, norms, weights = seeding_sample(cloud, max(SEEDING_ROWS, 20 * k), random)
+    chosen = []
+    distances = np.full(len(rows), np.inf)  # squared, to the nearest centre so far
+    candidates = draw(weights, 1, random)
+    for _ in range(k):
+        outcomes = (-2 * rows[candidates]) @ rows.T + norms + norms[candidates, None]
+        np.minimum(outcomes, distances, out=outcomes)
+        best = (outcomes @ weights).argmin()
+        chosen.append(candidates[best])
+        distances = np.maximum(outcomes[best], 0.0)
+        candidates = draw(distances * weights, 2 + int(math.log(k)), random)
+    return rows[chosen]
+
+
+def seeding_sample(cloud: Cloud, size: int, random: Generator) -> tuple[Floats, Floats, Floats]:
+    """Rows, their squared norms, and how many rows each stands for.
+
+    Far rows are drawn more often and count for less, so a small, distant cluster is not missed.
+    """
+    if len(cloud.rows) <= size or cloud.total == 0:
+        return cloud.rows, cloud.norms, np.ones(len(cloud.rows))
+    chances = cloud.spreads + cloud.total / len(cloud.rows)
+    sample = draw(chances, size, random)
+    return cloud.rows[sample], cloud.norms[sample], 1 / chances[sample]
+
+
+def draw(chances: Floats, size: int, random: Generator) -> Ints:
+    """Draw row numbers in proportion to `chances`."""
+    cumulative = chances.cumsum()
+    return cumulative.searchsorted(random.random(size) * cumulative[-1])
