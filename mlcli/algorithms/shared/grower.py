@@ -1,0 +1,132 @@
+"""Prepare rows for growing trees on, and hold the memory that growing needs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mlcli.algorithms.shared.tree_growth import (
+    MAX_DIGIT_BITS,
+    ROW_BITS,
+    Output,
+    Rules,
+    Scratch,
+    Table,
+    grow_trees,
+)
+from mlcli.algorithms.shared.trees import Trees, read_only
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.parallel import BLOCK_ROWS, map_blocks
+
+STEPS_PER_ROW = 3  # to try one row in one column, at each level of a balanced tree
+
+
+class Plan(NamedTuple):
+    """What stays the same for all the trees of one fit."""
+
+    table: Table
+    rules: Rules
+    outputs: int  # classes, or 1
+
+    @classmethod
+    def make(cls, X: Floats, y: Array, rules: Rules, *, presort: bool = False) -> "Plan":
+        """`presort` suits many shallow trees on all the rows, whose work is mostly at the root."""
+        slots = np.zeros(len(y), np.uint32) if rules.regression else y.astype(np.uint32)
+        ranks = rank_columns(X)
+        root_keys = ranks[: len(ranks) if presort else 0].astype(np.int64)
+        root_keys <<= ROW_BITS
+        root_keys |= np.arange(len(y))
+        root_keys.sort()
+        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), slots)
+        return cls(Table(*map(read_only, arrays)), rules, int(slots.max()) + 1)
+
+    def steps(self, rows: int) -> float:
+        """About how much work a tree on this many rows is."""
+        levels = min(self.rules.max_depth * 1.5, math.log2(rows + 1))
+        return STEPS_PER_ROW * rows * (self.rules.max_features + 1) * levels
+
+
+def rank_columns(X: Floats) -> Array:
+    """(columns, rows): the place of each value among the distinct values of its column."""
+    rows, columns = X.shape
+    ranks = np.empty((columns, rows), np.uint32)
+
+    def rank(block: slice) -> None:
+        values = np.ascontiguousarray(X[:, block].T)
+        order = values.argsort()
+        ordered = np.take_along_axis(values, order, axis=1)
+        places = np.zeros(values.shape, np.uint32)
+        np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, out=places[:, 1:])
+        np.put_along_axis(ranks[block], order, places, axis=1)
+
+    map_blocks(rank, columns, block_rows=max(1, 16 * BLOCK_ROWS // rows))
+    return ranks
+
+
+def tree_seeds(seed: int, trees: int) -> Ints:
+    """A state for each tree's random generator. Asking for more trees keeps the earlier ones."""
+    return np.random.default_rng(seed).integers(1, 2**31 - 1, trees)
+
+
+class Grower:
+    """Grows `trees` trees at each call, on one thread."""
+
+    def __init__(self, plan: Plan, trees: int = 1) -> None:
+        columns, rows = plan.table.ranks.shape
+        leaves = min(rows // plan.rules.min_samples_leaf + 1, 2 ** min(plan.rules.max_depth, 32))
+        nodes = 2 * leaves * trees
+        self.plan = plan
+        self._grow = grow_trees.sized(trees * plan.steps(rows))
+        self._scratch = Scratch(
+            rows=np.empty(rows, np.uint32).data,
+            weights=np.empty(rows).data,
+            amounts=np.empty(rows).data,
+            keys=np.empty(rows, np.int64).data,
+            spare=np.empty(rows, np.int64).data,
+            tally=np.empty(2**MAX_DIGIT_BITS, np.uint32).data,
+            right_purity=np.empty(rows).data,
+            sums=np.empty(plan.outputs).data,
+            columns=np.empty(columns, np.uint32).data,
+            stack=np.empty(4 * (leaves + 1), np.int64).data,
+        )
+        self._arrays = Output(
+            node_counts=np.empty(trees, np.int64),
+            value_counts=np.empty(trees, np.int64),
+            feature=np.empty(nodes, np.int32),
+            threshold=np.empty(nodes),
+            link=np.empty(nodes, np.uint32),
+            values=np.empty((leaves * trees, plan.outputs)),  # pages cost nothing until written
+            gains=np.empty((trees, columns)),
+            majority=np.zeros(rows, np.int64),
+        )
+        self._out = Output(*(array.data for array in self._arrays))
+        self.majority: Ints = self._arrays.majority
+
+    def grow(self, bags: Floats, seeds: Ints) -> tuple[Trees, Floats]:
+        """Grow a tree on each row of weights. Returns them, and their gains in each column."""
+        node_counts, value_counts, feature, threshold, link, values, gains, _ = self._arrays
+        gains.fill(0)
+        table, rules, _ = self.plan
+        nodes, mixed = self._grow(
+            table, rules, read_only(bags), read_only(seeds), self._scratch, self._out
+        )
+        trees = Trees(
+            node_counts.copy(),
+            value_counts.copy(),
+            feature[:nodes].copy(),
+            threshold[:nodes].copy(),
+            link[:nodes].copy(),
+            values[:mixed].copy(),
+        )
+        return trees, gains.copy()
+
+
+def importances(gains: Floats, say: Floats | None = None) -> Floats:
+    """Each column's share of a tree's fall in impurity, averaged over the trees."""
+    mean: Floats = np.average(shares(gains), axis=0, weights=say)
+    return shares(mean)
+
+
+def shares(amounts: Floats) -> Floats:
+    totals = amounts.sum(axis=-1, keepdims=True)
+    return amounts / np.where(totals > 0, totals, 1)
