@@ -126,4 +126,5 @@ def seeding_sample(cloud: Cloud, size: int, random: Generator) -> tuple[Floats, 
 def draw(chances: Floats, size: int, random: Generator) -> Ints:
     """Draw row numbers in proportion to `chances`."""
     cumulative = chances.cumsum()
-    return cumulative.searchsorted(random.random(size) * cumulative[-1])
+    drawn: Ints = cumulative.searchsorted(random.random(size) * cumulative[-1])
+    return drawn

@@ -16,7 +16,7 @@ from mlcli.algorithms.shared.centring import column_means
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
-BLOCK_CELLS = 400_000  # rows and distances worked on at once, to stay within the cache
+BLOCK_CELLS = 300_000  # rows and distances worked on at once, to stay within the cache
 
 
 class Cloud(NamedTuple):
@@ -114,7 +114,7 @@ class Partition:
         misfits = np.concatenate(map_blocks(misfit, len(X)))
         for empty in (self.sizes == 0).nonzero()[0]:
             misfits[self.sizes[self.labels] == 1] = -1.0  # leave no other cluster empty
-            row = misfits.argmax(keepdims=True)
+            row = np.array([misfits.argmax()])
             self.sums[empty] = 0.0  # clear the rounding that its old rows left behind
             sums, sizes = self._transfer(row, X[row], np.array([empty]))
             self.sums += sums
