@@ -40,6 +40,7 @@ MODELS: dict[str, dict[str, str]] = {
         "pca": "reduction.pca.Pca",
         "kernel-pca": "reduction.kernel_pca.KernelPca",
     },
+    "prepare": {"table": "preprocessing.identity.Identity"},
 }
 
 

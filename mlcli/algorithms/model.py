@@ -165,6 +165,13 @@ class Model:
         """Predict with models that were fitted together by `fit_path`."""
         return [model.predict(X) for model in models]
 
+    @classmethod
+    def predict_training_path(cls, models: Sequence[Self], X: Floats) -> list[Prediction]:
+        """Take whichever shortcut the model has to the predictions for its training rows."""
+        if len(models) > 1 and cls.predict_training is Model.predict_training:
+            return cls.predict_path(models, X)
+        return [model.predict_training(X) for model in models]
+
 
 class Supervised(Model):
     def fit(self, X: Floats, y: Array) -> Self:

@@ -1,0 +1,74 @@
+"""Polynomial terms, which let a linear model bend: x, z, then x^2, z^2 (and x*z), then x^3, ..."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations_with_replacement
+from typing import Self
+
+import numpy as np
+
+from mlcli.algorithms.preprocessing.options import Preprocess
+from mlcli.algorithms.preprocessing.step import Columns, Step
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError
+from mlcli.core.limits import require_memory
+from mlcli.core.parallel import map_blocks
+
+MOST_TERMS = 20_000
+
+
+class Polynomial(Step, tag="polynomial"):
+    terms: tuple[tuple[int, ...], ...]  # for each new column, the columns to multiply
+
+    outcome = "expanded"
+
+    @classmethod
+    def learn(cls, X: Floats, columns: Columns, options: Preprocess) -> tuple[Self, Columns] | None:
+        if options.degree == 1:
+            return None
+        measured = columns.measured.tolist()
+        _check_size(X, len(measured), options)
+        terms: list[tuple[int, ...]] = []
+        for degree in range(2, options.degree + 1):
+            if options.interactions:
+                terms += combinations_with_replacement(measured, degree)
+            else:
+                terms += [(column,) * degree for column in measured]
+        names = columns.context.features
+        context = replace(
+            columns.context,
+            features=names + tuple(_name(term, names) for term in terms),
+            terms=(*((column,) for column in range(len(names))), *terms),
+        )
+        return cls(tuple(terms)), Columns(context, (None,) * len(context.features))
+
+    def apply(self, X: Floats, *, overwrite: bool) -> Floats:
+        expanded = np.empty((len(X), X.shape[1] + len(self.terms)))
+
+        def expand(block: slice) -> None:
+            by_column = X[block].T.copy()
+            products = [by_column[list(term)].prod(axis=0) for term in self.terms]
+            expanded[block] = np.vstack([by_column, *products]).T
+
+        map_blocks(expand, len(X))
+        return expanded
+
+
+def _check_size(X: Floats, measured: int, options: Preprocess) -> None:
+    degree = options.degree
+    terms = math.comb(measured + degree, degree) - 1 if options.interactions else measured * degree
+    work = f"degree {degree} makes {terms:,} columns"
+    advice = "Lower --degree, or choose fewer --features."
+    if terms > MOST_TERMS:
+        raise UserError(f"{work}, and the limit is {MOST_TERMS:,}. {advice}")
+    require_memory(8 * len(X) * terms, f"{work}, which", advice)
+    if not np.isfinite(max(X.max(), -X.min()) ** degree):
+        raise UserError(f"the features are too large to raise to the power {degree}. {advice}")
+
+
+def _name(term: tuple[int, ...], names: tuple[str, ...]) -> str:
+    return "*".join(
+        names[column] if power == 1 else f"{names[column]}^{power}"
+        for column, power in Counter(term).items()
+    )

@@ -1,0 +1,65 @@
+"""Read back what an Options class declares: each option's type, default and help."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from msgspec import inspect as types
+
+from mlcli.core.options import Options
+
+
+class Declared(NamedTuple):
+    type: types.Type
+    default: Any
+    help: str
+
+
+@cache
+def fields(group: type[Options]) -> dict[str, Declared]:
+    info = types.type_info(group)
+    assert isinstance(info, types.StructType)
+    defaults = group()
+    return {
+        field.name: Declared(field.type, getattr(defaults, field.name), _help(field.type))
+        for field in info.fields
+    }
+
+
+def alternatives(declared: types.Type) -> list[types.Type]:
+    """The plain types that a declared type allows."""
+    if isinstance(declared, types.Metadata):
+        return alternatives(declared.type)
+    if isinstance(declared, types.UnionType):
+        return [kind for option in declared.types for kind in alternatives(option)]
+    return [declared]
+
+
+def describe_type(declared: types.Type) -> str:
+    """In words, such as 'a number above 0, scale or auto'."""
+    *others, last = (word for kind in alternatives(declared) for word in _words(kind))
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _help(declared: types.Type) -> str:
+    extra = declared.extra_json_schema if isinstance(declared, types.Metadata) else None
+    return str((extra or {}).get("description", ""))
+
+
+def _words(kind: types.Type) -> list[str]:
+    match kind:
+        case types.LiteralType():
+            return [f"'{value}'" if len(str(value)) == 1 else str(value) for value in kind.values]
+        case types.BoolType():
+            return ["true", "false"]
+        case types.IntType() | types.FloatType():
+            bounds = {"above": kind.gt, "from": kind.ge, "below": kind.lt, "up to": kind.le}
+            limits = " ".join(f"{word} {at:.10g}" for word, at in bounds.items() if at is not None)
+            noun = "a whole number" if isinstance(kind, types.IntType) else "a number"
+            return [f"{noun} {limits.replace(' below', ' and below')}".strip()]
+        case types.StrType():
+            return ["text"]
+        case types.VarTupleType():
+            return ["a list"]
+        case types.NoneType():
+            return ["null"]
+    return ["a map"]

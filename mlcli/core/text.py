@@ -1,0 +1,44 @@
+"""Make users' text safe to show or to use as a file name, and write numbers for people."""
+
+import math
+import re
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which would otherwise act on a terminal or break a figure."""
+    return re.sub(
+        r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
+        lambda found: " " if found[0].isspace() else found[0].encode("unicode_escape").decode(),
+        text,
+    )
+
+
+def file_stem(text: str) -> str:
+    """A name that stays inside its folder on any system. Letters of every script are kept."""
+    stem = re.sub(r"[^\w.]+|\.{2,}", "-", unicodedata.normalize("NFC", text))
+    return stem.strip("-.")[:60] or "unnamed"
+
+
+def distinct_stems(labels: list[str]) -> dict[str, str]:
+    """A file stem for each label, no two alike even where case does not count."""
+    stems: dict[str, str] = {}
+    taken: set[str] = set()
+    for label in labels:
+        stem = first = file_stem(label)
+        number = 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{first}-{number}"
+        stems[label] = stem
+        taken.add(stem.casefold())
+    return stems
+
+
+def short_number(value: float, decimals: int = 4) -> str:
+    """A fixed number of decimals, or significant digits where those would show too little."""
+    if isinstance(value, int) or not math.isfinite(value):
+        return str(value)
+    if value != 0 and not 10.0 ** (1 - decimals) <= abs(value) < 1e10:
+        return f"{value:.{decimals}g}"
+    return f"{value + 0.0:.{decimals}f}"

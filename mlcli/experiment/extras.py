@@ -1,0 +1,54 @@
+"""Work that is done only when its figure is asked for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlcli.algorithms.preprocessing.preparation import select
+from mlcli.experiment.evaluation import Evaluation
+from mlcli.experiment.result import LearningCurve
+from mlcli.experiment.search import Searcher
+from mlcli.experiment.trials import Job, run_jobs, source_columns
+
+LEARNING_STEPS = 10
+
+
+def learning_curves(
+    searcher: Searcher, evaluations: list[Evaluation], seed: int
+) -> list[LearningCurve]:
+    """Scores against the number of training rows, for entries that share their folds."""
+    problem, metric, cv = searcher.problem, searcher.metric, evaluations[0].entry.cv
+    assert metric is not None
+    folds = problem.folds(problem.train, cv, seed)
+    if cv.shuffle:  # the first rows of a sorted file would all be alike
+        random = np.random.RandomState(seed)
+        folds = [(random.permutation(fit_rows), held_rows) for fit_rows, held_rows in folds]
+    most = len(folds[0][0])
+    sizes = sorted({max(most * step // LEARNING_STEPS, 2) for step in range(1, LEARNING_STEPS + 1)})
+    # A model may refuse the smallest sizes, which then stay blank.
+    candidates = [replace(each.candidate, optional=True) for each in evaluations]
+    jobs = [
+        Job(candidates, fit_rows[:size], held_rows, seed, score_training=True)
+        for size in sizes
+        for fit_rows, held_rows in folds
+    ]
+    curves = []
+    for trials in zip(*run_jobs(problem, jobs), strict=True):
+        points = [
+            searcher.summarise_folds(list(trials[start : start + len(folds)]), metric)
+            for start in range(0, len(trials), len(folds))
+        ]
+        keys = (f"train_{metric}", f"train_{metric}_sd", metric, f"{metric}_sd")
+        curves.append(
+            LearningCurve(metric, sizes, *([at.get(key) for at in points] for key in keys))
+        )
+    return curves
+
+
+def voronoi_sites(searcher: Searcher, evaluation: Evaluation) -> dict[str, int]:
+    """How many distinct points the training rows occupy, and how many hold several classes."""
+    problem = searcher.problem
+    points = select(problem.data.X, problem.train, source_columns(problem, evaluation.candidate))
+    sites, site_of_row = np.unique(points, axis=0, return_inverse=True)
+    pairs = np.unique(np.column_stack([site_of_row, problem.y[problem.train]]), axis=0)
+    return {"sites": len(sites), "mixed": int((np.bincount(pairs[:, 0]) > 1).sum())}

@@ -1,0 +1,37 @@
+"""Read everything that an experiment names."""
+
+from mlcli.core.arrays import Floats
+from mlcli.core.options import Options
+from mlcli.data.bundled import BUNDLED
+from mlcli.data.dataset import Dataset
+from mlcli.data.load import load_dataset, load_test
+from mlcli.data.spec import DataSpec
+from mlcli.experiment.config import Experiment
+from mlcli.experiment.convert import update
+from mlcli.experiment.settings import fault
+from mlcli.experiment.tasks import Task
+
+
+def read_inputs(
+    task: Task, experiment: Experiment
+) -> tuple[Dataset, Dataset | None, Floats | None]:
+    """The data, any test file, and any new rows to predict."""
+    spec, split = experiment.data, experiment.split
+    data = load_dataset(
+        spec, task.target, group=split.group, generator_options=generator_options(spec)
+    )
+    test_data = None if split.test is None else load_test(split.test, spec, data)
+    if not experiment.predict:
+        return data, test_data, None
+    from mlcli.data.new_rows import encode_rows
+
+    return data, test_data, encode_rows(experiment.predict, data.schema)
+
+
+def generator_options(spec: DataSpec) -> Options | None:
+    bundled = BUNDLED.get(spec.source or "")
+    if bundled is not None and bundled.options is not None:
+        return update(bundled.options(), spec.params)
+    if spec.params:
+        raise fault(next(iter(spec.params)), "data.params is for generators, such as moons.")
+    return None

@@ -1,0 +1,115 @@
+"""Turn an entry's evaluation into its record in the Result."""
+
+from typing import Any
+
+import numpy as np
+
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.data.splits import sample_rows
+from mlcli.experiment.evaluation import Evaluation, score_parts
+from mlcli.experiment.problem import Problem
+from mlcli.experiment.recipes import written_out
+from mlcli.experiment.result import ModelResult, Repeats, Sample, Scores, Sweep
+from mlcli.experiment.scores import known, median
+from mlcli.experiment.search import Searcher
+from mlcli.experiment.trials import Outcome, source_columns
+
+SAMPLE_ROWS = 2000
+FIRST_ROWS = 10
+
+
+def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
+    """The rows that figures show: the first ones, some at random, and some of every class."""
+    data, chosen = problem.data, []
+    parts = [rows for rows in (problem.train, problem.test) if rows is not None]
+    for rows in parts:
+        kept = np.zeros(len(rows), dtype=bool)
+        kept[:FIRST_ROWS] = True
+        kept[sample_rows(len(rows), SAMPLE_ROWS * len(rows) // len(data.X) + 1)] = True
+        if problem.classes and not kept.all():
+            classes = problem.y[rows]
+            for absent in set(range(len(problem.classes))) - set(classes[kept].tolist()):
+                kept[np.flatnonzero(classes == absent)[:FIRST_ROWS]] = True
+        chosen.append(rows[kept])
+    rows = np.concatenate(chosen)
+    y = None if data.y is None else data.y[rows]
+    return rows, Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
+
+
+def record(
+    searcher: Searcher, evaluation: Evaluation, sample: Ints, new_rows: Floats | None
+) -> ModelResult:
+    task, problem, entry = searcher.task, searcher.problem, evaluation.entry
+    settings = written_out(evaluation.candidate.recipe)
+    nested = {key: settings[key] for key in ("base", "members") if key in settings}
+    names = problem.data.schema.names
+    result = ModelResult(
+        str(entry.name),
+        entry.label,
+        settings["params"] | nested | evaluation.candidate.values | entry.swept,
+        (evaluation.failure or evaluation.final).status,
+        features=[names[column] for column in source_columns(problem, evaluation.candidate)],
+        search=evaluation.search,
+        sweep=Sweep(entry.family, entry.swept) if entry.swept else None,
+    )
+    pipeline = evaluation.final.pipeline
+    if pipeline is not None:
+        model = pipeline.model
+        result.history = [float(cost) for cost in model.history_]
+        result.history_label, result.step_label = model.history_label, model.step_label
+    if pipeline is None or evaluation.failure:
+        result.metrics = _undefined_metrics(searcher, evaluation)
+        return result
+
+    parts = evaluation.parts
+    result.pipeline = pipeline
+    result.fitted, result.details = pipeline.model.describe(), dict(pipeline.model.details())
+    result.metrics, result.folds = score_parts(task, problem, parts)
+    if searcher.metric and "cv" in parts:
+        result.metrics["cv"] |= searcher.training_scores(evaluation.folds, searcher.metric)
+    result.scored_on = next(part for part in ("test", "cv", "train") if part in parts)
+    task.diagnose(problem, parts, result)
+    result.sample_fitted = _at_rows(problem, parts["train"] + parts.get("test", []), sample)
+    if task.target == "number":
+        result.sample_held_out = _at_rows(problem, parts[result.scored_on], sample)
+    if new_rows is not None:
+        result.predict = task.readable(problem.data.schema, pipeline.predict(new_rows).values)
+    return result
+
+
+def merge_repeats(first: ModelResult, repeats: list[ModelResult]) -> None:
+    """Replace the first seed's metrics by the medians of all, and keep their ranges."""
+
+    def across(summary: Any) -> dict[str, Scores]:
+        return {
+            part: {
+                name: summary([each.metrics.get(part, {}).get(name) for each in repeats])
+                for name in scores
+            }
+            for part, scores in first.metrics.items()
+        }
+
+    low = across(lambda values: min(known(values), default=None))
+    high = across(lambda values: max(known(values), default=None))
+    first.metrics, first.repeats = across(median), Repeats(len(repeats), low, high)
+
+
+def _undefined_metrics(searcher: Searcher, evaluation: Evaluation) -> dict[str, Scores]:
+    parts = {
+        "train": True,
+        "cv": evaluation.entry.cv.folds,
+        "test": searcher.problem.test is not None,
+    }
+    return {part: dict.fromkeys(searcher.task.metrics) for part, asked in parts.items() if asked}
+
+
+def _at_rows(problem: Problem, outcomes: list[Outcome], rows: Ints) -> Array:
+    """The predictions for `rows`, NaN for any that `outcomes` lack."""
+    like = outcomes[0].prediction.values
+    values = np.full((len(rows), *like.shape[1:]), np.nan if like.dtype.kind == "f" else -1)
+    place = np.full(len(problem.data.X), -1)
+    place[rows] = np.arange(len(rows))
+    for outcome in outcomes:
+        wanted = np.flatnonzero(place[outcome.rows] >= 0)
+        values[place[outcome.rows[wanted]]] = outcome.prediction.values[wanted]
+    return values

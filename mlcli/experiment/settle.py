@@ -1,0 +1,81 @@
+"""Fit a plan to the task and then to the data, refusing what cannot work before any fit."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from mlcli.algorithms.model import Recipe
+from mlcli.core.errors import UserError, unknown
+from mlcli.experiment.config import Experiment
+from mlcli.experiment.plan import Candidate, Entry
+from mlcli.experiment.problem import Problem
+from mlcli.experiment.settings import fault
+from mlcli.experiment.tasks import Task
+from mlcli.experiment.trials import source_columns
+from mlcli.experiment.verdicts import check_names
+
+NEED_FOLDS = {"learning-curve", "validation-curve"}
+
+
+def cross_validates(task: Task, experiment: Experiment, entry: Entry) -> bool:
+    if entry.cv.folds is not None or not task.supervised:
+        return bool(entry.cv.folds)
+    compares_all = any(spec.optional or spec.name == "all" for spec in experiment.models)
+    needed = entry.tuned or compares_all or NEED_FOLDS & set(experiment.plots or ())
+    return bool(needed) or not _has_test_rows(experiment)
+
+
+def check_plan(task: Task, experiment: Experiment, entries: list[Entry]) -> None:
+    if experiment.metric is not None and (
+        task.ranks_by is None or experiment.metric not in task.metrics
+    ):
+        refusal = unknown("metric", experiment.metric, task.metrics)
+        raise fault(experiment.metric, refusal if task.ranks_by else f"{task.name} ranks nothing.")
+    every_part: dict[str, None] = {}
+    for entry in entries:
+        folded = cross_validates(task, experiment, entry)
+        if folded and not task.supervised:
+            raise UserError(f"{task.name} has no target to cross-validate against. Drop --cv.")
+        if entry.tuned and task.ranks_by is None:
+            raise UserError(f"{task.name} has no score by which a grid could choose. Use --sweep.")
+        if task.supervised and not folded and "learning-curve" in (experiment.plots or ()):
+            raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
+        model = entry.candidates[0].recipe.model
+        if not model.takes_new_rows and (_has_test_rows(experiment) or experiment.predict):
+            raise UserError(f"{entry.name} cannot place new rows, so it cannot have test rows.")
+        asked = {"cv": folded, "test": _has_test_rows(experiment), "train": bool(task.metrics)}
+        parts = [part for part, computed in asked.items() if computed]
+        check_names(entry.require, task, parts)
+        every_part |= dict.fromkeys(parts)
+    check_names(experiment.require, task, list(every_part))
+
+
+def settle_entry(task: Task, experiment: Experiment, problem: Problem, entry: Entry) -> Entry:
+    """Fix the number of folds, and turn an option that is left to choose into a grid."""
+    folds = problem.settle_folds(entry.cv.folds) if cross_validates(task, experiment, entry) else 0
+    source_columns(problem, entry.candidates[0])
+    for candidate in entry.candidates:
+        _check_class_weights(problem, candidate.recipe)
+    candidates = [each for given in entry.candidates for each in _choices(problem, given)]
+    return replace(entry, candidates=tuple(candidates), cv=structs.replace(entry.cv, folds=folds))
+
+
+def _has_test_rows(experiment: Experiment) -> bool:
+    return experiment.split.test is not None or experiment.split.test_size is not None
+
+
+def _choices(problem: Problem, candidate: Candidate) -> list[Candidate]:
+    choice = candidate.recipe.model.choice
+    if choice is None or getattr(candidate.recipe.options, choice.option) is not None:
+        return [candidate]
+    values = [value for value in choice.values if value < len(problem.train)] or choice.values[:1]
+    return [candidate.having(**{choice.option: value}) for value in values]
+
+
+def _check_class_weights(problem: Problem, recipe: Recipe) -> None:
+    weights = getattr(recipe.options, "class_weight", None)
+    for label in weights if isinstance(weights, dict) else ():
+        if label not in problem.classes:
+            raise fault(label, f"class_weight: {unknown('class', label, problem.classes)}")
+    for member in recipe.members:
+        _check_class_weights(problem, member)
