@@ -1,4 +1,4 @@
-"""Report a linear model's weights in the user's units."""
+"""A linear model's weights: their sums, and how to report them in the user's units."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats
+from mlcli.core.parallel import map_blocks
 
 
 def unscaled(weights: Floats, context: Context) -> Floats:
@@ -35,3 +36,9 @@ def describe_weights(weights: Floats, context: Context) -> dict[str, Any]:
         "coefficients": dict(zip(context.features, map(by_class, plain.T[1:]), strict=True)),
         "weights": by_class(weights),
     }
+
+
+def weighted_sums(X: Floats, weights: Floats) -> Floats:
+    """b + w·x for each row of X and each row (b, w) of `weights`."""
+    slopes = np.ascontiguousarray(weights[:, 1:].T)
+    return np.concatenate(map_blocks(lambda block: X[block] @ slopes + weights[:, 0], len(X)))
