@@ -31,14 +31,14 @@ class Plan(NamedTuple):
     @classmethod
     def make(cls, X: Floats, y: Array, rules: Rules, *, presort: bool = False) -> "Plan":
         """`presort` suits many shallow trees on all the rows, whose work is mostly at the root."""
-        slots = np.zeros(len(y), np.uint32) if rules.regression else y.astype(np.uint32)
+        labels = np.zeros(len(y), np.uint32) if rules.regression else y.astype(np.uint32)
         ranks = rank_columns(X)
         root_keys = ranks[: len(ranks) if presort else 0].astype(np.int64)
         root_keys <<= ROW_BITS
         root_keys |= np.arange(len(y))
         root_keys.sort()
-        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), slots)
-        return cls(Table(*map(read_only, arrays)), rules, int(slots.max()) + 1)
+        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), labels)
+        return cls(Table(*map(read_only, arrays)), rules, int(labels.max()) + 1)
 
     def steps(self, rows: int) -> float:
         """About how much work a tree on this many rows is."""
@@ -78,14 +78,14 @@ class Grower:
         self.plan = plan
         self._grow = grow_trees.sized(trees * plan.steps(rows))
         self._scratch = Scratch(
-            rows=np.empty(rows, np.uint32).data,
+            rows=np.zeros(rows + 1, np.uint32).data,
             weights=np.empty(rows).data,
-            amounts=np.empty(rows).data,
-            keys=np.empty(rows, np.int64).data,
-            spare=np.empty(rows, np.int64).data,
+            residuals=np.empty(rows).data,
+            keys=np.empty(rows + 1, np.int64).data,
+            spare=np.empty(rows + 1, np.int64).data,
             tally=np.empty(2**MAX_DIGIT_BITS, np.uint32).data,
-            right_purity=np.empty(rows).data,
-            sums=np.empty(plan.outputs).data,
+            totals=np.empty(plan.outputs).data,
+            on_left=np.empty(plan.outputs).data,
             columns=np.empty(columns, np.uint32).data,
             stack=np.empty(4 * (leaves + 1), np.int64).data,
         )

@@ -5,14 +5,20 @@ A group of rows has weight W and, for each class k, a sum S_k of the weights of 
     Gini:     Σ S_k² / W                 = W − W · Gini impurity
     entropy:  Σ S_k ln S_k − W ln W      = −W · entropy
 
-grows as the group gets less mixed, so the best cut has the greatest purity(left) + purity(right).
-Squared error is Gini's formula with one sum, S = Σ weight · (y − mean). Adding a row changes one
-S_k, so once the rows are sorted by a column, each cut is priced in constant time.
+grows as the group gets less mixed, and a cut gains purity(left) + purity(right) − purity(node).
+For squared error, with S the sum of weight · (y − mean) on the left, the gain is
 
-Sorting is the main cost. Values are replaced by their ranks beforehand, and a row becomes one
-integer key, rank · 2³² + row, which a radix sort orders in two or three passes.
+    S² · W / (W_left · W_right)
 
-Arrays arrive as memoryviews. They compile alike, and are several times quicker to interpret.
+Gini's gain for two classes is twice that, with y = 0 or 1. Moving a row across the cut changes one
+sum, so once the rows are sorted by a column, each cut is priced in constant time.
+
+To sort quickly, values are replaced by their ranks beforehand, and a row becomes one integer key,
+rank · 2³² + row, which a radix sort orders in two or three passes.
+
+Arrays arrive as memoryviews, which compile alike and are several times quicker to interpret. Loops
+that write to a computed place first read their next item, so that the processor need not wait to
+learn that the two do not clash. That halves their time, and is why `rows` and keys have one spare.
 """
 
 import math
@@ -24,7 +30,7 @@ from mlcli.core.kernel import helper, kernel
 ROW_BITS = 32
 ROW_MASK = 2**ROW_BITS - 1
 MAX_DIGIT_BITS = 11  # the radix sort's tally then stays in the fastest cache
-FEW_KEYS = 24  # an insertion sort is quicker up to here
+FEW_KEYS = 32  # comparing every pair is quicker up to here
 ROUNDING = 1e-13  # cuts that differ by less than this share of the node's scale are tied
 
 
@@ -35,7 +41,7 @@ class Table(NamedTuple):
     ranks: View  # (columns, rows); equal values have equal ranks
     root_keys: View  # (columns, rows), sorted, if the root's sorting is worth keeping; else empty
     targets: View  # y, as floats
-    slots: View  # the sum that each row adds to: its class, or 0 in a regression
+    labels: View  # each row's class, or 0 in a regression
 
 
 class Rules(NamedTuple):
@@ -56,14 +62,22 @@ class Scratch(NamedTuple):
 
     rows: View
     weights: View  # of each row in the tree being grown
-    amounts: View  # what each row adds to its sum
+    residuals: View  # weight · (y − the node's mean)
     keys: View
     spare: View
     tally: View
-    right_purity: View  # of the rows after each cut
-    sums: View
+    totals: View  # the weight of each class in the node
+    on_left: View  # and to the left of the cut
     columns: View
     stack: View  # the nodes still to grow: node, start, end, depth
+
+
+class Node(NamedTuple):
+    start: int
+    end: int
+    mixed: bool  # are there two different targets?
+    weight: float
+    mean: float
 
 
 class Output(NamedTuple):
@@ -84,7 +98,7 @@ def grow_trees(
     table: Table, rules: Rules, bags: View, seeds: View, scratch: Scratch, out: Output
 ) -> tuple[int, int]:
     """Grow one tree for each row of weights in `bags`. Returns the nodes and values written."""
-    rows, stack = scratch.rows, scratch.stack
+    stack = scratch.stack
     nodes = values = 0
     for tree in range(len(seeds)):
         root, first_value, state = nodes, values, seeds[tree]
@@ -93,37 +107,33 @@ def grow_trees(
         nodes, top = nodes + 1, 4
         while top:
             top -= 4
-            node, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
-            mixed, weight, mean, purity, margin = summarise(table, rules, scratch, start, end)
-            if mixed and depth < rules.max_depth and end - start >= rules.min_samples_split:
-                column, score, below, above, state = best_cut(
-                    table, rules, scratch, start, end, margin, state
-                )
-                gain = score - purity
-                if column >= 0 and gain + margin >= rules.min_impurity_decrease * tree_weight:
-                    middle = partition(table.ranks, column, below, rows, start, end, scratch.spare)
-                    out.feature[node], out.link[node] = column, nodes - root
-                    out.threshold[node] = midpoint(table.X[below, column], table.X[above, column])
-                    out.gains[tree, column] += gain if gain > margin else 0.0
+            at, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
+            node = summarise(table, scratch, start, end)
+            if node.mixed and depth < rules.max_depth and end - start >= rules.min_samples_split:
+                column, gain, below, above, state = best_cut(table, rules, scratch, node, state)
+                if column >= 0 and gain >= rules.min_impurity_decrease * tree_weight:
+                    middle = partition(table.ranks, column, below, scratch, start, end)
+                    out.feature[at], out.link[at] = column, nodes - root
+                    out.threshold[at] = midpoint(table.X[below, column], table.X[above, column])
+                    out.gains[tree, column] += gain
                     stack[top], stack[top + 1], stack[top + 3] = nodes + 1, middle, depth + 1
                     stack[top + 4], stack[top + 5] = nodes, start
                     stack[top + 6], stack[top + 7] = middle, depth + 1
                     nodes, top = nodes + 2, top + 8
                     continue
-                summarise(table, rules, scratch, start, end)  # the search overwrote the sums
 
-            out.threshold[node] = 0.0
-            if rules.regression or (mixed and not rules.majority_leaves):
-                out.feature[node], out.link[node] = MIXED_LEAF, values - first_value
-                for slot in range(len(scratch.sums)):
-                    out.values[values, slot] = mean + scratch.sums[slot] / weight
+            out.threshold[at] = 0.0
+            if rules.regression or (node.mixed and not rules.majority_leaves):
+                out.feature[at], out.link[at] = MIXED_LEAF, values - first_value
+                for label in range(len(scratch.totals)):
+                    share = scratch.totals[label] / node.weight
+                    out.values[values, label] = node.mean if rules.regression else share
                 values += 1
             else:
-                label = largest(scratch.sums)
-                out.feature[node], out.link[node] = PURE_LEAF, label
-                if rules.majority_leaves:
-                    for at in range(start, end):
-                        out.majority[rows[at]] = label
+                label = largest(scratch.totals)
+                out.feature[at], out.link[at] = PURE_LEAF, label
+                for place in range(start, end if rules.majority_leaves else start):
+                    out.majority[scratch.rows[place]] = label
         out.node_counts[tree], out.value_counts[tree] = nodes - root, values - first_value
     return nodes, values
 
@@ -134,54 +144,60 @@ def fill_root(bags: View, tree: int, scratch: Scratch) -> tuple[int, float]:
     rows, weights = scratch.rows, scratch.weights
     size, total = 0, 0.0
     for row in range(len(weights)):
-        weights[row] = bags[tree, row]
+        weights[row] = weight = bags[tree, row]
         rows[size] = row
-        size += weights[row] > 0
-        total += weights[row]
+        size += weight > 0
+        total += weight
     for column in range(len(scratch.columns)):
         scratch.columns[column] = column
     return size, total
 
 
 @helper
-def summarise(
-    table: Table, rules: Rules, scratch: Scratch, start: int, end: int
-) -> tuple[bool, float, float, float, float]:
-    """Set a node's amounts and sums. Returns: mixed?, weight, mean, purity, margin for ties."""
-    rows, weights, amounts, sums = scratch.rows, scratch.weights, scratch.amounts, scratch.sums
-    targets, first = table.targets, table.targets[rows[start]]
+def summarise(table: Table, scratch: Scratch, start: int, end: int) -> Node:
+    """Add up a node's rows, leaving the weight of each class in `totals`."""
+    rows, weights, totals, targets = scratch.rows, scratch.weights, scratch.totals, table.targets
+    clear(totals, len(totals))
+    row = rows[start]
+    first, label = targets[row], table.labels[row]
     mixed, weight, shift = False, 0.0, 0.0
     for at in range(start, end):
-        row = rows[at]
-        mixed |= targets[row] != first
-        weight += weights[row]
-        shift += weights[row] * (targets[row] - first)
-    mean = first + shift / weight if rules.regression else 0.0
+        own, difference, next_row = weights[row], targets[row] - first, rows[at + 1]
+        next_label = table.labels[next_row]
+        totals[label] += own
+        mixed |= difference != 0
+        weight += own
+        shift += own * difference
+        row, label = next_row, next_label
+    return Node(start, end, mixed, weight, first + shift / weight)
 
-    clear(sums, len(sums))
-    terms = scale = 0.0
-    for at in range(start, end):
-        row = rows[at]
-        deviation = targets[row] - mean if rules.regression else 1.0
-        amounts[row] = weights[row] * deviation
-        scale += amounts[row] * deviation
-        sums[table.slots[row]] += amounts[row]
-    for slot in range(len(sums)):
-        terms += term_growth(0.0, sums[slot], rules.entropy)
-    return mixed, weight, mean, purity_of(terms, weight, rules.entropy), ROUNDING * scale
+
+@helper
+def centre(targets: View, scratch: Scratch, node: Node) -> float:
+    """Set the node's residuals, and return its squared error."""
+    rows, weights, residuals = scratch.rows, scratch.weights, scratch.residuals
+    squared_error, next_row = 0.0, rows[node.start]
+    for at in range(node.start, node.end):
+        row, next_row = next_row, rows[at + 1]
+        deviation = targets[row] - node.mean
+        residuals[row] = residual = weights[row] * deviation
+        squared_error += residual * deviation
+    return squared_error
 
 
 @helper
 def best_cut(
-    table: Table, rules: Rules, scratch: Scratch, start: int, end: int, margin: float, state: int
+    table: Table, rules: Rules, scratch: Scratch, node: Node, state: int
 ) -> tuple[int, float, int, int, int]:
     """Search columns in random order, so that ties favour none of them.
 
-    Returns the column (-1 if none can be cut), the score, the rows on either side of the cut, and
+    Returns the column (-1 if none can be cut), the gain, the rows on either side of the cut, and
     the new state of the random generator.
     """
-    columns, size = scratch.columns, end - start
-    best_column, best_score, below, above = -1, -math.inf, 0, 0
+    columns, size = scratch.columns, node.end - node.start
+    one_sum = rules.regression or (len(scratch.totals) == 2 and not rules.entropy)
+    margin = ROUNDING * (centre(table.targets, scratch, node) if one_sum else node.weight)
+    best_column, best, below, above = -1, -math.inf, 0, 0
     for tried in range(len(columns)):
         if tried >= rules.max_features and best_column >= 0:
             break
@@ -191,73 +207,81 @@ def best_cut(
         columns[drawn], columns[tried] = columns[tried], column
 
         keys = scratch.keys
-        if len(table.root_keys) and size == len(keys):
+        if len(table.root_keys) and size == len(scratch.weights):
             for at in range(size):
                 keys[at] = table.root_keys[column, at]
         else:
-            span = gather_keys(table.ranks, column, scratch.rows, start, end, keys)
+            span = gather_keys(table.ranks, column, scratch.rows, node.start, node.end, keys)
             if span == 0:
                 continue
             keys = sort_keys(keys, size, span, scratch.spare, scratch.tally)
-        cut, best_score = sweep(
-            keys,
-            size,
-            table.slots,
-            scratch.weights,
-            scratch.amounts,
-            scratch.sums,
-            scratch.right_purity,
-            rules,
-            best_score,
-            margin,
-        )
+        if one_sum:
+            cut, best = sweep_residuals(keys, scratch, rules, node, best, margin)
+        else:
+            cut, best = sweep_classes(keys, table.labels, scratch, rules, node, best, margin)
         if cut >= 0:
             best_column, below, above = column, keys[cut] & ROW_MASK, keys[cut + 1] & ROW_MASK
-    return best_column, best_score, below, above, state
+    gain = 2 * best if one_sum and not rules.regression else best
+    return best_column, gain if best > margin else 0.0, below, above, state
 
 
 @helper
-def sweep(
-    keys: View,
-    size: int,
-    slots: View,
-    weights: View,
-    amounts: View,
-    sums: View,
-    right_purity: View,
-    rules: Rules,
-    best_score: float,
-    margin: float,
+def sweep_residuals(
+    keys: View, scratch: Scratch, rules: Rules, node: Node, best: float, margin: float
 ) -> tuple[int, float]:
-    """Find the position after which a cut beats `best_score` by most, or -1, and the best score.
+    """Find the position after which a cut beats `best` by most, or -1, and the best gain."""
+    weights, residuals, fewest = scratch.weights, scratch.residuals, rules.min_samples_leaf
+    weight, lightest = node.weight, ROUNDING * node.weight
+    cut, total, left = -1, 0.0, 0.0
+    for at in range(node.end - node.start - fewest):
+        key = keys[at]
+        total += residuals[key & ROW_MASK]
+        left += weights[key & ROW_MASK]
+        right = weight - left
+        gain = total * total * weight / (left * (right if right > lightest else lightest))
+        if gain > best + margin and can_cut(key, keys[at + 1], at, fewest):
+            cut, best = at, gain
+    return cut, best
 
-    Each side is added up from its own end. Taking the left from the total would leave only
-    rounding error where the right is very light, as it often is in boosting.
-    """
+
+@helper
+def sweep_classes(
+    keys: View, labels: View, scratch: Scratch, rules: Rules, node: Node, best: float, margin: float
+) -> tuple[int, float]:
+    """As `sweep_residuals`, with a sum for each class."""
+    weights, totals, on_left = scratch.weights, scratch.totals, scratch.on_left
     entropy, fewest = rules.entropy, rules.min_samples_leaf
-    clear(sums, len(sums))
-    terms = weight = 0.0
-    for at in range(size - 1, fewest - 1, -1):
-        row = keys[at] & ROW_MASK
-        slot, amount = slots[row], amounts[row]
-        terms += term_growth(sums[slot], amount, entropy)
-        sums[slot] += amount
-        weight += weights[row]
-        right_purity[at - 1] = purity_of(terms, weight, entropy)
+    cut, left, left_terms, right_terms = -1, 0.0, 0.0, 0.0
+    for label in range(len(totals)):
+        on_left[label] = 0.0
+        right_terms += term_growth(0.0, totals[label], entropy)
+    purity = purity_of(right_terms, node.weight, entropy)
 
-    clear(sums, len(sums))
-    cut, terms, weight = -1, 0.0, 0.0
-    for at in range(size - fewest):
-        row = keys[at] & ROW_MASK
-        slot, amount = slots[row], amounts[row]
-        terms += term_growth(sums[slot], amount, entropy)
-        sums[slot] += amount
-        weight += weights[row]
-        if keys[at] ^ keys[at + 1] > ROW_MASK and at + 1 >= fewest:  # no cut between equal values
-            score = purity_of(terms, weight, entropy) + right_purity[at]
-            if score > best_score + margin:
-                cut, best_score = at, score
-    return cut, best_score
+    next_key = keys[0]
+    next_label = labels[next_key & ROW_MASK]
+    for at in range(node.end - node.start - fewest):
+        key, label, next_key = next_key, next_label, keys[at + 1]
+        own, before, next_label = (
+            weights[key & ROW_MASK],
+            on_left[label],
+            labels[next_key & ROW_MASK],
+        )
+        left_terms += term_growth(before, own, entropy)
+        right_terms += term_growth(totals[label] - before, -own, entropy)
+        on_left[label] = before + own
+        left += own
+        if can_cut(key, next_key, at, fewest):
+            gain = purity_of(left_terms, left, entropy) - purity
+            gain += purity_of(right_terms, node.weight - left, entropy)
+            if gain > best + margin:
+                cut, best = at, gain
+    return cut, best
+
+
+@helper
+def can_cut(key: int, next_key: int, at: int, fewest: int) -> bool:
+    """Do the ranks differ, with enough rows on the left?"""
+    return key ^ next_key > ROW_MASK and at + 1 >= fewest
 
 
 @helper
@@ -271,7 +295,10 @@ def term_growth(total: float, amount: float, entropy: bool) -> float:
 @helper
 def purity_of(terms: float, weight: float, entropy: bool) -> float:
     """Purity, from the sum over the classes of S² or S ln S. Entropy is in bits."""
-    return terms - x_log_x(weight) if entropy else terms / weight
+    if entropy:
+        return terms - x_log_x(weight)
+    # Boosting makes some rows so light that their side's terms are mere rounding error.
+    return terms / weight if weight > 0 and terms < weight * weight else weight
 
 
 @helper
@@ -298,13 +325,12 @@ def gather_keys(ranks: View, column: int, rows: View, start: int, end: int, keys
 def sort_keys(keys: View, size: int, span: int, spare: View, tally: View) -> View:
     """Sort by rank, one digit at a time from the lowest. Returns the array that holds them."""
     if size <= FEW_KEYS:
-        for at in range(1, size):
-            key, hole = keys[at], at
-            while hole > 0 and keys[hole - 1] > key:
-                keys[hole] = keys[hole - 1]
-                hole -= 1
-            keys[hole] = key
-        return keys
+        for at in range(size):
+            key, smaller = keys[at], 0
+            for other in range(size):
+                smaller += keys[other] < key
+            spare[smaller] = key
+        return spare
 
     bits = widest = 1
     while span >> bits:
@@ -317,32 +343,36 @@ def sort_keys(keys: View, size: int, span: int, spare: View, tally: View) -> Vie
     for done in range(passes):
         shift = ROW_BITS + done * width
         clear(tally, mask + 1)
+        next_digit = keys[0] >> shift & mask
         for at in range(size):
-            tally[keys[at] >> shift & mask] += 1
-        position = 0
-        for digit in range(mask + 1):
-            tally[digit], position = position, position + tally[digit]
-        for at in range(size):
-            key = keys[at]
-            digit = key >> shift & mask
-            spare[tally[digit]] = key
+            digit, next_digit = next_digit, keys[at + 1] >> shift & mask
             tally[digit] += 1
+        place = 0
+        for digit in range(mask + 1):
+            tally[digit], place = place, place + tally[digit]
+        next_key = keys[0]
+        for at in range(size):
+            key, next_key = next_key, keys[at + 1]
+            digit = key >> shift & mask
+            place = tally[digit]
+            tally[digit], spare[place] = place + 1, key
         keys, spare = spare, keys
     return keys
 
 
 @helper
-def partition(
-    ranks: View, column: int, below: int, rows: View, start: int, end: int, spare: View
-) -> int:
+def partition(ranks: View, column: int, below: int, scratch: Scratch, start: int, end: int) -> int:
     """Move the rows ranked up to row `below` to the front, in order. Returns where they end."""
-    limit, middle, waiting = ranks[column, below], start, 0
-    for at in range(start, end):
-        row = rows[at]
-        goes_left = ranks[column, row] <= limit
-        rows[middle] = spare[waiting] = row  # writing both spares a branch that is a coin toss
-        middle += goes_left
-        waiting += not goes_left
+    rows, keys, spare, limit = scratch.rows, scratch.keys, scratch.spare, ranks[column, below]
+    for at in range(end - start):
+        row = rows[start + at]
+        keys[at] = (ranks[column, row] > limit) << ROW_BITS | row
+    middle, waiting, next_key = start, 0, keys[0]
+    for at in range(end - start):
+        key, next_key = next_key, keys[at + 1]
+        rows[middle] = spare[waiting] = key & ROW_MASK  # writing both spares a coin-toss branch
+        middle += 1 - (key >> ROW_BITS)
+        waiting += key >> ROW_BITS
     for at in range(waiting):
         rows[middle + at] = spare[at]
     return middle

@@ -82,30 +82,34 @@ class Trees(NamedTuple):
 def add_answers(
     trees: Trees, first: int, last: int, say: View, X: View, rows: View, work: View, totals: View
 ) -> None:
-    """Move all the rows down a level at a time, so that the processor overlaps their fetches."""
+    """Move all the rows down a level at a time, so that the processor overlaps their fetches.
+
+    `work` holds each moving row and its node. Rows that have arrived are swapped to the back.
+    """
     node_counts, value_counts, feature, threshold, link, values = trees
     root = first_value = 0
     for tree in range(last):
         if tree >= first:
             for at in range(len(rows)):
                 work[0, at], work[1, at] = rows[at], root
-            moving = len(rows)
+            moving = len(rows) if feature[root] >= 0 else 0
             while moving:
+                for at in range(moving):
+                    row, node = work[0, at], work[1, at]
+                    work[1, at] = root + link[node] + (X[row, feature[node]] > threshold[node])
                 kept = 0
                 for at in range(moving):
                     row, node = work[0, at], work[1, at]
-                    column = feature[node]
-                    if column >= 0:
-                        goes_right = X[row, column] > threshold[node]
-                        work[0, kept], work[1, kept] = row, root + link[node] + goes_right
-                        kept += 1
-                    elif column == PURE_LEAF:
-                        totals[row, link[node]] += say[tree]
-                    else:
-                        for output in range(values.shape[1]):
-                            totals[row, output] += (
-                                say[tree] * values[first_value + link[node], output]
-                            )
+                    work[0, at], work[1, at] = work[0, kept], work[1, kept]
+                    work[0, kept], work[1, kept] = row, node
+                    kept += feature[node] >= 0
                 moving = kept
+            for at in range(len(rows)):
+                row, node = work[0, at], work[1, at]
+                if feature[node] == PURE_LEAF:
+                    totals[row, link[node]] += say[tree]
+                else:
+                    for output in range(values.shape[1]):
+                        totals[row, output] += say[tree] * values[first_value + link[node], output]
         root += node_counts[tree]
         first_value += value_counts[tree]
