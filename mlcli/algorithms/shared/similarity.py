@@ -24,17 +24,20 @@ def kernel_matrix(
         exponents *= -gamma
         return np.exp(exponents, out=exponents)
     products = A @ B.T
-    if kernel == "poly":
-        products *= gamma
-        products += coef0
-        products **= degree
-    return products
+    if kernel == "linear":
+        return products
+    products *= gamma
+    products += coef0
+    powers = products.copy()
+    for _ in range(degree - 1):  # far quicker than `**`, which calls pow for each number
+        powers *= products
+    return powers
 
 
 def resolve_gamma(gamma: float | Literal["scale", "auto"], X: Floats) -> float:
-    """`auto` is 1 / features, and `scale` is 1 / the sum of the features' variances."""
+    """`auto` is 1 / features, and `scale` is 1 / (features · the variance of all values)."""
     if gamma == "auto":
-        return 1.0 / X.shape[1]
+        return 1.0 / int(X.shape[1])
     if gamma == "scale":
-        return 1.0 / (float(X.var(axis=0).sum()) or 1.0)
+        return 1.0 / (float(X.shape[1] * X.var()) or 1.0)
     return gamma

@@ -14,9 +14,9 @@ def test_matches_scikit_learn(kernel):
     np.testing.assert_allclose(kernel_matrix(A, B, kernel, **settings), expected, rtol=1e-11)
 
 
-def test_gamma_follows_the_spread_of_the_rows_and_not_their_place():
-    X = np.array([[0.0, 1000.0], [2.0, 1004.0]])
-    assert resolve_gamma("scale", X) == 1 / (1 + 4)
+def test_gamma_by_name():
+    X = np.array([[0.0, 4.0], [4.0, 0.0]])
+    assert resolve_gamma("scale", X) == 1 / (2 * 4)
     assert resolve_gamma("scale", np.ones((3, 2))) == 1
     assert resolve_gamma("auto", X) == 0.5
     assert resolve_gamma(0.7, X) == 0.7
