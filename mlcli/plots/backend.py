@@ -1,0 +1,41 @@
+"""Start matplotlib in a known state, whatever the user's environment and settings files say."""
+
+import logging
+import os
+from functools import cache
+
+from mlcli.plots.style import COLORS, INK, SMALL
+
+# For the scripts that matplotlib's own font lacks, on Linux, macOS and Windows.
+FALLBACK_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei", "Droid Sans Fallback", "IPAGothic", "PingFang SC", "Hiragino Sans",
+    "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Noto Sans Thai", "Noto Sans Devanagari",
+    "Nirmala UI", "Leelawadee UI", "Arial Unicode MS",
+)  # fmt: skip
+
+
+@cache
+def start() -> None:
+    os.environ["MPLBACKEND"] = "agg"  # a notebook's value would crash the import
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    import matplotlib
+    from matplotlib.font_manager import fontManager
+    from matplotlib.rcsetup import cycler
+
+    installed = {font.name for font in fontManager.ttflist}
+    matplotlib.rcdefaults()
+    matplotlib.rcParams.update(
+        {
+            "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
+            "font.size": SMALL,
+            "text.color": INK,
+            "text.parse_math": False,  # a $ in a name is a dollar sign
+            "axes.prop_cycle": cycler(color=COLORS),
+            "axes.titley": 1.0,  # or each drawing searches for a place for a title
+            "lines.linewidth": 1.8,
+            "lines.markersize": 5,
+            "svg.hashsalt": "mlcli",  # or each file gets random identifiers
+            "pdf.fonttype": 42,
+        }
+    )

@@ -1,0 +1,57 @@
+"""Every kind of figure. A new one is a function and a line here.
+
+A kind's scope says what its function is given:
+
+    panel   f(panel, result, model)    several models share a sheet, a panel each
+    file    f(panel, result, model)    each model gets a file of its own
+    run     f(panel, result, models)   one panel for all the models, or for the data alone
+    sheet   f(sheet, result, models)   the same, but it asks the sheet for its own panels
+
+`needs(result, model)` says why a model cannot have the figure, or gives None if it can. Only the
+models that can are drawn. In a run without models it is asked once, with None for the model.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from mlcli.core.errors import unknown
+from mlcli.experiment.settings import fault
+from mlcli.plots import needs
+from mlcli.plots.needs import Need
+
+
+class Kind(NamedTuple):
+    function: str  # within mlcli.plots; imported only to draw
+    scope: Literal["panel", "file", "run", "sheet"]
+    tasks: tuple[str, ...]
+    needs: Need
+    summary: str
+
+
+REGRESS, CLASSIFY, CLUSTER, REDUCE = ("regress",), ("classify",), ("cluster",), ("reduce",)
+SUPERVISED = REGRESS + CLASSIFY
+FITTED = SUPERVISED + CLUSTER + REDUCE
+EVERY = (*FITTED, "prepare", "plot")
+
+# fmt: off
+FIGURES: dict[str, Kind] = {
+    # Rows in space
+    "residuals": Kind("regression.residuals", "panel", REGRESS, needs.fit,
+        "Each row's error against its prediction"),
+    # Charts
+}
+# fmt: on
+
+
+def check_kinds(kinds: Sequence[str], task: str) -> None:
+    """Refuse a kind that is unknown, or that no run of this task can have."""
+    possible = [name for name, kind in FIGURES.items() if task in kind.tasks]
+    for name in kinds:
+        if name not in FIGURES:
+            raise fault(name, unknown("figure", name, possible))
+        if name not in possible:
+            raise fault(
+                name,
+                f"the '{name}' figure is for {' or '.join(FIGURES[name].tasks)}, not {task}. "
+                f"Choose from: {', '.join(possible)}.",
+            )

@@ -1,0 +1,167 @@
+"""From a Result to the bytes of its figures. Planning needs no matplotlib; drawing loads it."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mlcli.core.errors import listing
+from mlcli.core.text import distinct_stems, printable
+from mlcli.plots import backend
+from mlcli.plots.catalogue import FIGURES
+
+if TYPE_CHECKING:
+    from mlcli.experiment.result import ModelResult, Result
+    from mlcli.plots.canvas import Sheet
+
+MOST_PANELS = 12
+
+
+@dataclass(frozen=True)
+class FigureJob:
+    kind: str
+    stem: str
+    caption: str
+    result: Result
+    models: list[ModelResult]
+    left_out: int = 0  # models for which there was no room
+
+
+@dataclass(frozen=True)
+class Drawn:
+    files: dict[str, bytes]
+    notes: list[str]
+
+
+def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[FigureJob], list[str]]:
+    """A job for each file, and a note for each kind that was asked for in vain."""
+    jobs, notes = [], []
+    for kind in _default_kinds(result) if kinds is None else dict.fromkeys(map(str, kinds)):
+        if reason := _obstacle(result, kind):
+            notes.append(f"No {kind} figure: {reason}.")
+        else:
+            jobs += _jobs(result, kind)
+    return jobs, notes
+
+
+def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        sheet = compose(job)
+        from mlcli.plots.export import export
+
+        files = {f"{job.stem}.{image_format}": export(sheet.figure, image_format, dpi)}
+    files |= {job.stem + suffix: content for suffix, content in sheet.attachments.items()}
+    return Drawn(files, [*dict.fromkeys(sheet.notes), *_glyph_notes(caught)])
+
+
+def compose(job: FigureJob) -> Sheet:
+    """The job's figure, laid out and ready to save."""
+    backend.start()
+    import numpy as np
+
+    from mlcli.plots.canvas import Sheet
+    from mlcli.plots.layout import lay_out
+
+    kind, sheet = FIGURES[job.kind], Sheet()
+    module, _, name = kind.function.rpartition(".")
+    function = getattr(import_module(f"mlcli.plots.{module}"), name)
+    with np.errstate(all="ignore"):
+        if kind.scope == "sheet":
+            function(sheet, job.result, job.models)
+        elif kind.scope == "run":
+            function(sheet.add_panels(1)[0], job.result, job.models)
+        else:
+            for panel, model in zip(sheet.add_panels(len(job.models)), job.models, strict=True):
+                function(panel, job.result, model)
+            _name_panels(sheet, job)
+        lay_out(sheet)
+    return sheet
+
+
+def preload() -> None:
+    """Pay now for what the first figure would: imports and fonts."""
+    backend.start()
+    from mlcli.plots.canvas import Sheet
+    from mlcli.plots.export import export
+    from mlcli.plots.layout import lay_out
+
+    sheet = Sheet(title="Title")
+    sheet.add_panels(1, size=(0.5, 0.5))
+    lay_out(sheet)
+    export(sheet.figure, "png", 20)
+
+
+def _default_kinds(result: Result) -> list[str]:
+    from mlcli.plots.defaults import MOST_FIGURES, wishes
+
+    kinds: dict[str, None] = {}
+    for choices in wishes(result):
+        possible = [kind for kind in choices if kind in FIGURES and not _obstacle(result, kind)]
+        kinds |= dict.fromkeys(possible[:1])
+    return list(kinds)[:MOST_FIGURES]
+
+
+def _obstacle(result: Result, name: str) -> str | None:
+    """Why no model of the result can have this kind of figure."""
+    kind = FIGURES[name]
+    if result.task not in kind.tasks:
+        return f"it is for {' or '.join(kind.tasks)}, and this run is {result.task}"
+    reasons = [kind.needs(result, model) for model in (result.leader, *result.models)]
+    return reasons[0] if all(reasons) else None
+
+
+def _jobs(result: Result, name: str) -> list[FigureJob]:
+    kind = FIGURES[name]
+    models = [model for model in result.models if not kind.needs(result, model)]
+    if kind.scope in ("run", "sheet"):
+        return [FigureJob(name, name, kind.summary, result, models)]
+    best = sorted(models, key=lambda model: model.rank or len(result.models) + 1)[:MOST_PANELS]
+    kept = [model for model in models if any(model is each for each in best)]
+    left_out = len(models) - len(kept)
+    if kind.scope == "panel" or len(result.models) == 1:
+        return [FigureJob(name, name, kind.summary, result, kept, left_out)]
+    stems = distinct_stems([model.label for model in result.models])
+    return [
+        FigureJob(
+            name,
+            f"{name}-{stems[model.label]}",
+            f"{kind.summary}: {model.label}",
+            result,
+            [model],
+            left_out,
+        )
+        for model in kept
+    ]
+
+
+def _name_panels(sheet: Sheet, job: FigureJob) -> None:
+    """Say which model each panel shows, and say only once what they have in common."""
+    first = sheet.panels[0]
+    if len(job.models) == 1:
+        first.title = f"{first.title}: {job.models[0].label}"
+    else:
+        alike = len({panel.title for panel in sheet.panels}) == 1
+        sheet.title = first.title if alike else FIGURES[job.kind].summary
+        for panel, model in zip(sheet.panels, job.models, strict=True):
+            panel.title = model.label
+    if job.left_out:
+        which = "best" if job.result.best else "first"
+        total = MOST_PANELS + job.left_out
+        sheet.footnotes.append(f"The {which} {MOST_PANELS} of {total} models are drawn.")
+
+
+def _glyph_notes(caught: list[warnings.WarningMessage]) -> list[str]:
+    """Fold matplotlib's warning for each missing letter into one note."""
+    found = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
+    letters = sorted({printable(chr(int(match[1]))) for match in found if match})
+    if not letters:
+        return []
+    return [
+        f"No installed font has {listing(letters)}, so figures show boxes instead. "
+        "Install one that does, such as Noto Sans CJK."
+    ]
