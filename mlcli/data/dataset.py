@@ -20,6 +20,7 @@ class Feature(Struct, frozen=True):
     name: str
     levels: tuple[str, ...] | None = None
     ordinal: dict[str, float] | None = None  # text that X holds as these numbers
+    date: bool = False  # ISO dates, which X holds as days since 1970
 
 
 class Schema(Struct, frozen=True):
@@ -30,6 +31,7 @@ class Schema(Struct, frozen=True):
     classes: tuple[str, ...] = ()  # as the file spells them; empty for a numeric target
     identifiers: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # spellings that were gaps in text columns too
+    target_ordinal: dict[str, float] | None = None  # text that y holds as these numbers
 
     @property
     def names(self) -> list[str]:

@@ -1,0 +1,181 @@
+"""From a data spec to a Dataset: read the table, then give each column its role."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlcli.core.arrays import Array, Ints
+from mlcli.core.errors import UserError
+from mlcli.core.options import Options
+from mlcli.data.cautions import cautions, gap_notes, repeated_rows
+from mlcli.data.dataset import Dataset, Schema, TargetUse
+from mlcli.data.features import Screen, choose_features, left_out_notes
+from mlcli.data.matching import apply_schema, match_schema, names_in
+from mlcli.data.names import quoted, quoted_list
+from mlcli.data.reading.layout import Column, Layout
+from mlcli.data.reading.numbers import is_number
+from mlcli.data.reading.source import open_source
+from mlcli.data.reading.table import Table
+from mlcli.data.reading.whole import layout_of, read_whole
+from mlcli.data.roles import Roles, assign_roles, rows_in_range
+from mlcli.data.screening import ends_in_its_sum, has_id_word, named_like_identifier
+from mlcli.data.spec import DataSpec
+from mlcli.data.target import Target, keep_classes, read_target
+from mlcli.data.values import text_gaps
+
+
+def load_dataset(
+    spec: DataSpec,
+    use: TargetUse,
+    *,
+    group: str | None = None,
+    generator_options: Options | None = None,
+) -> Dataset:
+    source = open_source(spec, generator_options)
+    layout = layout_of(source, spec)
+    roles = assign_roles(layout, spec, use, source.bundled and source.bundled.target, group)
+    others = [column for column in (roles.target, roles.group) if column]
+    as_text = columns_read_as_text(layout, roles, use)
+    table, digest = read_whole(source, layout, roles.candidates, others, as_text)
+    if spec.rows is not None:
+        table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
+    target = _read_target(table, roles, use, spec)
+    doubtful = not roles.chosen and source.bundled is None
+    # x = 1, 2, 3 is a real feature of a curve, but beside classes it is the file's order.
+    screen = Screen(
+        doubtful, counters=use == "classes" or (use == "optional" and len(roles.candidates) > 2)
+    )
+    features, left_out = choose_features(table, roles, screen)
+    identifiers = _identifiers(table, left_out)
+    table.keep_features([column for column in roles.candidates if column not in left_out])
+    schema = Schema(
+        tuple(features),
+        roles.target.name if roles.target else None,
+        target.classes if target else (),
+        tuple(identifiers),
+        tuple(sorted(text_gaps(table) - {""})),
+        target.ordinal if target else None,
+    )
+    dataset = Dataset(source.name, schema, table.matrix, target.y if target else None, table.rows)
+    dataset.digest, dataset.piped, dataset.identifiers = digest, source.piped, identifiers
+    dataset.groups = _groups(table, roles.group) if roles.group else None
+    dataset.ignored = _reasons(roles, left_out)
+    if spec.rows is None:
+        _refuse_unlabelled_totals(table, dataset)
+    dataset.notes = table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles)
+    dataset.notes += cautions(dataset, supervised=use != "optional")
+    return dataset
+
+
+def load_test(path: str, spec: DataSpec, training: Dataset) -> Dataset:
+    """Read held-out rows as the training rows were read."""
+    schema = training.schema
+    spec = replace(spec, source=path, table=None)
+    source = open_source(spec)
+    layout = layout_of(source, replace(spec, missing=schema.missing), names_in(schema))
+    match = match_schema(layout, schema)
+    if schema.target is not None and match.target is None:
+        raise UserError(
+            f"{layout.label} has no column {quoted(schema.target)} to score against. "
+            "For rows without a target, use 'mlcli predict'."
+        )
+    table, digest = read_whole(source, layout, match.features, match.others, match.as_text)
+    if spec.classes and match.target:
+        keep_classes(table, match.target, schema.classes)
+    test = apply_schema(table, match, schema, source.name, need_target=True)
+    test.digest, test.piped = digest, source.piped
+    test.notes = [f"Test file: {note}" for note in test.notes + gap_notes(test)]
+    test.notes += repeated_rows(test, training)
+    return test
+
+
+def columns_read_as_text(layout: Layout, roles: Roles, use: TargetUse) -> set[Column]:
+    """The columns whose spelling matters, even where they look like numbers."""
+    has_header = layout.header_line is not None
+    columns = {column for column in roles.candidates if named_like_identifier(column, has_header)}
+    columns |= {*roles.categorical, *roles.ordinal}
+    if roles.group:
+        columns.add(roles.group)
+    if roles.target and use != "number":
+        columns.add(roles.target)
+    return columns
+
+
+def _read_target(table: Table, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
+    if roles.target_guessed and roles.target:
+        table.notes.append(
+            f"The target is the last column, {quoted(roles.target.name)} (--target)."
+        )
+    marked = sorted(
+        spelling
+        for spelling in table.gaps - table.layout.style.missing - {""}
+        for column, cells in table.text.items()
+        if spelling in cells.values and (column == roles.target or not _has_numbers(cells.values))
+    )
+    if marked:
+        table.notes.append(
+            f"{quoted_list(dict.fromkeys(marked))} marks gaps among the numbers, so it is a gap in "
+            "text too."
+        )
+    if roles.target is None:
+        if spec.classes:
+            raise UserError("data.classes needs a target. Name its column with --target.")
+        return None
+    return read_target(table, roles.target, roles, use, spec.classes)
+
+
+def _has_numbers(values: list[str]) -> bool:
+    return 2 * sum(map(is_number, values[:20])) >= len(values[:20])
+
+
+def _identifiers(table: Table, left_out: dict[Column, str]) -> dict[str, Array]:
+    return {
+        column.name: table.text[column].spelled()
+        if column in table.text
+        else table.numbers(column).astype(np.int64).astype(str).astype(object)
+        for column, reason in left_out.items()
+        if reason in ("identifier", "row counter")
+    }
+
+
+def _groups(table: Table, column: Column) -> Ints:
+    cells = table.text[column]
+    gaps = cells.among(text_gaps(table))
+    if gaps.any():
+        raise UserError(
+            f"{table.where(cells.first_row(gaps), column)}: this row has no group. "
+            "Fill it in, or remove the row."
+        )
+    return cells.codes
+
+
+def _reasons(roles: Roles, left_out: dict[Column, str]) -> dict[str, str]:
+    reasons = {column.name: "ignored" for column in roles.ignored}
+    if roles.group:
+        reasons[roles.group.name] = "group"
+    return reasons | {column.name: reason for column, reason in left_out.items()}
+
+
+def _repeating_identifiers(table: Table, roles: Roles) -> list[str]:
+    names = [
+        column.name
+        for column in table.slots
+        if column not in roles.categorical and has_id_word(column.name)
+    ]
+    if not names or roles.chosen:
+        return []
+    return [
+        f"{quoted_list(names)} is named like an identifier but repeats, so it is a feature. "
+        "If it names a subject, use --group; if a kind, --categorical."
+    ]
+
+
+def _refuse_unlabelled_totals(table: Table, dataset: Dataset) -> None:
+    features = dataset.schema.features
+    columns = [dataset.X[:, at] for at, feature in enumerate(features) if feature.levels is None]
+    if dataset.y is not None and not dataset.schema.classes:
+        columns.append(dataset.y)
+    if len(dataset.X) > 5 and len(columns) > 1 and all(map(ends_in_its_sum, columns)):
+        raise UserError(
+            f"{table.where(len(dataset.X) - 1)}: this row holds the totals of the rows above. "
+            "Remove it, or choose the rows with data.rows."
+        )

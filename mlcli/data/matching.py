@@ -1,0 +1,126 @@
+"""Read further rows as the training rows were read: the same columns, levels and classes."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+
+from mlcli.core.arrays import Array
+from mlcli.core.errors import UserError, count
+from mlcli.data.dataset import UNSEEN, Dataset, Schema
+from mlcli.data.names import find_name, quoted, quoted_list
+from mlcli.data.reading.layout import Column, Layout
+from mlcli.data.reading.table import Table
+from mlcli.data.roles import refuse_repeated_names
+from mlcli.data.target import class_numbers, drop_rows_without_target
+from mlcli.data.values import (
+    fill_feature,
+    level_codes,
+    number_values,
+    ordinal_values,
+    sorted_levels,
+    text_gaps,
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    """Where a file keeps a schema's columns."""
+
+    features: list[Column]
+    target: Column | None
+    identifiers: dict[str, Column]
+    as_text: set[Column]
+
+    @property
+    def others(self) -> list[Column]:
+        return [*filter(None, [self.target]), *self.identifiers.values()]
+
+
+def names_in(schema: Schema) -> list[str]:
+    return [*schema.names, *filter(None, [schema.target])]
+
+
+def match_schema(layout: Layout, schema: Schema) -> Match:
+    names = layout.names
+    spoken_for = {*names_in(schema), *schema.identifiers}
+
+    def find(name: str) -> Column | None:
+        place = find_name(name, names)
+        if place is None or (names[place] != name and names[place] in spoken_for):
+            return None
+        return layout.columns[place]
+
+    found = {name: find(name) for name in schema.names}
+    features = [column for column in found.values() if column]
+    target = find(schema.target) if schema.target else None
+    identifiers = {name: column for name in schema.identifiers if (column := find(name))}
+    if len(features) < len(found):
+        if layout.header_line is not None or len(names) != len(found):
+            raise UserError(_missing(layout, [name for name in found if not found[name]], schema))
+        features, target, identifiers = layout.columns, None, {}
+        layout.guesses.append(f"the columns taken as {quoted_list(schema.names)}")
+    as_text = {
+        column
+        for column, feature in zip(features, schema.features, strict=True)
+        if feature.levels is not None or feature.ordinal is not None or feature.date
+    }
+    if target and (schema.classes or schema.target_ordinal):
+        as_text.add(target)
+    match = Match(features, target, identifiers, as_text | set(identifiers.values()))
+    refuse_repeated_names(layout, [*features, *match.others])
+    return match
+
+
+def apply_schema(
+    table: Table, match: Match, schema: Schema, name: str, *, need_target: bool = False
+) -> Dataset:
+    y = None
+    if match.target:
+        y, schema = _target(table, match.target, schema)
+        if need_target:
+            y = drop_rows_without_target(table, match.target, y)
+    for column, feature in zip(match.features, schema.features, strict=True):
+        fill_feature(table, column, feature)
+        if feature.levels is not None:
+            table.notes += _unseen_levels(table, column)
+    identifiers = {key: table.text[column].spelled() for key, column in match.identifiers.items()}
+    return Dataset(
+        name, schema, table.matrix, y, table.rows, identifiers=identifiers, notes=table.notes
+    )
+
+
+def _missing(layout: Layout, absent: list[str], schema: Schema) -> str:
+    noun = "column" if len(absent) == 1 else "columns"
+    message = f"{layout.label} lacks the {noun} {quoted_list(absent)}, which the model needs."
+    if layout.header_line is None:
+        return f"{message} Add a header that names the columns."
+    spare = [name for name in layout.names if name not in names_in(schema)]
+    nearest = get_close_matches(absent[0], spare, n=1)
+    return f"{message} Is it called {quoted(nearest[0])} there?" if nearest else message
+
+
+def _target(table: Table, column: Column, schema: Schema) -> tuple[Array, Schema]:
+    if schema.target_ordinal:
+        return ordinal_values(table, column, schema.target_ordinal), schema
+    if not schema.classes:
+        return number_values(table, column), schema
+    cells, gaps = table.text[column], text_gaps(table)
+    labels = sorted_levels(cells, gaps)
+    codes = level_codes(labels, schema.classes, gaps)
+    new = tuple(label for label, code in zip(labels, codes, strict=True) if code == UNSEEN)
+    if new:
+        table.notes.append(f"No training row has the class {quoted_list(new)}.")
+        schema = replace(schema, classes=schema.classes + new)
+    return class_numbers(cells, schema.classes, gaps), schema
+
+
+def _unseen_levels(table: Table, column: Column) -> list[str]:
+    unseen = table.numbers(column) == UNSEEN
+    if not unseen.any():
+        return []
+    values = quoted_list(sorted(table.text[column].take(unseen).values))
+    return [
+        f"{quoted(column.name)} has values unseen in training, in "
+        f"{count(int(unseen.sum()), 'row')}: {values}. They count as none of the known ones."
+    ]

@@ -1,0 +1,96 @@
+"""Rows to predict: from a file of any size, a chunk at a time, or written in a config."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError, unknown
+from mlcli.data.dataset import UNSEEN, Dataset, Schema
+from mlcli.data.matching import apply_schema, match_schema, names_in
+from mlcli.data.names import find_name, quoted, quoted_list
+from mlcli.data.reading.cells import Cells
+from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
+from mlcli.data.reading.numbers import NumberStyle
+from mlcli.data.reading.pieces import cut_stream
+from mlcli.data.reading.source import label_of, name_of, stream_source
+from mlcli.data.reading.table import Table, read_table
+from mlcli.data.spec import DataSpec
+from mlcli.data.values import fill_feature
+
+PIECES_IN_A_CHUNK = 8
+
+
+def read_new_rows(source: str, spec: DataSpec, schema: Schema) -> Iterator[Dataset]:
+    """Every row, in order. A chunk's notes leave out those that an earlier chunk gave."""
+    spec = replace(spec, table=None, missing=(*spec.missing, *schema.missing))
+    blocks = stream_source(source, spec)
+    head, complete = read_head(blocks, spec)
+    layout = find_layout(head, complete, spec, label_of(source), names_in(schema))
+    match = match_schema(layout, schema)
+    pieces = cut_stream(chain([head[layout.offset :]], blocks), layout)
+    size = Path(source).stat().st_size if Path(source).is_file() else 0
+    done, seen = 0, 0
+    given: set[str] = set()
+    while chunk := list(islice(pieces, PIECES_IN_A_CHUNK)):
+        seen += sum(len(piece.read()) for piece in chunk)
+        table = read_table(
+            layout, chunk, max(size, seen), match.features, match.others, match.as_text
+        )
+        if not len(table.rows):
+            continue
+        dataset = apply_schema(table, match, schema, name_of(source))
+        dataset.rows = dataset.rows + done
+        dataset.notes = [note for note in layout.notes() + dataset.notes if note not in given]
+        given.update(dataset.notes)
+        done += len(dataset.rows)
+        yield dataset
+    if not done:
+        raise UserError(f"{layout.label} has a header but no rows.")
+
+
+def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Floats:
+    """The matrix for a config's `predict` rows. A typing slip is refused, not imputed."""
+    cells = [_in_order(row, number, schema) for number, row in enumerate(rows, 1)]
+    table = _WrittenRows.of(cells, schema)
+    for column, feature in zip(table.slots, schema.features, strict=True):
+        fill_feature(table, column, feature)
+        unseen = table.numbers(column) == UNSEEN
+        if feature.levels is not None and unseen.any():
+            row = int(unseen.argmax())
+            problem = unknown("value", table.text[column].at(row), feature.levels)
+            raise UserError(f"{table.where(row, column)}: {problem}")
+    return table.matrix
+
+
+class _WrittenRows(Table):
+    """A table that comes from no file, so that its rows are named by number."""
+
+    @classmethod
+    def of(cls, rows: list[list[str]], schema: Schema) -> "_WrittenRows":
+        slots = {Column(name, at, named=True): at for at, name in enumerate(schema.names)}
+        text = {column: Cells.of([row[at] for row in rows]) for column, at in slots.items()}
+        style = NumberStyle(given=True, missing=frozenset(schema.missing))
+        layout = Layout("predict", ",", len(slots), list(slots), 0, 1, 0, text, style, [])
+        matrix, numbers = np.empty((len(rows), len(slots))), np.arange(1, len(rows) + 1)
+        return cls(layout, slots, matrix, {}, text, numbers, frozenset({""}), [])
+
+    def where(self, row: int, column: Column | None = None) -> str:
+        return f"predict row {row + 1}" + (f", {quoted(column.name)}" if column else "")
+
+
+def _in_order(row: Mapping[str, str | None], number: int, schema: Schema) -> list[str]:
+    cells: dict[str, str] = {}
+    for key, value in row.items():
+        place = find_name(key, schema.names)
+        if place is None:
+            raise UserError(f"predict row {number}: {unknown('feature', key, schema.names)}")
+        cells[schema.names[place]] = value or ""
+    if absent := [name for name in schema.names if name not in cells]:
+        raise UserError(
+            f"predict row {number} lacks {quoted_list(absent)}. Give a value, or null to impute it."
+        )
+    return [cells[name] for name in schema.names]

@@ -1,0 +1,98 @@
+"""Describe each column of a source as it would be read, problems included."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError, count, listing
+from mlcli.core.options import Options
+from mlcli.data.features import Kind, kind_of
+from mlcli.data.load import columns_read_as_text
+from mlcli.data.names import quoted
+from mlcli.data.reading.layout import Column
+from mlcli.data.reading.numbers import Reading
+from mlcli.data.reading.source import open_source
+from mlcli.data.reading.table import Table
+from mlcli.data.reading.whole import layout_of, read_whole
+from mlcli.data.roles import Roles, rows_in_range, stated_kinds
+from mlcli.data.spec import DataSpec
+from mlcli.data.values import number_values, ordinal_values, text_gaps
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    name: str
+    kind: str  # a features.Kind, or "problem" for a column that a run would refuse
+    missing: int
+    summary: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    rows: int
+    columns: list[ColumnProfile]
+    notes: list[str]
+
+
+def profile_source(spec: DataSpec, generator_options: Options | None = None) -> Profile:
+    source = open_source(spec, generator_options)
+    layout = layout_of(source, spec)
+    roles = stated_kinds(layout, spec)
+    as_text = columns_read_as_text(layout, roles, "optional")
+    table, _ = read_whole(source, layout, layout.columns, [], as_text)
+    if spec.rows is not None:
+        table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
+    columns = [_describe(table, column, roles) for column in layout.columns]
+    repeated = [quoted(name) for name, times in Counter(layout.names).items() if times > 1]
+    if repeated:
+        table.notes.append(f"More than one column is called {listing(repeated)}: rename them.")
+    return Profile(source.name, len(table.rows), columns, table.notes)
+
+
+def _describe(table: Table, column: Column, roles: Roles) -> ColumnProfile:
+    kind, reading = kind_of(table, column, roles)
+    if kind == "empty":
+        return ColumnProfile(column.name, kind, len(table.rows), "")
+    if kind in ("number", "ordinal"):
+        try:
+            return _describe_numbers(column, kind, _numbers(table, column, roles, reading))
+        except UserError as problem:
+            summary = str(problem).removeprefix(f"{table.layout.label}, ")
+            summary = summary.replace(f", column {quoted(column.name)}", "", 1)
+            return ColumnProfile(column.name, "problem", _gaps(table, column), summary)
+    return ColumnProfile(column.name, kind, _gaps(table, column), _commonest(table, column, kind))
+
+
+def _numbers(table: Table, column: Column, roles: Roles, reading: Reading | None) -> Floats:
+    if column in roles.ordinal:
+        return ordinal_values(table, column, roles.ordinal[column])
+    return number_values(table, column, reading=reading)
+
+
+def _describe_numbers(column: Column, kind: Kind, values: Floats) -> ColumnProfile:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return ColumnProfile(column.name, "empty", len(values), "")
+    low, high = known.min(), known.max()
+    with np.errstate(all="ignore"):
+        spread = f"{low:.7g} to {high:.7g}, mean {known.mean():.6g}"
+    summary = f"always {low:.7g}" if low == high else spread
+    return ColumnProfile(column.name, kind, len(values) - len(known), summary)
+
+
+def _gaps(table: Table, column: Column) -> int:
+    cells = table.text[column]
+    return int(cells.counts()[cells.among(text_gaps(table))].sum())
+
+
+def _commonest(table: Table, column: Column, kind: Kind) -> str:
+    cells = table.text[column]
+    counts = np.where(cells.among(text_gaps(table)), 0, cells.counts())
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if kind != "category":
+        return f"{count(len(order), 'value')}, such as {quoted(cells.values[order[0]])}"
+    shown = [f"{quoted(cells.values[at])[1:-1]} ({counts[at]:,})" for at in order[:4]]
+    return ", ".join(shown) + (f" and {len(order) - 4:,} more" if len(order) > 4 else "")

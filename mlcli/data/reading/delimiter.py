@@ -1,0 +1,59 @@
+"""Find what separates a file's cells."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from mlcli.core.errors import UserError
+from mlcli.data.reading.numbers import is_number
+from mlcli.data.reading.records import SPACES, Record, split_loosely
+
+NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";", "pipe": "|"}
+DESCRIBED = {"\t": "tabs", SPACES: "spaces", ";": "semicolons", "|": "pipes"}
+ROWS_TRIED = 200
+
+
+class _Fit(NamedTuple):
+    """How well a delimiter splits the rows. The greater tuple is the better fit."""
+
+    even_rows: int
+    share_of_numbers: float
+    width: int
+
+
+def given_delimiter(text: str) -> str:
+    delimiter = NAMED.get(text.lower(), text)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise UserError(f"--delimiter takes one ASCII character, tab or space, not '{text}'.")
+    return delimiter
+
+
+def detect_delimiter(text: str) -> str:
+    """The delimiter that splits the most rows evenly. A single column gets a comma."""
+    fits = {mark: fit for mark in "\t;|," if mark in text and (fit := _fit(text, mark))}
+    best = max(fits, key=fits.__getitem__, default=None)
+    spaces = _fit(text, SPACES) if " " in text or "\t" in text else None
+    if best is None:
+        return SPACES if spaces else ","
+    # Spaces also occur inside cells, so they win only if they uncover numbers too.
+    rival = fits[best]
+    if spaces and spaces[:2] > rival[:2] and spaces[1] >= rival[1] and spaces[1] > 0:
+        return SPACES
+    return best
+
+
+def usual_width(records: list[Record]) -> int:
+    """The commonest number of cells in a row; the greater, on a tie."""
+    widths = Counter(len(record.cells) for record in records)
+    if 2 * widths[1] <= len(records):
+        del widths[1]
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _fit(text: str, delimiter: str) -> _Fit | None:
+    records = split_loosely(text, delimiter, 1, ROWS_TRIED)
+    width = usual_width(records) if records else 1
+    if width == 1:
+        return None
+    even = [record.cells for record in records if len(record.cells) == width]
+    cells = [cell for row in even[-10:] for cell in row[:100] if cell]
+    return _Fit(len(even), sum(map(is_number, cells)) / max(len(cells), 1), width)

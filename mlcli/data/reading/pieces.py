@@ -1,0 +1,103 @@
+"""Cut text into pieces that hold whole rows, so that each can be parsed alone."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mlcli.core.errors import UserError
+from mlcli.data.reading.layout import Layout
+from mlcli.data.reading.records import LONGEST_ROW, SPACES
+from mlcli.data.reading.source import Source
+
+PIECE_BYTES = 2**21
+QUOTE, FEED, RETURN, SPACE = b'"\n\r '
+
+
+@dataclass(frozen=True)
+class Piece:
+    first_line: int
+    lines: int  # at least as many as its rows
+    read: Callable[[], bytes]
+
+
+def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
+    """Pieces that are read again when they are parsed, so that the text is never held whole."""
+    pieces = []
+    start, line, size = layout.offset, layout.first_line, PIECE_BYTES
+    while start < end:
+        block = source.read(start, min(size, end - start))
+        length = len(block) if start + size >= end else _rows_end(block, line, layout)
+        if not block:
+            raise UserError(f"{layout.label} changed while it was being read.")
+        if length:
+            pieces.append(Piece(line, _lines(block, length), partial(source.read, start, length)))
+            start, line = start + length, line + pieces[-1].lines
+        size = PIECE_BYTES if length else 2 * size
+    return pieces
+
+
+def cut_stream(blocks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
+    """Pieces of a stream that starts at the first row of data."""
+    line, waiting = layout.first_line, b""
+    for block in blocks:
+        waiting += block
+        if len(waiting) >= PIECE_BYTES and (length := _rows_end(waiting, line, layout)):
+            piece = Piece(line, _lines(waiting, length), partial(bytes, waiting[:length]))
+            yield piece
+            line, waiting = line + piece.lines, waiting[length:]
+    if waiting:
+        yield Piece(line, _lines(waiting, len(waiting)), partial(bytes, waiting))
+
+
+def quotes_are_regular(data: bytes, delimiter: str) -> bool:
+    """Whether each quote opens a cell, closes one or is doubled, so that they can be counted."""
+    text = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    quotes = np.flatnonzero(text == QUOTE)
+    opening, closing = quotes[::2], quotes[1::2]
+    edge = np.zeros(256, dtype=bool)
+    edge[[ord(delimiter), FEED, RETURN, QUOTE]] = True
+    padded = (text[opening - 1] == SPACE) & (text[opening - 2] == ord(delimiter))
+    return bool((edge[text[opening - 1]] | padded).all() and edge[text[closing + 1]].all())
+
+
+def _rows_end(block: bytes, line: int, layout: Layout) -> int:
+    """The length of the whole rows that the block starts with."""
+    end = _line_start(block, len(block) - block.endswith(b"\r"))  # a line feed may come next
+    if b'"' in block and end:
+        if not quotes_are_regular(block[:end], layout.delimiter):
+            end = _scan_rows(block[:end], layout.delimiter)
+        else:
+            quotes = block.count(b'"', 0, end)
+            while quotes % 2:  # inside a quoted cell: go back to the line where it opens
+                earlier = _line_start(block, block.rfind(b'"', 0, end))
+                quotes, end = quotes - block.count(b'"', earlier, end), earlier
+    if not end and len(block) > LONGEST_ROW:
+        raise UserError(
+            f"{layout.label}, line {line}: this row runs on for over {LONGEST_ROW >> 20} MB. "
+            "Look for a quote that is never closed."
+        )
+    return end
+
+
+def _line_start(block: bytes, before: int) -> int:
+    feed = block.rfind(b"\n", 0, before)
+    return max(feed, block.rfind(b"\r", feed + 1, before)) + 1
+
+
+def _scan_rows(block: bytes, delimiter: str) -> int:
+    """Follow the cells one by one, since a quote inside a cell, as in 12", opens nothing."""
+    mark = r" \t" if delimiter == SPACES else re.escape(delimiter)
+    cell = rf'(?: *+"(?:[^"]++|"")*+"|(?! *"))[^{mark}\r\n]*+'
+    rows = re.match(rf"(?:{cell}(?:[{mark}]{cell})*+(?:\r\n?|\n))*+".encode(), block)
+    return rows.end() if rows else 0
+
+
+def _lines(block: bytes, length: int) -> int:
+    text = np.frombuffer(block, np.uint8, length)
+    ends = np.count_nonzero(text[:-1] == FEED)
+    if b"\r" in block:
+        ends += np.count_nonzero((text[:-1] == RETURN) & (text[1:] != FEED))
+    return int(ends) + 1

@@ -1,0 +1,48 @@
+"""Read a source from start to end, for the commands that hold all of its rows."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from mlcli.core.errors import UserError
+from mlcli.core.parallel import parallel_map
+from mlcli.data.reading.footer import find_end
+from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
+from mlcli.data.reading.pieces import cut_source
+from mlcli.data.reading.source import Source
+from mlcli.data.reading.table import Table, read_table
+from mlcli.data.spec import DataSpec
+
+
+def layout_of(source: Source, spec: DataSpec, expected: Collection[str] = ()) -> Layout:
+    if source.bundled:
+        spec = DataSpec(delimiter=",", decimal=".", header=True, skip_rows=0, missing=spec.missing)
+    elif spec.table is not None:
+        spec = replace(spec, delimiter=",")
+    head, complete = read_head(source.blocks(), spec)
+    return find_layout(head, complete, spec, source.label, expected)
+
+
+def read_whole(
+    source: Source,
+    layout: Layout,
+    features: Sequence[Column],
+    others: Collection[Column],
+    as_text: Collection[Column],
+) -> tuple[Table, str]:
+    """The table, with notes on what was guessed, and the source's digest."""
+    end, footer_notes = find_end(source, layout)
+
+    def read() -> Table:
+        pieces = cut_source(source, layout, end)
+        return read_table(layout, pieces, source.size, features, others, as_text)
+
+    table, digest = parallel_map(lambda work: work(), (read, source.digest))
+    assert isinstance(table, Table) and isinstance(digest, str)
+    if not len(table.rows):
+        raise UserError(f"{layout.label} has a header but no rows.")
+    table.notes += layout.notes() + footer_notes
+    lines = sum(piece.lines for piece, _ in table.pieces)
+    if layout.width == 1 and lines > len(table.rows):
+        table.notes.append(f"Blank lines are not rows, which leaves {len(table.rows):,}.")
+    return table, digest

@@ -1,0 +1,85 @@
+"""Parse a piece with pandas' C reader, declining any that it might read differently from csv."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+from mlcli.core.arrays import Bools
+from mlcli.data.reading.cells import Cells
+from mlcli.data.reading.parsing import Parsed, Request
+from mlcli.data.reading.pieces import quotes_are_regular
+from mlcli.data.reading.records import SPACES
+
+
+def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
+    layout = request.layout
+    if b'"' in data and not quotes_are_regular(data, layout.delimiter):
+        return None
+    frame = _read(data, request)
+    if frame is None or frame.shape[1] != layout.width or _has_odd_rows(frame, data, request):
+        return None
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    text = {position: _cells(frame[position]) for position in request.text}
+    parsed = Parsed(np.empty((len(frame), len(request.numeric)), order="F"), text)
+    for place, position in enumerate(request.numeric):
+        if kinds[position] in "fiu":
+            parsed.numbers[:, place] = frame[position].to_numpy()
+        else:
+            parsed.convert(place, frame[position].fillna("").astype(str).tolist(), request)
+    if not np.isfinite(parsed.numbers).all():
+        if np.isinf(parsed.numbers).any() and not parsed.spoiled:
+            return None
+        parsed.gaps.add("")
+    return parsed
+
+
+def _read(data: bytes, request: Request) -> pd.DataFrame | None:
+    layout = request.layout
+    try:
+        frame: pd.DataFrame = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
+            decimal=layout.style.mark,
+            header=None,
+            skipinitialspace=True,
+            dtype=dict.fromkeys(request.text, object) or None,
+            keep_default_na=False,
+            na_values=dict.fromkeys(request.numeric, sorted(request.gaps)),  # type: ignore[arg-type]
+            low_memory=False,
+            engine="c",
+        )
+    except (ValueError, OverflowError):  # such as a long row, which csv will name
+        return None
+    return frame
+
+
+def _has_odd_rows(frame: pd.DataFrame, data: bytes, request: Request) -> bool:
+    """Look for short rows, which pandas pads, and rows of bare delimiters, which it keeps."""
+    delimiter, width = request.layout.delimiter, request.layout.width
+    suspects = _blank(frame[width - 1])  # both leave the last column empty
+    if not suspects.any():
+        return False
+    unquoted = b"".join(data.split(b'"')[::2])
+    if delimiter == SPACES:
+        if len(unquoted.split()) != len(frame) * width or b'"' in data:
+            return True
+    elif unquoted.count(delimiter.encode()) != len(frame) * (width - 1):
+        return True
+    for position in range(width - 1):
+        suspects &= _blank(frame[position])
+        if not suspects.any():
+            return False
+    return True
+
+
+def _blank(column: "pd.Series[float]") -> Bools:
+    if column.dtype.kind in "fiub":
+        return np.array(column.isna())
+    cells = _cells(column.fillna("").astype(str))
+    return cells.among({""})[cells.codes]
+
+
+def _cells(column: "pd.Series[str]") -> Cells:
+    codes, spellings = pd.factorize(column.to_numpy(dtype=object, na_value=""))
+    return Cells.coded(spellings.tolist(), codes)
