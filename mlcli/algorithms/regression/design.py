@@ -37,43 +37,13 @@ def centred_terms(X: Floats, centre: Floats, steps: Ints, out: Floats | None = N
 
 
 @dataclass(frozen=True)
-class Design:
-    """Column 0 is the constant, columns 1..d are those of X, and the last is the target."""
+class Basis:
+    """How the columns are made. Column 0 is the constant, and 1..d are those of X."""
 
-    X: Floats
-    y: Floats
     centre: Floats
     y_centre: float
     terms: tuple[Term, ...]  # for each column of X, the features whose product it is
     steps: Ints
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.X), self.X.shape[1] + 2
-
-    def table(self, block: slice) -> Floats:
-        part = np.empty((block.stop - block.start, self.shape[1]))
-        part[:, 0] = 1.0
-        centred_terms(self.X[block], self.centre, self.steps, out=part[:, 1:-1])
-        part[:, -1] = self.y[block] - self.y_centre
-        return part
-
-    def exact_table(self, block: slice) -> Pair:
-        raw = np.column_stack([np.ones(block.stop - block.start), self.X[block], self.y[block]])
-        part = two_sum(raw, -np.concatenate([[0.0], self.centre, [self.y_centre]]))
-        for column, lower, feature in (self.steps + 1).tolist():
-            term = multiply(part.at(np.s_[:, lower]), part.at(np.s_[:, feature]))
-            part.high[:, column], part.low[:, column] = two_sum(*term)
-        return part
-
-    def rounding(self, lengths: Floats) -> Floats:
-        """How far rounding the data to float64 may have moved each column, given their lengths."""
-        spread = lengths[1:-1] / np.sqrt(len(self.X))
-        lost = np.divide(np.abs(self.centre), spread, out=np.zeros_like(spread), where=spread > 0)
-        for column, lower, feature in self.steps.tolist():
-            lost[column] = lost[lower] + lost[feature]
-        rounding: Floats = np.finfo(float).eps * lengths * (1 + np.pad(lost, 1))
-        return rounding
 
     def expand(self, column: int) -> Iterator[tuple[Term, "Fraction"]]:
         """Multiply out a centred column: (x - c)² is x² - 2c·x + c². The constant is ()."""
@@ -85,3 +55,41 @@ class Design:
             parts = list(zip(powers, powers.values(), kept, strict=True))
             factors = (comb(p, k) * Fraction(-self.centre[f]) ** (p - k) for f, p, k in parts)
             yield tuple(f for f, _, k in parts for _ in range(k)), Fraction(prod(factors))
+
+
+@dataclass(frozen=True)
+class Design:
+    """The rows in a basis, with the target as one more column."""
+
+    X: Floats
+    y: Floats
+    basis: Basis
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.X), self.X.shape[1] + 2
+
+    def table(self, block: slice) -> Floats:
+        part = np.empty((block.stop - block.start, self.shape[1]))
+        part[:, 0] = 1.0
+        centred_terms(self.X[block], self.basis.centre, self.basis.steps, out=part[:, 1:-1])
+        part[:, -1] = self.y[block] - self.basis.y_centre
+        return part
+
+    def exact_table(self, block: slice) -> Pair:
+        raw = np.column_stack([np.ones(block.stop - block.start), self.X[block], self.y[block]])
+        part = two_sum(raw, -np.concatenate([[0.0], self.basis.centre, [self.basis.y_centre]]))
+        for column, lower, feature in (self.basis.steps + 1).tolist():
+            term = multiply(part.at(np.s_[:, lower]), part.at(np.s_[:, feature]))
+            part.high[:, column], part.low[:, column] = two_sum(*term)
+        return part
+
+    def rounding(self, lengths: Floats) -> Floats:
+        """How far rounding the data to float64 may have moved each column, given their lengths."""
+        spread = lengths[1:-1] / np.sqrt(len(self.X))
+        distance = np.abs(self.basis.centre)
+        lost = np.divide(distance, spread, out=np.zeros_like(spread), where=spread > 0)
+        for column, lower, feature in self.basis.steps.tolist():
+            lost[column] = lost[lower] + lost[feature]
+        rounding: Floats = np.finfo(float).eps * lengths * (1 + np.pad(lost, 1))
+        return rounding

@@ -66,10 +66,8 @@ def by_gram_matrix(design: Design, candidates: Ints) -> Factors | None:
 def by_qr(design: Design, candidates: Ints) -> Factors:
     """Several times slower, and loses only half as many digits."""
     rows, columns = design.shape
-    parts = map_blocks(
-        lambda block: np.linalg.qr(design.table(block), mode="r"), rows, block_rows(columns)
-    )
-    triangle = parts[0] if len(parts) == 1 else np.linalg.qr(np.vstack(parts), mode="r")
+    parts = map_blocks(lambda block: _triangle(design.table(block)), rows, block_rows(columns))
+    triangle = parts[0] if len(parts) == 1 else _triangle(np.vstack(parts))
     lengths = np.hypot.reduce(triangle, axis=0, initial=0.0)
     rounding = design.rounding(lengths)
     Q, inverse = np.zeros((len(triangle), len(triangle))), np.zeros((len(triangle), columns))
@@ -90,6 +88,10 @@ def by_qr(design: Design, candidates: Ints) -> Factors:
             kept.append(column)
     rank = len(kept)
     return Factors(np.array(kept, np.int64), Q[:rank] @ triangle, inverse[:rank].T, lengths)
+
+
+def _triangle(table: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(table, mode="r"))
 
 
 def _noise(weights: Floats, rounding: Floats) -> Floats:

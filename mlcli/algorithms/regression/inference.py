@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlcli.algorithms.model import Context
-from mlcli.algorithms.regression.design import Design
+from mlcli.algorithms.regression.design import Basis
 from mlcli.algorithms.regression.double_double import Pair
 from mlcli.algorithms.regression.factoring import Factors
 from mlcli.algorithms.shared.weights import unscaled
@@ -20,7 +20,8 @@ STRENGTHS = {"high": 0.8, "moderate": 0.5, "low": 0.3, "negligible": 0.0}  # the
 
 
 class Solution(NamedTuple):
-    design: Design
+    basis: Basis
+    rows: int
     factors: Factors
     weights: Pair  # of the design's columns
     rss: float
@@ -30,10 +31,11 @@ class Solution(NamedTuple):
 def summarise(solution: Solution, context: Context) -> dict[str, Any]:
     from scipy import special
 
-    design, factors, _, rss = solution
-    if rss <= (np.finfo(float).eps / 2) ** 2 * (design.y @ design.y):
+    basis, rows, factors, _, rss = solution
+    y_length = np.hypot(factors.lengths[-1], np.sqrt(rows) * basis.y_centre)
+    if np.sqrt(rss) <= np.finfo(float).eps / 2 * y_length:
         rss = 0.0  # no more than the rounding of the target
-    freedom = len(design.y) - len(factors.kept)
+    freedom = rows - len(factors.kept)
     variance = np.float64(rss) / freedom if freedom else np.float64(np.nan)
 
     in_user_units = unscaled(_uncentred(solution).T, context)
@@ -56,7 +58,6 @@ def summarise(solution: Solution, context: Context) -> dict[str, Any]:
         **{f"{name}s": dict(zip(context.features, tests[name][1:], strict=True)) for name in tests},
         "intercept_stats": {name: values[0] for name, values in tests.items()},
         **_whole_fit(factors, rss, variance, freedom),
-        **(_correlation(design.X[:, 0], design.y) if design.X.shape[1] == 1 else {}),
     }
 
 
@@ -79,7 +80,9 @@ def _whole_fit(factors: Factors, rss: float, variance: np.float64, freedom: int)
     return dict(zip(scores, plain, strict=True)) | {"degrees_of_freedom": freedom}
 
 
-def _correlation(x: Floats, y: Floats) -> dict[str, Any]:
+@np.errstate(all="ignore")
+def correlation(x: Floats, y: Floats) -> dict[str, Any]:
+    """Pearson's r, and a word for its strength."""
     (r,) = _plain(np.corrcoef(x - x[0], y - y[0])[0, 1:]) if len(x) > 1 else (None,)
     words = (word for word, least in STRENGTHS.items() if r is not None and abs(r) >= least)
     return {"pearson_r": r, "strength": next(words, None)}
@@ -89,14 +92,14 @@ def _uncentred(solution: Solution) -> Floats:
     """The weights, then the columns of R⁻¹, for the constant and the columns of X as they came."""
     from fractions import Fraction
 
-    design, factors, weights, _ = solution
-    place = {term: column for column, term in enumerate(((), *design.terms))}
+    basis, _, factors, weights, _ = solution
+    place = {term: column for column, term in enumerate(((), *basis.terms))}
     # Multiplying out cancels many digits, so the weights are converted in exact fractions.
-    exact = [Fraction(design.y_centre)] + [Fraction(0)] * len(design.terms)
+    exact = [Fraction(basis.y_centre)] + [Fraction(0)] * len(basis.terms)
     converted = np.zeros((len(place), 1 + len(factors.kept)))
     for column in factors.kept.tolist():
         weight = Fraction(weights.high[column]) + Fraction(weights.low[column])
-        for term, factor in design.expand(column):
+        for term, factor in basis.expand(column):
             exact[place[term]] += factor * weight
             converted[place[term], 1:] += float(factor) * factors.inverse[column]
     converted[:, 0] = [float(value) for value in exact]
@@ -108,7 +111,7 @@ def _uncentred(solution: Solution) -> Floats:
         if converted[column].any():
             zero = np.zeros(len(place))
             for source, weight in enumerate(factors.leftovers(np.array([column]))[: column + 1, 0]):
-                for term, factor in design.expand(source):
+                for term, factor in basis.expand(source):
                     zero[place[term]] += float(factor) * weight
             converted -= np.outer(zero, converted[column])
     return converted

@@ -8,9 +8,9 @@ At the minimum the residuals r are perpendicular to every column of the design Z
 normal equations. Factor Z into orthonormal columns Q times a triangle R, and the weights are
 R⁻¹Q'y. Rounding leaves Z'r not quite zero, and solving once more for what is left corrects them.
 
-A large, well-conditioned table gets R from the Gram matrix Z'Z. Any other gets it by QR, and its
-corrections are computed to 32 digits, which gives 13 or more correct digits on each of NIST's
-linear least squares reference problems. Time is O(n·d²) for n rows and d columns.
+A large, well-conditioned table gets R from the Gram matrix Z'Z. Any other gets it by QR and, up
+to half a million cells, has its corrections computed to 32 digits. That gives 13 or more correct
+digits on each of NIST's linear reference problems. Time is O(n·d²) for n rows and d columns.
 
 It fails when the relation is not linear in the columns, when outliers pull the line, and when there
 are nearly as many columns as rows (use ridge). The tests and intervals assume independent errors
@@ -28,10 +28,10 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from mlcli.algorithms.model import Prediction, Supervised
-from mlcli.algorithms.regression.design import Design, centred_terms, product_steps
+from mlcli.algorithms.regression.design import Basis, Design, centred_terms, product_steps
 from mlcli.algorithms.regression.double_double import Pair, add_up, multiply, two_sum
 from mlcli.algorithms.regression.factoring import Factors, by_gram_matrix, by_qr
-from mlcli.algorithms.regression.inference import Solution, summarise
+from mlcli.algorithms.regression.inference import Solution, correlation, summarise
 from mlcli.algorithms.shared.moments import block_rows, typical
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
@@ -39,6 +39,7 @@ from mlcli.core.options import Options, about
 from mlcli.core.parallel import map_blocks
 
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
+HUGE_TABLE = 500_000  # beyond this even an ill-conditioned one is corrected in plain floats
 
 
 class LinearOptions(Options, frozen=True):
@@ -52,7 +53,7 @@ class LinearRegression(Supervised):
     needs_scaling = False
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        design = self._design(X, y)
+        basis = self._basis(X, y)
         # Every text column's levels add up to the constant, so only one set of them can be whole.
         groups = self.context.one_hot[0 if self.options.fit_intercept else 1 :]
         references = [group[0] for group in groups]
@@ -60,15 +61,16 @@ class LinearRegression(Supervised):
         usable[0] = self.options.fit_intercept
         usable[1:][references] = False
 
-        self._solution = solve(design, np.flatnonzero(usable))
+        self._solution = solve(Design(X, y, basis), np.flatnonzero(usable))
 
         weights = self._solution.weights.high
-        self.centre_, self.steps_ = design.centre, design.steps
-        self.bias_, self.slopes_ = float(weights[0] + design.y_centre), weights[1:-1]
+        self.centre_, self.steps_ = basis.centre, basis.steps
+        self.bias_, self.slopes_ = float(weights[0] + basis.y_centre), weights[1:-1]
         usable[self._solution.factors.kept] = False
         self._collinear = [self.context.features[column] for column in np.flatnonzero(usable[1:])]
         self._references = [self.context.features[column] for column in references]
         self.notes_ = self._explain_collinear(len(X)) if self._collinear else []
+        self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
         return self
 
     def predict(self, X: Floats) -> Prediction:
@@ -79,13 +81,13 @@ class LinearRegression(Supervised):
 
     def describe(self) -> dict[str, Any]:
         left_out = {"collinear": self._collinear, "reference_levels": self._references}
-        return summarise(self._solution, self.context) | left_out
+        return summarise(self._solution, self.context) | self._correlation | left_out
 
-    def _design(self, X: Floats, y: Floats) -> Design:
+    def _basis(self, X: Floats, y: Floats) -> Basis:
         terms = self.context.terms or tuple((column,) for column in range(X.shape[1]))
         if not self.options.fit_intercept:  # only an intercept can make up for centring
-            return Design(X, y, np.zeros(X.shape[1]), 0.0, terms, product_steps(terms))
-        return Design(X, y, typical(X), float(typical(y)), terms, product_steps(terms))
+            return Basis(np.zeros(X.shape[1]), 0.0, terms, product_steps(terms))
+        return Basis(typical(X), float(typical(y)), terms, product_steps(terms))
 
     def _explain_collinear(self, rows: int) -> list[str]:
         names = listing(self._collinear)
@@ -110,16 +112,17 @@ def solve(design: Design, candidates: Ints) -> Solution:
     weights.high[-1] = -1.0
     rss = factors.lengths[-1] ** 2 - projections @ projections
     if fast and factors.condition < 30 and rss > 1e-4 * factors.lengths[-1] ** 2:
-        return Solution(design, factors, weights, float(rss))  # no digits were lost to win back
+        return Solution(design.basis, rows, factors, weights, float(rss))  # no digits were lost
 
-    for _ in range(1 if fast else 3):
-        sums = _residual_sums(design, weights) if fast else _exact_sums(design, factors, weights)
+    exact = not fast and rows * columns <= HUGE_TABLE
+    for _ in range(3 if exact else 1):
+        sums = _exact_sums(design, factors, weights) if exact else _residual_sums(design, weights)
         overshoot = sums[:-1] @ factors.inverse
         weights = two_sum(weights.high, weights.low - factors.inverse @ overshoot)
         rss = max(sums[-1] - overshoot @ overshoot, 0.0)
         if overshoot @ overshoot <= 1e-24 * rss:
             break
-    return Solution(design, factors, weights, float(rss))
+    return Solution(design.basis, rows, factors, weights, float(rss))
 
 
 def _residual_sums(design: Design, weights: Pair) -> Floats:

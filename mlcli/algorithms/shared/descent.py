@@ -73,7 +73,8 @@ class Bowl:
     def curvature(self) -> Floats:
         """The matrix of second derivatives: the mean of x·x', with 1 before each x."""
         covariance = np.pad(self.moments.covariances(slice(len(self.moments.x_mean))), (1, 0))
-        return self.size * (covariance + np.outer(self._mean_row, self._mean_row))
+        mean_square: Floats = covariance + np.outer(self._mean_row, self._mean_row)
+        return self.size * mean_square
 
     def sharpest_curvature(self) -> float:
         if self.moments.wide:  # T·T' is the smaller matrix, and has the eigenvalues of T'T
