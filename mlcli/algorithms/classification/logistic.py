@@ -1,8 +1,8 @@
 """Logistic regression: a linear score for each class, turned into probabilities.
 
-Each class scores a row by z = b + w·x, and softmax makes the scores probabilities, exp(z) / Σ exp(z).
-Two classes need only one score, and p = 1 / (1 + exp(-z)) is the chance of the second. The weights
-are those that make the true classes likeliest, held back by a penalty:
+Each class scores a row by z = b + w·x, and softmax turns scores into probabilities,
+exp(z) / Σ exp(z). Two classes need only one score: p = 1 / (1 + exp(-z)) is the chance of the
+second. The weights are those that make the true classes likeliest, held back by a penalty:
 
     minimise  C · Σ -ln p(true class)  +  ½‖w‖²      (l2; for l1, ‖w‖₁)
 
@@ -12,7 +12,8 @@ class against all others instead, and rescales the probabilities to add up to 1.
 
 Newton's method finds the minimum in about ten steps. For n rows, d features and k classes the
 gradient takes O(n·d·k) time and the Hessian O(n·d²·k²), so on large data the Hessian comes from a
-sample of the rows, and with many weights L-BFGS stands in for it.
+sample of the rows, and with many weights L-BFGS stands in for it. Beyond 50,000 rows the first
+steps, and their costs, use only a sample.
 
 It fails when the border between classes is curved (add polynomial terms). With no penalty and
 classes that a plane separates, there is no minimum: larger weights always fit better.
@@ -32,9 +33,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
-from mlcli.algorithms.shared.log_loss import Design, LogLoss
+from mlcli.algorithms.shared.design import Design, distant_centre
+from mlcli.algorithms.shared.log_loss import MOST_FOR_HESSIAN, LogLoss
 from mlcli.algorithms.shared.newton import Descent, minimise
-from mlcli.algorithms.shared.probability import log_odds, sigmoid, softmax
+from mlcli.algorithms.shared.probability import class_chances, one_hot
 from mlcli.algorithms.shared.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.shared.weights import describe_weights
 from mlcli.core.arrays import Array, Bools, Floats
@@ -42,7 +44,7 @@ from mlcli.core.options import Count, NonNegative, Options, Positive, about
 from mlcli.core.parallel import map_blocks, parallel_map
 
 REHEARSAL_ROWS = 50_000  # with more rows than this, start from a fit to some of them
-REHEARSAL_STRIDE = 17
+REHEARSAL_STRIDE = 17  # a prime, to keep out of step with any period in the rows
 
 
 class LogisticOptions(Options, frozen=True):
@@ -59,7 +61,7 @@ class LogisticOptions(Options, frozen=True):
     max_iter: Annotated[Count, about("Most steps to take")] = 1000
     tol: Annotated[
         NonNegative, about("Stop when a step promises less than this share of the cost")
-    ] = 1e-8
+    ] = 1e-6
 
 
 class LogisticRegression(Weighted):
@@ -93,54 +95,48 @@ class LogisticRegression(Weighted):
         return described
 
     def _predict_block(self, X: Floats) -> tuple[Floats, Floats]:
-        scores = np.asfortranarray(X @ self.weights_[:, 1:].T) + self.weights_[:, 0]
-        if self.options.multi_class == "ovr" and len(self.weights_) > 1:
-            return scores, softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
-        odds = log_odds(scores)
-        return odds, sigmoid(odds)
+        scores = X @ self.weights_[:, 1:].T + self.weights_[:, 0]
+        return class_chances(scores, one_vs_rest=self.options.multi_class == "ovr")
 
-    @np.errstate(all="ignore")
     def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
         options = self.options
         counts = self.row_weights(y, options.class_weight, weights)
-        classes = np.arange(y.max() + 1)
-        targets = y == (classes[1:] if len(classes) == 2 else classes)[:, None]
+        targets = one_hot(y)
         free_bias = options.fit_intercept and not options.penalize_bias
         design = Design(X, float(options.fit_intercept), distant_centre(X) if free_bias else None)
-        penalty = np.full(design.width, 1 / (options.C * counts.sum()) if self._penalised else 0.0)
-        penalty[0] *= options.penalize_bias
 
         def descend(group: slice) -> Descent:
-            begin = None if start is None else shift_bias(start[group], design.centre, 1)
-            return self._descend(design, targets[group], counts, penalty, begin)
+            begin = None if start is None else design.centred(start[group])
+            return self._descend(design, targets[group], counts, begin)
 
         apart = [slice(at, at + 1) for at in range(len(targets))]
         descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
-        self.weights_ = shift_bias(
-            np.vstack([each.weights for each in descents]), design.centre, -1
-        )
+        self.weights_ = design.uncentred(np.vstack([each.weights for each in descents]))
         self._record(descents)
         return self
+
+    @np.errstate(all="ignore")
+    def _descend(
+        self, design: Design, targets: Bools, counts: Floats, start: Floats | None
+    ) -> Descent:
+        options, total = self.options, counts.sum()
+        penalty = np.full(design.width, self._penalised / (options.C * total))
+        penalty[0] *= options.penalize_bias
+        kind = sparse_log_loss if options.penalty == "l1" else LogLoss
+        loss = kind(design, targets, counts / total, penalty)
+        earlier: list[float] = []
+        if start is None:
+            start = np.zeros((len(targets), design.width))
+            if design.rows > REHEARSAL_ROWS and start.size <= MOST_FOR_HESSIAN:
+                start, earlier, _ = rehearse(loss, penalty, options.max_iter // 2)
+        weights, history, status = minimise(
+            loss, start, options.max_iter - len(earlier), options.tol
+        )
+        return Descent(loss.balanced(weights), earlier + history, status)
 
     @property
     def _penalised(self) -> bool:
         return self.options.penalty in ("l1", "l2")
-
-    def _descend(
-        self, design: Design, targets: Bools, counts: Floats, penalty: Floats, start: Floats | None
-    ) -> Descent:
-        sparse = self.options.penalty == "l1"
-        loss = (sparse_log_loss if sparse else LogLoss)(
-            design, targets, counts / counts.sum(), penalty
-        )
-        if start is None:
-            start = np.zeros((len(targets), design.width))
-        descent = minimise(loss, start, self.options.max_iter, self.options.tol)
-        if len(targets) > 1:
-            # Softmax ignores what is added to every class alike; report weights that add up to 0.
-            loose = penalty == 0 if sparse else slice(None)
-            descent.weights[:, loose] -= descent.weights[:, loose].mean(axis=0)
-        return descent
 
     def _record(self, descents: list[Descent]) -> None:
         """One-vs-rest adds its classes' costs; one that has finished keeps its last."""
@@ -151,18 +147,18 @@ class LogisticRegression(Weighted):
         stopped = any(each.status == "stopped" for each in descents)
         self.status_ = "stopped" if stopped else "converged"
         self.notes_ = []
+        if not self._penalised and min(each.history[-1] for each in descents) < 1e-9:
+            self.notes_ = [
+                "A plane separates the classes, so with no penalty the weights could grow "
+                "without end and their size means nothing. Use penalty=l2."
+            ]
 
 
-def distant_centre(X: Floats) -> Floats | None:
-    """The middle of the data, if it is so far from 0 that sums would lose their digits."""
-    deviations = X[:: len(X) // 256 + 1] - X[0]
-    centre: Floats = X[0] + deviations.mean(axis=0)
-    spread = np.abs(deviations).max(axis=0)
-    return centre if (np.abs(centre) > 100 * spread).any() else None
-
-
-def shift_bias(weights: Floats, centre: Floats | None, sign: int) -> Floats:
-    """The same scores from features less `centre` (sign 1), or back again (sign -1)."""
-    if centre is None:
-        return weights
-    return np.column_stack([weights[:, 0] + sign * weights[:, 1:] @ centre, weights[:, 1:]])
+def rehearse(loss: LogLoss, ridge: Floats, max_iter: int) -> Descent:
+    """Fit roughly to some of the rows, so that few steps are left to take on all of them."""
+    some = slice(None, None, REHEARSAL_STRIDE)
+    design = Design(np.ascontiguousarray(loss.design.features(some)), loss.design.constant)
+    shares = loss.shares[some] * REHEARSAL_STRIDE
+    # More ridge keeps the weights finite if the sample is separable or misses a class.
+    small = LogLoss(design, loss.targets[:, some].copy(), shares, ridge + 0.1 / design.rows)
+    return minimise(small, np.zeros((loss.outputs, design.width)), max_iter, tol=1e-2)

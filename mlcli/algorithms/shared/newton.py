@@ -20,6 +20,8 @@ REMEMBERED_STEPS = 10
 SUFFICIENT_DECREASE = 1e-4  # the share of the promised fall that a step must deliver
 MOST_HALVINGS = 50
 NEGLIGIBLE_COST = 1e-12
+ROUNDING = 1e-14  # a smaller relative fall in cost cannot be told from none
+DAMPING = 1e-12  # makes a singular Hessian solvable, as with duplicate columns
 
 Solve = Callable[[Array], Array]  # multiplies by the inverse of a Hessian
 
@@ -39,19 +41,18 @@ class Descent(NamedTuple):
 class Problem:
     """A smooth cost. A subclass may know its curvature, or choose its steps another way."""
 
-    curvature_lifetime = 2**62  # the steps for which one `curvature` is used
-
     def evaluate(self, weights: Array) -> Point:
         raise NotImplementedError
 
-    def curvature(self, point: Point) -> Solve:
-        """Asked only of the point that was evaluated last."""
-        length = max(float(np.linalg.norm(point.gradient)), 1.0)
-        return lambda gradient: gradient / length
+    def steer(self, inverse: "InverseHessian", point: Point, iteration: int) -> None:
+        """Improve the guess at H⁻¹ before a step. `point` is the one evaluated last."""
+        if iteration == 0:
+            length = max(float(np.linalg.norm(point.gradient)), 1.0)
+            inverse.guess = lambda gradient: gradient / length
 
-    def direction(self, point: Point, solve: Solve) -> tuple[Array, float]:
+    def direction(self, point: Point, inverse: Solve) -> tuple[Array, float]:
         """Where to step, and by how much the cost's slope promises that it will fall."""
-        step = -solve(point.gradient)
+        step = -inverse(point.gradient)
         return step, -float(np.vdot(step, point.gradient))
 
     def move(self, point: Point, step: Array) -> Array:
@@ -62,9 +63,13 @@ class Problem:
 class InverseHessian:
     """A first guess at H⁻¹, corrected so that it explains the latest changes of gradient."""
 
-    def __init__(self, guess: Solve) -> None:
-        self.guess = guess
+    def __init__(self) -> None:
+        self.guess: Solve = np.positive
         self.steps: deque[tuple[Array, Array, float]] = deque(maxlen=REMEMBERED_STEPS)
+
+    def restart(self, guess: Solve) -> None:
+        self.guess = guess
+        self.steps.clear()
 
     def learn(self, before: Point, after: Point) -> None:
         step, change = after.weights - before.weights, after.gradient - before.gradient
@@ -91,17 +96,22 @@ def minimise(problem: Problem, start: Array, max_iter: int, tol: float) -> Desce
     """Step downhill until a step promises less than `tol` times the cost."""
     point = problem.evaluate(start)
     history: list[float] = []
+    inverse = InverseHessian()
     for iteration in range(max_iter):
-        if iteration % problem.curvature_lifetime == 0:
-            inverse = InverseHessian(problem.curvature(point))
+        problem.steer(inverse, point, iteration)
         step, promised = problem.direction(point, inverse)
-        settled = promised <= tol * point.cost or point.cost < NEGLIGIBLE_COST
+        settled = promised <= max(tol, ROUNDING) * point.cost or point.cost < NEGLIGIBLE_COST
         better = backtrack(problem, point, step, promised, 1 if settled else MOST_HALVINGS)
         history.append((better or point).cost)
-        if settled or better is None:  # with no better point, only rounding is left
+        if settled:
             return Descent((better or point).weights, history, "converged")
-        inverse.learn(point, better)
-        point = better
+        if better is not None:
+            inverse.learn(point, better)
+            point = better
+        elif inverse.steps:  # the corrections misled, so try without them
+            inverse.steps.clear()
+        else:
+            break
     return Descent(point.weights, history, "stopped")
 
 
@@ -115,3 +125,13 @@ def backtrack(
         if point.cost - trial.cost >= max(SUFFICIENT_DECREASE * size * promised, 0):
             return trial
     return None
+
+
+def solve(hessian: Floats, right: Floats) -> Floats:
+    """H⁻¹·right, solved at unit diagonal so that the weights' units do not matter."""
+    diagonal = hessian.diagonal()
+    scale = np.where(diagonal > 0, diagonal, 1) ** -0.5
+    balanced = hessian * scale * scale[:, None]
+    np.fill_diagonal(balanced, 1 + DAMPING)
+    solved: Floats = (np.linalg.solve(balanced, (right.T * scale).T).T * scale).T
+    return solved

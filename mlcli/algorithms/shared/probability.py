@@ -8,7 +8,8 @@ from mlcli.core.arrays import Array, Floats
 def sigmoid(z: Floats) -> Floats:
     """1 / (1 + exp(-z)), with full relative precision in the lower tail."""
     small = np.exp(-np.abs(z))
-    return np.where(z >= 0, 1, small) / (1 + small)
+    probabilities: Floats = np.where(z >= 0, 1, small) / (1 + small)
+    return probabilities
 
 
 def softmax(scores: Floats) -> Floats:
@@ -50,3 +51,19 @@ def log_odds(scores: Floats) -> Floats:
     odds: Floats = shifted - np.log1p(powers.sum(axis=1, keepdims=True) - powers)
     odds[best] = -second - np.log(np.exp(shifted - second[:, None]).sum(axis=1))
     return odds
+
+
+def class_chances(scores: Floats, *, one_vs_rest: bool = False) -> tuple[Floats, Floats]:
+    """Decision values and probabilities, with a column for each class."""
+    scores = np.asfortranarray(scores)  # NumPy is slow along short rows
+    if one_vs_rest and scores.shape[1] > 1:
+        return scores, softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
+    odds = log_odds(scores)
+    return odds, sigmoid(odds)
+
+
+def one_hot(y: Array) -> Array:
+    """Targets for `cross_entropy`, transposed: a row for each class, or for the second of two."""
+    classes = np.arange(y.max() + 1)
+    targets: Array = y == (classes[1:] if len(classes) == 2 else classes)[:, None]
+    return targets

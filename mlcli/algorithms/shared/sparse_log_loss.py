@@ -9,11 +9,10 @@ functions" (2014); Andrew and Gao, "Scalable training of L1-regularized log-line
 
 import numpy as np
 
-from mlcli.algorithms.shared.log_loss import Design, LogLoss, solve
-from mlcli.algorithms.shared.newton import Point, Solve
+from mlcli.algorithms.shared.design import Design
+from mlcli.algorithms.shared.log_loss import MOST_FOR_HESSIAN, LogLoss
+from mlcli.algorithms.shared.newton import InverseHessian, Point, Solve, solve
 from mlcli.core.arrays import Bools, Floats
-
-MOST_FOR_PROXIMAL_NEWTON = 1000  # weights
 
 
 class SparseLogLoss(LogLoss):
@@ -27,14 +26,18 @@ class SparseLogLoss(LogLoss):
         point = super().evaluate(weights)
         return point._replace(cost=point.cost + float(np.vdot(self.lasso, np.abs(weights))))
 
+    def balanced(self, weights: Floats) -> Floats:
+        """The L1 penalty settles every column but a free bias."""
+        return np.where(self.lasso > 0, weights, super().balanced(weights))
+
 
 class ProximalNewton(SparseLogLoss):
     """Step to the exact minimum of the loss's parabola plus the penalty."""
 
-    def curvature(self, point: Point) -> Solve:
-        return np.positive  # `direction` needs the Hessian itself, not its inverse
+    def steer(self, inverse: InverseHessian, point: Point, iteration: int) -> None:
+        """`direction` needs the Hessian itself, not its inverse."""
 
-    def direction(self, point: Point, solve: Solve) -> tuple[Floats, float]:
+    def direction(self, point: Point, inverse: Solve) -> tuple[Floats, float]:
         weights, gradient, lasso = point.weights.ravel(), point.gradient.ravel(), self.lasso.ravel()
         goal = parabola_minimum(self.hessian(), gradient, weights, lasso)
         promised = gradient @ (weights - goal) + lasso @ (np.abs(weights) - np.abs(goal))
@@ -44,13 +47,16 @@ class ProximalNewton(SparseLogLoss):
 class OrthantWise(SparseLogLoss):
     """For many weights: L-BFGS, but a weight that would change its sign stops at zero."""
 
-    def curvature(self, point: Point) -> Solve:
-        diagonal = self.diagonal()
-        return lambda gradient: gradient / diagonal
+    def steer(self, inverse: InverseHessian, point: Point, iteration: int) -> None:
+        if iteration % 20 == 0:
+            self._diagonal = self.diagonal()
+        # Weights at rest take no part, so H is learned for the others alone.
+        free = (point.weights != 0) | (np.abs(point.gradient) > self.lasso)
+        inverse.guess = lambda slope: slope * free / self._diagonal
 
-    def direction(self, point: Point, solve: Solve) -> tuple[Floats, float]:
+    def direction(self, point: Point, inverse: Solve) -> tuple[Floats, float]:
         slope = steepest_slope(point.weights, point.gradient, self.lasso)
-        step = -solve(slope)
+        step = -inverse(slope)
         step[(point.weights == 0) & (step * slope >= 0)] = 0
         return step, -float(np.vdot(step, slope))
 
@@ -60,7 +66,7 @@ class OrthantWise(SparseLogLoss):
 
 
 def sparse_log_loss(design: Design, targets: Bools, shares: Floats, lasso: Floats) -> LogLoss:
-    few = len(targets) * design.width <= MOST_FOR_PROXIMAL_NEWTON
+    few = len(targets) * design.width <= MOST_FOR_HESSIAN
     return (ProximalNewton if few else OrthantWise)(design, targets, shares, lasso)
 
 
@@ -71,20 +77,27 @@ def steepest_slope(weights: Floats, gradient: Floats, lasso: Floats) -> Floats:
 
 def parabola_minimum(hessian: Floats, gradient: Floats, start: Floats, lasso: Floats) -> Floats:
     """Minimise gradient·d + ½ d·H·d + Σ lasso·|start + d| by an active set; return start + d."""
-    weights = start.copy()
-    signs = np.sign(weights)
-    for _ in range(10 * len(weights)):  # it ends long before, unless rounding makes it cycle
+
+    def height(weights: Floats) -> float:
+        step = weights - start
+        return float(step @ (gradient + hessian @ step / 2) + lasso @ np.abs(weights))
+
+    weights, signs = start, np.sign(start)
+    for _ in range(10 * len(start)):  # it ends long before, unless rounding makes it cycle
         active = np.flatnonzero((signs != 0) | (lasso == 0))
         slope = gradient + hessian @ (weights - start) + lasso * signs
-        step = -solve(hessian[active][:, active], slope[active])
-        crossing = ((weights[active] + step) * signs[active] < 0) & (lasso[active] > 0)
-        if crossing.any():  # go as far as the first corner, and leave that weight there
-            reach = np.where(crossing, -weights[active] / step, np.inf)
-            weights[active] += reach.min() * step
-            resting = active[reach == reach.min()]
-            weights[resting] = signs[resting] = 0
+        step = np.zeros_like(start)
+        step[active] = -solve(hessian[active][:, active], slope[active])
+        crossing = ((weights + step) * signs < 0) & (lasso > 0)
+        if crossing.any():
+            # Rest every weight that would cross zero if that is downhill, or else the first.
+            reach = np.where(crossing, -weights / step, np.inf)
+            first = reach.min()
+            sizes = [size for size in (1, 0.5, 0.25, 0.1) if size > first > 0] + [first]
+            size = min(sizes, key=lambda size: height((weights + size * step) * (reach > size)))
+            weights, signs = (weights + size * step) * (reach > size), signs * (reach > size)
             continue
-        weights[active] += step
+        weights = weights + step
         pull = gradient + hessian @ (weights - start)
         waking = (signs == 0) & (lasso > 0) & (np.abs(pull) > lasso * (1 + 1e-9))
         if not waking.any():
