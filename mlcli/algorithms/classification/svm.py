@@ -33,7 +33,8 @@ import numpy as np
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.shared.kernel_sums import BLOCK_ROWS, Similarity
 from mlcli.algorithms.shared.one_vs_one import class_pairs, pair_sums, vote
-from mlcli.algorithms.shared.platt import FOLDS, calibrate, couple, sigmoid
+from mlcli.algorithms.shared.platt import FOLDS, calibrate, couple
+from mlcli.algorithms.shared.probability import sigmoid
 from mlcli.algorithms.shared.similarity import KernelName, resolve_gamma
 from mlcli.algorithms.shared.soft_margin import Boundary, Problem
 from mlcli.algorithms.shared.weights import describe_weights
@@ -180,6 +181,12 @@ class SupportVectorMachine(Weighted):
         for run in cls._by_gamma(models):
             predictions.update(zip(run, cls._predict_along_C(run, X), strict=True))
         return [predictions[model] for model in models]
+
+    @classmethod
+    def predict_training_path(cls, models: Sequence[Self], X: Floats) -> list[Prediction]:
+        if models[0]._training_decisions is None:
+            return cls.predict_path(models, X)
+        return [model.predict_training(X) for model in models]
 
     @classmethod
     def _predict_along_C(cls, models: Sequence[Self], X: Floats) -> list[Prediction]:

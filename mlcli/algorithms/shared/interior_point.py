@@ -40,9 +40,9 @@ def widest_margin(A: Floats, limits: Floats, precision: float, most_steps: int) 
     ones = np.ones(len(A))
     state = np.array([limits / 2, limits / 2, ones, 2 * ones])  # α, spare, excess, loss
     margins = 0 * ones
-    costs: list[float] = []
+    costs = [float(limits.sum())]
     converged = False
-    while not converged and len(costs) < min(most_steps, MOST_STEPS):
+    while not converged and len(costs) <= min(most_steps, MOST_STEPS):
         newton = _Newton(A, plane, state, margins)
         products = state[:2] * state[2:]
         # Mehrotra's rule: aim at zero, see how near that gets, and aim again accordingly.

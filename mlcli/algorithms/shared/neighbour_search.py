@@ -47,7 +47,8 @@ class Sieve:
         return self._layers(np.float64)
 
     def _scaled(self, X: Floats) -> Floats:
-        return (X - self.centre) / self.unit
+        scaled: Floats = (X - self.centre) / self.unit
+        return scaled
 
     def _layers(self, dtype: DTypeLike) -> Array:
         """The points as (place in group, group, columns). Groups are runs of rows."""
@@ -114,15 +115,15 @@ class Sieve:
 
 def _manhattan(points: Array, queries: Array, out: Array) -> None:
     """Like a product of (points, features) and (features, queries), with |a - b| for a·b."""
-    np.add(points.sum(axis=1)[:, None] / -2, queries.sum(axis=0) / -2, out=out)
-    smaller = np.empty_like(out)
+    out[:] = 0
+    gaps = np.empty_like(out)
     with np.errstate():  # restores the buffer size
         np.setbufsize(
             256
         )  # given a buffer longer than a row, NumPy spends half its time filling it
         for column, row in zip(points.T, queries, strict=True):
-            out += np.minimum(column[:, None], row, out=smaller)
-    out *= -2  # |a - b| = a + b - 2 min(a, b)
+            np.subtract(column[:, None], row, out=gaps)
+            out += np.abs(gaps, out=gaps)
 
 
 class TreeSearch:

@@ -11,16 +11,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlcli.algorithms.shared.probability import sigmoid
 from mlcli.algorithms.shared.soft_margin import Problem
 from mlcli.core.arrays import Bools, Floats
 from mlcli.core.parallel import parallel_map
 
 FOLDS = 5
 LEAST_CHANCE = 1e-7
-
-
-def sigmoid(z: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * z)
 
 
 def log_loss(line: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floats]:

@@ -25,7 +25,8 @@ from mlcli.core.errors import UserError
 from mlcli.core.kernel import kernel
 
 WHOLE_ROWS = 1024  # up to here the kernel matrix is computed whole
-WORKING_ROWS = 768
+MOST_WHOLE_ROWS = 3500  # and up to here once the search has proved long
+WORKING_ROWS = 512
 LEAST_CURVATURE = 1e-12  # equal rows have none, and a step between them runs to its limit
 STEP_COST = 45  # an interpreted step's few array operations take as long as this many scalar ones
 LONGEST_RUN = 50_000  # steps in one call of the kernel, which cannot be interrupted
@@ -144,11 +145,13 @@ def solve_in_parts(
     similarity: Similarity, X: Floats, dual: Dual, tol: float, progress: Progress
 ) -> None:
     """Choose some rows, improve their coefficients, tell the other rows, and repeat."""
-    if len(X) <= WHOLE_ROWS:
-        solve_whole(whole_matrix(similarity, X), dual, tol, progress)
-        return
     recent = np.empty(0, np.int64)
+    steps_at_start = progress.steps_left
     while progress.steps_left:
+        proved_long = steps_at_start - progress.steps_left > 3 * len(X)
+        if len(X) <= (MOST_WHOLE_ROWS if proved_long else WHOLE_ROWS):
+            solve_whole(whole_matrix(similarity, X), dual, tol, progress)
+            return
         rising, falling = dual.pulls()
         gap = rising.max() - falling.min()
         if not gap > tol:

@@ -63,6 +63,8 @@ class Problem(NamedTuple):
 def _by_smo(problem: Problem, Cs: Sequence[float], most_steps: int) -> Iterator[Boundary]:
     X, signs, weights, similarity, tol, _ = problem
     K = smo.whole_matrix(similarity, X) if len(X) <= smo.WHOLE_ROWS else None
+    longest = X[[np.einsum("ij,ij->i", X, X).argmax()]]
+    rounding = np.finfo(float).eps * abs(similarity.matrix(longest, longest).item())
     dual = None
     for C in Cs:
         limits = C * weights
@@ -76,7 +78,9 @@ def _by_smo(problem: Problem, Cs: Sequence[float], most_steps: int) -> Iterator[
         bias = best_bias(dual.residual, signs, weights)
         costs = -np.concatenate(progress.gains).cumsum()
         decisions = signs - dual.residual + bias
-        yield Boundary(support, dual.beta[support], bias, decisions, costs, dual.gap() <= tol)
+        # A closed gap proves nothing if the residuals' terms are so large that rounding rules them.
+        converged = bool(dual.gap() <= tol and rounding * np.abs(dual.beta).max() < 1e-3)
+        yield Boundary(support, dual.beta[support], bias, decisions, costs, converged)
 
 
 def _planes(problem: Problem, Cs: Sequence[float]) -> list[Boundary]:

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
@@ -106,6 +110,25 @@ def test_compiling_and_threads_change_no_bit(kernel):
     np.testing.assert_array_equal(*scores)
 
 
+def test_a_long_search_in_parts_reaches_the_same_optimum():
+    X, y = problem(1300)
+    model, reference = svm(X, y, C=100.0, tol=1e-5), SVC(C=100, tol=1e-5).fit(X, y)
+    np.testing.assert_allclose(decisions(model, X), reference.decision_function(X), atol=0.01)
+
+
+def test_a_classroom_fit_loads_neither_numba_nor_scipy():
+    script = """
+import sys, numpy as np
+from tests.support import fitted
+X = np.random.default_rng(0).normal(size=(300, 4))
+for name in ("svm", "knn") * 6:
+    fitted("classify", name, X, np.digitize(X[:, 0], [-0.5, 0.5])).predict(X)
+print({"numba", "scipy"} & set(sys.modules))
+"""
+    root = Path(__file__).parents[3]
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=root).strip() == b"set()"
+
+
 def test_the_cost_falls_to_the_dual_optimum():
     X, y = problem()
     model, reference = svm(X, y, gamma=0.3), SVC(gamma=0.3, tol=1e-8).fit(X, y)
@@ -205,6 +228,11 @@ def test_running_out_of_steps_is_reported(kernel):
     model = svm(*problem(), kernel=kernel, max_iter=3)
     assert model.status_ == "stopped"
     assert "max_iter" in model.notes_[0]
+
+
+def test_a_fit_lost_to_rounding_is_not_called_converged():
+    X, y = problem(60)
+    assert svm(X + 1e9, y, kernel="poly", max_iter=2000).status_ == "stopped"
 
 
 def test_linear_weights_are_described_in_the_users_units():
