@@ -8,6 +8,7 @@ should pass through `lettering.shorten`. No text is read as mathematics, so `$` 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from matplotlib.axes import Axes
@@ -36,7 +37,6 @@ class Axis:
 @dataclass
 class Panel:
     sheet: "Sheet"
-    ax: Axes
     size: Size  # of the Axes; a function may change it, and on a sheet the largest wins
     title: str = ""  # among several models, it heads the sheet, and the model's label the panel
     subtitle: str = ""
@@ -44,6 +44,17 @@ class Panel:
     y: Axis = field(default_factory=Axis)
     frame: Literal["open", "box", "none"] = "open"  # "none" drops the ticks too
     colorbar: tuple[ScalarMappable, str] | None = None  # what was drawn, and its label
+
+    @cached_property
+    def ax(self) -> Axes:
+        """Made on first use, so that a blank panel costs nothing."""
+        ax = self.sheet.figure.add_axes((0, 0, 1, 1))
+        ax.set_axis_off()  # the layout draws the frame and ticks, at a fraction of the cost
+        return ax
+
+    @property
+    def blank(self) -> bool:
+        return "ax" not in vars(self)
 
     def label(self, x: str, y: str) -> None:
         self.x.label, self.y.label = x, y
@@ -71,8 +82,5 @@ class Sheet:
         """Fill the sheet with panels, row by row."""
         self.columns = columns or (count if count <= 3 else 2 if count == 4 else 3 + (count > 9))
         size = size or (FULL_SIZE if count == 1 else (3.6, 2.9) if count <= 4 else (2.8, 2.2))
-        for _ in range(count):
-            ax = self.figure.add_axes((0, 0, 1, 1))
-            ax.set_axis_off()  # the layout draws the frame and ticks, at a fraction of the cost
-            self.panels.append(Panel(self, ax, size))
+        self.panels += [Panel(self, size) for _ in range(count)]
         return self.panels

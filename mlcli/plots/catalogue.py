@@ -36,8 +36,28 @@ EVERY = (*FITTED, "prepare", "plot")
 # fmt: off
 FIGURES: dict[str, Kind] = {
     # Rows in space
+    "regions": Kind("regions.regions", "panel", CLASSIFY, needs.fit,
+        "The class that the model gives to every place, under the rows"),
+    "voronoi": Kind("voronoi.voronoi", "panel", CLASSIFY, needs.fit,
+        "The places nearest to each training row, coloured by its class"),
+    "clusters": Kind("clusters.clusters", "panel", CLUSTER, needs.fit,
+        "Rows by cluster, with centres, borders or ellipses"),
+    "embedding": Kind("embedding.embedding", "panel", REDUCE, needs.fit,
+        "Rows on the first two components"),
+    "strip": Kind("embedding.strip", "panel", REDUCE, needs.fit,
+        "Rows along the first component"),
+    "fit": Kind("regression.fit", "panel", REGRESS, needs.fit,
+        "The fitted curve, or with several features predicted against actual"),
     "residuals": Kind("regression.residuals", "panel", REGRESS, needs.fit,
         "Each row's error against its prediction"),
+    "scatter": Kind("overview.scatter", "run", EVERY, needs.two_columns,
+        "The rows on two columns"),
+    "pairs": Kind("overview.pairs", "sheet", EVERY, needs.two_features,
+        "The rows on every pair of columns"),
+    "histograms": Kind("overview.histograms", "sheet", EVERY, needs.rows,
+        "How each column's values are spread"),
+    "correlations": Kind("overview.correlations", "run", EVERY, needs.two_numbers,
+        "Pearson's r between the numeric columns"),
     # Charts
 }
 # fmt: on

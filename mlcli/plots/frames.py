@@ -21,10 +21,11 @@ class Frame:
     """Measures on creation how much room it needs on each side, and then draws in that room."""
 
     def __init__(self, panel: Panel, size: Size) -> None:
-        self.panel, ax = panel, panel.ax
+        self.panel = panel
         self.width, self.height = width, height = size
         self.x = self.y = self.bar = Ticks([], [])
         if panel.frame != "none":
+            ax = panel.ax
             self.x = choose_ticks(panel.x, ax.get_xlim(), ax.get_xscale() == "log", width, True)
             self.y = choose_ticks(panel.y, ax.get_ylim(), ax.get_yscale() == "log", height, False)
         self.title = wrap(panel.title, width, HEADING, bold=True, most=2)
@@ -62,7 +63,8 @@ class Frame:
     def draw(self, pen: Pen, left: float, bottom: float) -> None:
         box = Bbox.from_bounds(left, bottom, self.width, self.height)
         page = pen.figure.get_size_inches()
-        self.panel.ax.set_position(Bbox(box.get_points() / page))
+        if not self.panel.blank:
+            self.panel.ax.set_position(Bbox(box.get_points() / page))
         below = pen.write_lines(self.title, (left, box.y1 + self.top), HEADING, bold=True)
         pen.write_lines(self.subtitle, (left, below), color=MUTED)
         under = (left + self.width / 2, bottom - self.under_ticks)

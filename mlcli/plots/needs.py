@@ -1,4 +1,4 @@
-"""Why a result cannot have a figure. Each answer finishes "No such figure: ...", full stop aside."""
+"""Why a result cannot have a figure. Each answer follows the words "No such figure:"."""
 
 from __future__ import annotations
 
@@ -23,3 +23,26 @@ def fit(result: Result, model: ModelResult | None) -> str | None:
 
 def rows(result: Result, model: ModelResult | None) -> str | None:
     return "this run has no data, so plot a data set instead" if result.sample is None else None
+
+
+def two_columns(result: Result, model: ModelResult | None) -> str | None:
+    schema = result.schema
+    if schema is not None and len(schema.features) + bool(schema.target) < 2:
+        return "the data has only one column, so use --plot histograms"
+    return rows(result, model)
+
+
+def two_features(result: Result, model: ModelResult | None) -> str | None:
+    """A numeric target counts as one."""
+    schema = result.schema
+    if schema is not None and len(schema.features) + bool(schema.target and not schema.classes) < 2:
+        return "the data has only one feature, so use --plot histograms"
+    return rows(result, model)
+
+
+def two_numbers(result: Result, model: ModelResult | None) -> str | None:
+    if schema := result.schema:
+        numbers = sum(feature.levels is None for feature in schema.features)
+        if numbers + bool(schema.target and not schema.classes) < 2:
+            return "it takes two numeric columns, so use --plot histograms"
+    return rows(result, model)

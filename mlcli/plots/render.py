@@ -149,10 +149,22 @@ def _name_panels(sheet: Sheet, job: FigureJob) -> None:
         sheet.title = first.title if alike else FIGURES[job.kind].summary
         for panel, model in zip(sheet.panels, job.models, strict=True):
             panel.title = model.label
+        _share_axes(sheet)
     if job.left_out:
         which = "best" if job.result.best else "first"
         total = MOST_PANELS + job.left_out
         sheet.footnotes.append(f"The {which} {MOST_PANELS} of {total} models are drawn.")
+
+
+def _share_axes(sheet: Sheet) -> None:
+    """Label an axis only at the sheet's edge if all the panels agree on it."""
+    panels, columns = sheet.panels, sheet.columns
+    if len({panel.x.label for panel in panels}) == 1:
+        for panel in panels[:-columns]:
+            panel.x.label = ""
+    if len({panel.y.label for panel in panels}) == 1:
+        for place, panel in enumerate(panels):
+            panel.y.label = "" if place % columns else panel.y.label
 
 
 def _glyph_notes(caught: list[warnings.WarningMessage]) -> list[str]:
