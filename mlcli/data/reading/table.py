@@ -1,6 +1,6 @@
 """Parse the pieces of a source, on threads, straight into one matrix."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,14 +13,12 @@ from mlcli.data.names import quoted
 from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.layout import Column, Layout
 from mlcli.data.reading.numbers import gap_spellings, plain_with_gaps, read_numbers
-from mlcli.data.reading.parsing import Parsed, Request, parse_with_csv, records_of
+from mlcli.data.reading.parsing import Parsed, Request, records_of
 from mlcli.data.reading.pieces import Piece
-from mlcli.data.reading.records import decode, unix_lines
+from mlcli.data.reading.records import unix_lines
+from mlcli.data.reading.routes import parse_piece
 
-WORTH_PANDAS = 2**21  # bytes that csv parses in the time that pandas takes to import
 MOVED_CELLS = 2**17
-
-FastParser = Callable[[bytes, Request], Parsed | None]
 
 
 @dataclass
@@ -123,10 +121,9 @@ def _read(
     aside = {column: np.empty(lines) for column in numeric if column not in slots}
     filled = [slots[column] for column in numeric if column in slots]  # these come first
     targets = slice(None) if len(filled) == len(features) else filled
-    parsers = _fast_parsers(size, request)
 
     def store(number: int) -> tuple[int, Parsed]:
-        parsed = _parse(pieces[number], request, parsers)
+        parsed = parse_piece(pieces[number], request, size)
         numbers, parsed.numbers = parsed.numbers, np.empty(0)
         rows = slice(starts[number], starts[number] + len(numbers))
         matrix[rows, targets] = numbers[:, : len(filled)]
@@ -153,26 +150,6 @@ def _read(
     for position in margins:
         _require_blank(table, joined[position])
     return table, set().union(*(part.spoiled for part in parts))
-
-
-def _fast_parsers(size: int, request: Request) -> list[FastParser]:
-    return [_parse_with_pandas] if size > WORTH_PANDAS else []
-
-
-def _parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
-    from mlcli.data.reading.with_pandas import parse_with_pandas
-
-    return parse_with_pandas(data, request)
-
-
-def _parse(piece: Piece, request: Request, parsers: list[FastParser]) -> Parsed:
-    data = unix_lines(piece.read())
-    if not data.isascii() or b"\0" in data:
-        decode(data, request.layout.label, piece.first_line)
-    for parser in parsers:
-        if (parsed := parser(data, request)) is not None:
-            return parsed
-    return parse_with_csv(data, piece.first_line, request)
 
 
 def _require_blank(table: Table, margin: Cells) -> None:

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 
-from mlcli.core.arrays import Bools
+from mlcli.core.arrays import Bools, Floats
 from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.parsing import Parsed, Request
 from mlcli.data.reading.pieces import quotes_are_regular
@@ -21,12 +21,13 @@ def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
         return None
     kinds = [dtype.kind for dtype in frame.dtypes]
     text = {position: _cells(frame[position]) for position in request.text}
-    parsed = Parsed(np.empty((len(frame), len(request.numeric)), order="F"), text)
-    for place, position in enumerate(request.numeric):
-        if kinds[position] in "fiu":
-            parsed.numbers[:, place] = frame[position].to_numpy()
-        else:
-            parsed.convert(place, frame[position].fillna("").astype(str).tolist(), request)
+    unread = {at: frame[at] for at in request.numeric if kinds[at] not in "fiu"}
+    for position in unread:
+        frame[position] = 0.0
+    parsed = Parsed(_numbers(frame, request.numeric), text)
+    for position, column in unread.items():
+        texts = column.fillna("").astype(str).tolist()
+        parsed.convert(request.numeric.index(position), texts, request)
     if not np.isfinite(parsed.numbers).all():
         if np.isinf(parsed.numbers).any() and not parsed.spoiled:
             return None
@@ -52,6 +53,11 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
     except (ValueError, OverflowError):  # such as a long row, which csv will name
         return None
     return frame
+
+
+def _numbers(frame: pd.DataFrame, positions: list[int]) -> Floats:
+    every = positions == list(range(frame.shape[1]))
+    return (frame if every else frame[positions]).to_numpy(np.float64, copy=True)
 
 
 def _has_odd_rows(frame: pd.DataFrame, data: bytes, request: Request) -> bool:
