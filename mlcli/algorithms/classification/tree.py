@@ -19,7 +19,8 @@ another tree: limit `max_depth` or `min_samples_leaf`, or use a forest. A slanti
 a staircase. Importances flatter features with many distinct values.
 
 Unlike scikit-learn, values are compared in double precision, so features near 1e9 or 1e-9 keep
-their order; and `min_samples_split` and `min_samples_leaf` are always numbers of rows.
+their order, and a value on a cut goes left however it was rounded. `min_samples_split` and
+`min_samples_leaf` are always numbers of rows.
 
 Reference: Breiman, Friedman, Olshen and Stone, Classification and Regression Trees (1984).
 """

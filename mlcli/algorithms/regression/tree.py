@@ -14,7 +14,8 @@ rows. An unlimited tree learns the noise too: limit `max_depth` or `min_samples_
 forest.
 
 Unlike scikit-learn, values are compared in double precision, so features near 1e9 or 1e-9 keep
-their order; and `min_samples_split` and `min_samples_leaf` are always numbers of rows.
+their order, and a value on a cut goes left however it was rounded. `min_samples_split` and
+`min_samples_leaf` are always numbers of rows.
 
 Reference: Breiman, Friedman, Olshen and Stone, Classification and Regression Trees (1984).
 """

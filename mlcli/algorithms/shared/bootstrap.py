@@ -92,7 +92,8 @@ class Bagged(Ensemble):
             return random.integers(rows, size=(bags, size))
         edges = weights.cumsum()
         points = np.sort(random.random((bags, size))) * edges[-1]  # sorted, they are found sooner
-        return edges[:-1].searchsorted(points, side="right")
+        drawn: Ints = edges[:-1].searchsorted(points, side="right")
+        return drawn
 
     def _bag_size(self, rows: int) -> int:
         size = self.options.max_samples or rows

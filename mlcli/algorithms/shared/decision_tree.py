@@ -121,12 +121,14 @@ class DecisionTree(Weighted):
                 return summary
             if levels == 0:
                 return summary | {"more": True}
-            left, goes_left = int(tree.link[node]), X[rows, column] <= threshold
-            in_user_units = self.context.in_user_units(np.full(X.shape[1], threshold))
+            left, values = int(tree.link[node]), X[rows, column]
+            goes_left = values <= threshold
+            middle = float(values[goes_left].max() / 2 + values[~goes_left].min() / 2)
+            in_user_units = self.context.in_user_units(np.full(X.shape[1], middle))
             return summary | {
                 "feature": self.context.features[column],
                 "threshold": float(in_user_units[column]),
-                "scaled_threshold": threshold,
+                "scaled_threshold": middle,
                 "left": outline(left, rows[goes_left], levels - 1),
                 "right": outline(left + 1, rows[~goes_left], levels - 1),
             }

@@ -34,10 +34,12 @@ class Plan(NamedTuple):
         labels = np.zeros(len(y), np.uint32) if rules.regression else y.astype(np.uint32)
         ranks = rank_columns(X)
         root_keys = ranks[: len(ranks) if presort else 0].astype(np.int64)
-        root_keys <<= ROW_BITS
+        root_keys *= -(1 << ROW_BITS)  # from the highest value down
         root_keys |= np.arange(len(y))
         root_keys.sort()
-        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), labels)
+        whole = np.arange(len(y) + 1.0 if rules.entropy else 0.0)
+        logs = whole * np.log2(np.maximum(whole, 1))
+        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), labels, logs)
         return cls(Table(*map(read_only, arrays)), rules, int(labels.max()) + 1)
 
     def steps(self, rows: int) -> float:
@@ -47,19 +49,22 @@ class Plan(NamedTuple):
 
 
 def rank_columns(X: Floats) -> Array:
-    """(columns, rows): the place of each value among the distinct values of its column."""
+    """(columns, rows): whole numbers from 0 that are in the same order as each column's values."""
     rows, columns = X.shape
     ranks = np.empty((columns, rows), np.uint32)
 
     def rank(block: slice) -> None:
         values = np.ascontiguousarray(X[:, block].T)
-        order = values.argsort()
-        ordered = np.take_along_axis(values, order, axis=1)
-        places = np.zeros(values.shape, np.uint32)
-        np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, out=places[:, 1:])
-        np.put_along_axis(ranks[block], order, places, axis=1)
+        lowest, highest = values.min(axis=1), values.max(axis=1)
+        counts = (values == values.round()).all(axis=1) & (highest < lowest + rows)
+        ranks[block][counts] = values[counts] - lowest[counts, np.newaxis]  # these need no sorting
+        for column in np.flatnonzero(~counts):
+            order = values[column].argsort()
+            ordered, ranked = values[column].take(order), ranks[block.start + column]
+            ranked[order[0]] = 0
+            ranked[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
 
-    map_blocks(rank, columns, block_rows=max(1, 16 * BLOCK_ROWS // rows))
+    map_blocks(rank, columns, block_rows=max(1, 32 * BLOCK_ROWS // rows))
     return ranks
 
 
@@ -85,8 +90,9 @@ class Grower:
             spare=np.empty(rows + 1, np.int64).data,
             tally=np.empty(2**MAX_DIGIT_BITS, np.uint32).data,
             totals=np.empty(plan.outputs).data,
-            on_left=np.empty(plan.outputs).data,
+            on_right=np.empty(plan.outputs).data,
             columns=np.empty(columns, np.uint32).data,
+            spent_until=np.empty(columns, np.uint32).data,
             stack=np.empty(4 * (leaves + 1), np.int64).data,
         )
         self._arrays = Output(

@@ -3,10 +3,10 @@
 A group of rows has weight W and, for each class k, a sum S_k of the weights of its rows. Its purity
 
     Gini:     Σ S_k² / W                 = W − W · Gini impurity
-    entropy:  Σ S_k ln S_k − W ln W      = −W · entropy
+    entropy:  Σ S_k log S_k − W log W    = −W · entropy
 
 grows as the group gets less mixed, and a cut gains purity(left) + purity(right) − purity(node).
-For squared error, with S the sum of weight · (y − mean) on the left, the gain is
+For squared error, with S the sum of weight · (y − mean) on one side, the gain is
 
     S² · W / (W_left · W_right)
 
@@ -14,7 +14,9 @@ Gini's gain for two classes is twice that, with y = 0 or 1. Moving a row across 
 sum, so once the rows are sorted by a column, each cut is priced in constant time.
 
 To sort quickly, values are replaced by their ranks beforehand, and a row becomes one integer key,
-rank · 2³² + row, which a radix sort orders in two or three passes.
+rank · 2³² + row, which a radix sort orders in two or three passes. The sweep runs from the highest
+value down, so the rows at a column's minimum, which are most of a one-hot column, stay on the left
+throughout: they are neither sorted nor visited.
 
 Arrays arrive as memoryviews, which compile alike and are several times quicker to interpret. Loops
 that write to a computed place first read their next item, so that the processor need not wait to
@@ -31,6 +33,7 @@ ROW_BITS = 32
 ROW_MASK = 2**ROW_BITS - 1
 MAX_DIGIT_BITS = 11  # the radix sort's tally then stays in the fastest cache
 FEW_KEYS = 32  # comparing every pair is quicker up to here
+BITS_PER_NAT = 1 / math.log(2)
 ROUNDING = 1e-13  # cuts that differ by less than this share of the node's scale are tied
 
 
@@ -38,10 +41,13 @@ class Table(NamedTuple):
     """The training rows, which all the trees of an ensemble share."""
 
     X: View  # (rows, columns)
-    ranks: View  # (columns, rows); equal values have equal ranks
-    root_keys: View  # (columns, rows), sorted, if the root's sorting is worth keeping; else empty
+    ranks: View  # (columns, rows); 0 at a column's minimum, and equal for equal values
+    root_keys: (
+        View  # (columns, rows): the root's sorted keys, if they are worth keeping; else empty
+    )
     targets: View  # y, as floats
     labels: View  # each row's class, or 0 in a regression
+    logs: View  # x log₂ x for x = 0, 1, 2, ... if the criterion is entropy; else empty
 
 
 class Rules(NamedTuple):
@@ -67,8 +73,9 @@ class Scratch(NamedTuple):
     spare: View
     tally: View
     totals: View  # the weight of each class in the node
-    on_left: View  # and to the left of the cut
+    on_right: View  # and to the right of the cut
     columns: View
+    spent_until: View  # a column has no cut in nodes that start before this, which go in order
     stack: View  # the nodes still to grow: node, start, end, depth
 
 
@@ -149,7 +156,7 @@ def fill_root(bags: View, tree: int, scratch: Scratch) -> tuple[int, float]:
         size += weight > 0
         total += weight
     for column in range(len(scratch.columns)):
-        scratch.columns[column] = column
+        scratch.columns[column], scratch.spent_until[column] = column, 0
     return size, total
 
 
@@ -205,120 +212,159 @@ def best_cut(
         drawn = tried + (state * (len(columns) - tried) >> 31)
         column = columns[drawn]
         columns[drawn], columns[tried] = columns[tried], column
+        if node.start < scratch.spent_until[column]:
+            continue
 
-        keys = scratch.keys
         if len(table.root_keys) and size == len(scratch.weights):
-            for at in range(size):
-                keys[at] = table.root_keys[column, at]
+            keys, cuts = scratch.keys, copy_keys(table.root_keys, column, scratch.keys)
         else:
-            span = gather_keys(table.ranks, column, scratch.rows, node.start, node.end, keys)
-            if span == 0:
-                continue
-            keys = sort_keys(keys, size, span, scratch.spare, scratch.tally)
+            keys, cuts = order_rows(table.ranks, column, scratch, node)
+        cuts = cuts if cuts < size - rules.min_samples_leaf else size - rules.min_samples_leaf
+        if cuts <= 0:
+            scratch.spent_until[column] = node.end
+            continue
         if one_sum:
-            cut, best = sweep_residuals(keys, scratch, rules, node, best, margin)
+            cut, best = sweep_residuals(keys, cuts, scratch, rules, node, best, margin)
         else:
-            cut, best = sweep_classes(keys, table.labels, scratch, rules, node, best, margin)
+            cut, best = sweep_classes(keys, cuts, table, scratch, rules, node, best, margin)
         if cut >= 0:
-            best_column, below, above = column, keys[cut] & ROW_MASK, keys[cut + 1] & ROW_MASK
+            best_column, above, below = column, keys[cut] & ROW_MASK, keys[cut + 1] & ROW_MASK
     gain = 2 * best if one_sum and not rules.regression else best
     return best_column, gain if best > margin else 0.0, below, above, state
 
 
 @helper
 def sweep_residuals(
-    keys: View, scratch: Scratch, rules: Rules, node: Node, best: float, margin: float
+    keys: View, cuts: int, scratch: Scratch, rules: Rules, node: Node, best: float, margin: float
 ) -> tuple[int, float]:
-    """Find the position after which a cut beats `best` by most, or -1, and the best gain."""
+    """Price the cut after each of the first `cuts` keys. Of tied cuts, the lowest wins.
+
+    Returns the position of the winner, or -1 if none reaches `best`, and the best gain so far.
+    """
     weights, residuals, fewest = scratch.weights, scratch.residuals, rules.min_samples_leaf
     weight, lightest = node.weight, ROUNDING * node.weight
-    cut, total, left = -1, 0.0, 0.0
-    for at in range(node.end - node.start - fewest):
+    cut, total, right = -1, 0.0, 0.0
+    for at in range(cuts):
         key = keys[at]
         total += residuals[key & ROW_MASK]
-        left += weights[key & ROW_MASK]
-        right = weight - left
-        gain = total * total * weight / (left * (right if right > lightest else lightest))
-        if gain > best + margin and can_cut(key, keys[at + 1], at, fewest):
+        right += weights[key & ROW_MASK]
+        left = weight - right
+        gain = total * total * weight / (right * (left if left > lightest else lightest))
+        if gain >= best - margin and can_cut(key, keys[at + 1], at, fewest):
             cut, best = at, gain
     return cut, best
 
 
 @helper
 def sweep_classes(
-    keys: View, labels: View, scratch: Scratch, rules: Rules, node: Node, best: float, margin: float
+    keys: View,
+    cuts: int,
+    table: Table,
+    scratch: Scratch,
+    rules: Rules,
+    node: Node,
+    best: float,
+    margin: float,
 ) -> tuple[int, float]:
     """As `sweep_residuals`, with a sum for each class."""
-    weights, totals, on_left = scratch.weights, scratch.totals, scratch.on_left
-    entropy, fewest = rules.entropy, rules.min_samples_leaf
-    cut, left, left_terms, right_terms = -1, 0.0, 0.0, 0.0
+    weights, totals, on_right = scratch.weights, scratch.totals, scratch.on_right
+    labels, logs, fewest = table.labels, table.logs, rules.min_samples_leaf
+    cut, right, left_terms, right_terms = -1, 0.0, 0.0, 0.0
     for label in range(len(totals)):
-        on_left[label] = 0.0
-        right_terms += term_growth(0.0, totals[label], entropy)
-    purity = purity_of(right_terms, node.weight, entropy)
+        on_right[label] = 0.0
+        left_terms += term_growth(0.0, totals[label], logs)
+    purity = purity_of(left_terms, node.weight, logs)
 
     next_key = keys[0]
     next_label = labels[next_key & ROW_MASK]
-    for at in range(node.end - node.start - fewest):
+    for at in range(cuts):
         key, label, next_key = next_key, next_label, keys[at + 1]
-        own, before, next_label = (
-            weights[key & ROW_MASK],
-            on_left[label],
-            labels[next_key & ROW_MASK],
-        )
-        left_terms += term_growth(before, own, entropy)
-        right_terms += term_growth(totals[label] - before, -own, entropy)
-        on_left[label] = before + own
-        left += own
+        own, before = weights[key & ROW_MASK], on_right[label]
+        next_label = labels[next_key & ROW_MASK]
+        right_terms += term_growth(before, own, logs)
+        left_terms += term_growth(totals[label] - before, -own, logs)
+        on_right[label] = before + own
+        right += own
         if can_cut(key, next_key, at, fewest):
-            gain = purity_of(left_terms, left, entropy) - purity
-            gain += purity_of(right_terms, node.weight - left, entropy)
-            if gain > best + margin:
+            gain = purity_of(right_terms, right, logs) - purity
+            gain += purity_of(left_terms, node.weight - right, logs)
+            if gain >= best - margin:
                 cut, best = at, gain
     return cut, best
 
 
 @helper
 def can_cut(key: int, next_key: int, at: int, fewest: int) -> bool:
-    """Do the ranks differ, with enough rows on the left?"""
-    return key ^ next_key > ROW_MASK and at + 1 >= fewest
+    """Do the ranks differ, with enough rows on the right?"""
+    return key >> ROW_BITS != next_key >> ROW_BITS and at + 1 >= fewest
 
 
 @helper
-def term_growth(total: float, amount: float, entropy: bool) -> float:
-    """How much S² or S ln S grows when `amount` is added to S."""
-    if entropy:
-        return x_log_x(total + amount) - x_log_x(total)
+def term_growth(total: float, amount: float, logs: View) -> float:
+    """How much S log S, or S², grows when `amount` is added to S."""
+    if len(logs):
+        return x_log_x(total + amount, logs) - x_log_x(total, logs)
     return amount * (total + total + amount)
 
 
 @helper
-def purity_of(terms: float, weight: float, entropy: bool) -> float:
-    """Purity, from the sum over the classes of S² or S ln S. Entropy is in bits."""
-    if entropy:
-        return terms - x_log_x(weight)
+def purity_of(terms: float, weight: float, logs: View) -> float:
+    """Purity, from the sum over the classes of S log S, or of S²."""
+    if len(logs):
+        return terms - x_log_x(weight, logs)
     # Boosting makes some rows so light that their side's terms are mere rounding error.
     return terms / weight if weight > 0 and terms < weight * weight else weight
 
 
 @helper
-def x_log_x(x: float) -> float:
-    return x * math.log(x) * 1.4426950408889634 if x > 0 else 0.0
+def x_log_x(x: float, logs: View) -> float:
+    if not x > 0:
+        return 0.0
+    if x < len(logs) and x == int(x):
+        return float(logs[int(x)])
+    return x * math.log(x) * BITS_PER_NAT
 
 
 @helper
-def gather_keys(ranks: View, column: int, rows: View, start: int, end: int, keys: View) -> int:
-    """Write a node's keys, counting ranks from its lowest. Returns the highest rank."""
+def order_rows(ranks: View, column: int, scratch: Scratch, node: Node) -> tuple[View, int]:
+    """A node's keys from the highest value down, and the number of gaps between them.
+
+    One last key stands for all the rows at the column's minimum.
+    """
+    rows, keys, size = scratch.rows, scratch.keys, node.end - node.start
     lowest, highest = ROW_MASK, 0
-    for at in range(end - start):
-        row = rows[start + at]
+    for at in range(size):
+        row = rows[node.start + at]
         rank = ranks[column, row]
         lowest = rank if rank < lowest else lowest
         highest = rank if rank > highest else highest
-        keys[at] = rank << ROW_BITS | row
-    for at in range(end - start if lowest else 0):
-        keys[at] -= lowest << ROW_BITS
-    return int(highest - lowest)
+        keys[at] = row - (rank << ROW_BITS)
+    if lowest == highest:
+        return keys, 0
+
+    kept, at_minimum, next_key = 0, -1, keys[0]
+    for at in range(size):
+        key, next_key = next_key, keys[at + 1]
+        keys[kept] = key + (highest << ROW_BITS)
+        kept += key < 0
+        at_minimum = key if key > at_minimum else at_minimum
+    lowest = lowest if lowest else 1
+    if lowest < highest:
+        keys = sort_keys(keys, kept, highest - lowest, scratch.spare, scratch.tally)
+    if kept == size:
+        return keys, size - 1
+    keys[kept] = highest << ROW_BITS | at_minimum
+    return keys, kept
+
+
+@helper
+def copy_keys(root_keys: View, column: int, keys: View) -> int:
+    """As `order_rows`, for a root whose keys were sorted beforehand."""
+    for at in range(root_keys.shape[1]):
+        keys[at] = key = root_keys[column, at]
+        if key >= 0:  # these keys count down to rank 0, which is the minimum
+            return at
+    return 0
 
 
 @helper
@@ -380,7 +426,8 @@ def partition(ranks: View, column: int, below: int, scratch: Scratch, start: int
 
 @helper
 def midpoint(low: float, high: float) -> float:
-    middle = low / 2 + high / 2
+    """A hair above the middle, so that 4.8 goes left of a cut between 4.7 and 4.9 in any units."""
+    middle = low / 2 + high / 2 + (high / 2 - low / 2) * 1e-9
     return middle if low <= middle < high else low  # neighbouring floats have nothing between
 
 
