@@ -24,13 +24,16 @@ def start() -> None:
     from matplotlib.rcsetup import cycler
 
     installed = {font.name for font in fontManager.ttflist}
-    matplotlib.rcdefaults()
+    _skip_docstrings()
+    if not matplotlib.matplotlib_fname().startswith(matplotlib.get_data_path()):
+        matplotlib.rcdefaults()  # it read the user's matplotlibrc
     matplotlib.rcParams.update(
         {
             "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
             "font.size": SMALL,
             "text.color": INK,
             "text.parse_math": False,  # a $ in a name is a dollar sign
+            "text.hinting": "no_hinting",  # faster, and widths are then the same at any dpi
             "axes.prop_cycle": cycler(color=COLORS),
             "axes.titley": 1.0,  # or each drawing searches for a place for a title
             "lines.linewidth": 1.8,
@@ -39,3 +42,12 @@ def start() -> None:
             "pdf.fonttype": 42,
         }
     )
+
+
+def _skip_docstrings() -> None:
+    """Most of the time that matplotlib's artists take to import goes on inspecting each class to
+    write its help. Nobody reads that here. Should these names change, only time is lost."""
+    from matplotlib import artist
+
+    artist.kwdoc = lambda artist: ""
+    artist.Artist._update_set_signature_and_docstring = lambda: None  # type: ignore[attr-defined]

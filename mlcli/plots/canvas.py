@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+from mlcli.plots.axes import BareAxes
 from mlcli.plots.lettering import DPI
 from mlcli.plots.style import Key
 
@@ -48,9 +49,7 @@ class Panel:
     @cached_property
     def ax(self) -> Axes:
         """Made on first use, so that a blank panel costs nothing."""
-        ax = self.sheet.figure.add_axes((0, 0, 1, 1))
-        ax.set_axis_off()  # the layout draws the frame and ticks, at a fraction of the cost
-        return ax
+        return BareAxes(self.sheet.figure)
 
     @property
     def blank(self) -> bool:

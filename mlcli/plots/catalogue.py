@@ -38,7 +38,7 @@ FIGURES: dict[str, Kind] = {
     # Rows in space
     "regions": Kind("regions.regions", "panel", CLASSIFY, needs.fit,
         "The class that the model gives to every place, under the rows"),
-    "voronoi": Kind("voronoi.voronoi", "panel", CLASSIFY, needs.fit,
+    "voronoi": Kind("voronoi.voronoi", "run", CLASSIFY, needs.fit,
         "The places nearest to each training row, coloured by its class"),
     "clusters": Kind("clusters.clusters", "panel", CLUSTER, needs.fit,
         "Rows by cluster, with centres, borders or ellipses"),

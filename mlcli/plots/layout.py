@@ -32,6 +32,7 @@ def lay_out(sheet: Sheet) -> None:
     title, subtitle = wrap(sheet.title, room, TITLE, bold=True), wrap(sheet.subtitle, room)
     footnotes = wrap(" ".join(dict.fromkeys(sheet.footnotes)), room, most=8)
     head = EDGE + len(title) * line_height(TITLE) + len(subtitle) * line_height() + SPACE
+    head += SPACE * (len(frames) > 1)
     foot = EDGE + len(footnotes) * line_height() + SPACE * bool(footnotes)
     page_height = head + max(down, tops[0] + legend.height) + foot
     sheet.figure.set_size_inches(page_width, page_height)

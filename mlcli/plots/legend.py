@@ -5,7 +5,7 @@ import math
 from mlcli.plots.canvas import Sheet
 from mlcli.plots.lettering import line_height, shorten, text_width
 from mlcli.plots.pen import Pen, Point
-from mlcli.plots.style import SMALL, Key
+from mlcli.plots.style import INK, MUTED, SMALL, Key
 
 ROW, COLUMN_GAP, LONGEST_LABEL = 0.2, 0.15, 2.4  # inches
 MOST_KEYS = 60
@@ -14,9 +14,10 @@ MOST_KEYS = 60
 class Legend:
     def __init__(self, sheet: Sheet, height: float) -> None:
         """Measure a legend in as many columns as it takes to keep within about `height`."""
-        keys = list(sheet.keys)
+        keys = [key for key in sheet.keys if key.color not in (INK, MUTED)]
         if len(keys) > MOST_KEYS:
             keys[MOST_KEYS - 1 :] = [Key(f"and {len(keys) - MOST_KEYS + 1:,} more", "none")]
+        keys += [key for key in sheet.keys if key.color in (INK, MUTED)]  # guides follow the series
         keys = [key._replace(label=shorten(key.label, LONGEST_LABEL)) for key in keys]
         self.title = [shorten(sheet.legend_title, LONGEST_LABEL, bold=True)] * bool(
             keys and sheet.legend_title

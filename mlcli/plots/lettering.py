@@ -44,15 +44,14 @@ def shorten(text: str, width: float, size: float = SMALL, bold: bool = False) ->
 def wrap(
     text: str, width: float, size: float = SMALL, bold: bool = False, most: int = 3
 ) -> list[str]:
-    """Printable text in at most `most` lines."""
-    words, lines = printable(text).split(" ") if text else [], list[str]()
-    while words:
-        taken = len(words)
-        while taken > 1 and len(lines) < most - 1:
-            excess = text_width(" ".join(words[:taken]), size, bold) / width
-            if excess <= 1:
-                break
-            taken = min(taken - 1, int(taken / excess) + 1)
-        lines.append(shorten(" ".join(words[:taken]), width, size, bold))
-        words = words[taken:]
-    return lines
+    """Printable text in at most `most` lines, broken at spaces, or failing that within a name."""
+    rest, lines = printable(text), list[str]()
+    while len(lines) < most - 1 and len(rest) > 1 and text_width(rest, size, bold) > width:
+        end = len(rest)
+        while end > 1 and (excess := text_width(rest[:end], size, bold) / width) > 1:
+            end = max(min(end - 1, int(end / excess) + 1), 1)
+        breaks = rest.rfind(" ", 0, end + 1), rest.rfind("_", 0, end) + 1, end
+        end = next(place for place in breaks if place > end / 3)
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip(" ")
+    return [*lines, shorten(rest, width, size, bold)] if rest else lines

@@ -6,7 +6,6 @@ import numpy as np
 
 from mlcli.core.arrays import Array, Bools, Floats
 from mlcli.core.errors import count
-from mlcli.core.text import short_number
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots import style
 from mlcli.plots.canvas import Panel
@@ -114,14 +113,20 @@ def note_sample(panel: Panel, result: Result) -> None:
         panel.sheet.footnotes.append(f"Drawn from a sample of {drawn:,} of the {total:,} rows.")
 
 
-def score(model: ModelResult, metric: str, name: str = "", part: str = "") -> str:
+def score(model: ModelResult, metric: str, name: str = "") -> str:
     """Such as 'CV accuracy 0.953', or nothing if that is undefined."""
-    part = part or model.scored_on
+    part = model.scored_on
     value = model.metrics.get(part, {}).get(metric)
     if value is None:
         return ""
     median = "median " if model.repeats else ""
-    return f"{median}{PARTS[part]} {name or metric} {short_number(value, 3)}".replace("-", "−", 1)
+    written = f"{value:.3f}" if metric != "rmse" and abs(value) < 100 else rounded(value)
+    return f"{median}{PARTS[part]} {name or metric} {written.replace('-', '−')}"
+
+
+def rounded(value: float) -> str:
+    """Four significant digits, or all those before the point."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:z.4g}"
 
 
 def joined(*phrases: str) -> str:

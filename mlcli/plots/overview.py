@@ -63,7 +63,7 @@ def histograms(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
     for place, panel in enumerate(sheet.add_panels(len(columns), size=size)):
         _draw_histogram(panel, columns[place], classes)
         if gaps := np.isnan(columns[place].values).sum():
-            panel.x.label += f" ({gaps:,} missing)"
+            panel.x.label += f" ({gaps:,}\N{NO-BREAK SPACE}missing)"
         panel.y = Axis("" if place % sheet.columns else "rows", whole=True, grid=True)
     if classes:
         sheet.subtitle = "the classes are stacked"

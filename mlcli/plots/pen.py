@@ -1,22 +1,55 @@
 """Write and rule on a figure, in inches from its lower left corner."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 
-from mlcli.plots.lettering import font, line_height
+from mlcli.plots.lettering import font, line_height, text_width
 from mlcli.plots.style import INK, RULE, SMALL
 
 Point = tuple[float, float]
 CAP_HEIGHT = 0.73 / 72  # inches for each point of type size
+ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
+
+
+class Written(NamedTuple):
+    text: str
+    start: Point  # of the baseline
+    size: float
+    color: str
+    bold: bool
+    angle: float
+
+
+class Writing(Artist):
+    """All of a pen's text. It is measured already, and a Text for each line would do that again."""
+
+    zorder = 3
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Written] = []
+
+    def draw(self, renderer: RendererBase) -> None:
+        context = renderer.new_gc()
+        for line in self.lines:
+            x, y = self.get_transform().transform(line.start).tolist()
+            y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+            context.set_foreground(line.color)
+            renderer.draw_text(context, x, y, line.text, font(line.size, line.bold), line.angle)
+        context.restore()
 
 
 class Pen:
     def __init__(self, figure: Figure) -> None:
-        self.figure = figure
+        self.figure, self.writing = figure, Writing()
+        self.writing.set_transform(figure.dpi_scale_trans)
+        figure.add_artist(self.writing)
 
     def write(
         self,
@@ -29,17 +62,11 @@ class Pen:
         angle: float = 0,
     ) -> None:
         """One line, whose baseline passes through `at`."""
-        label = Text(
-            *at,
-            text,
-            color=color,
-            fontproperties=font(size, bold),
-            horizontalalignment=align,
-            rotation=angle,
-            rotation_mode="anchor",
-        )
-        label.set_transform(self.figure.dpi_scale_trans)
-        self.figure.add_artist(label)
+        back = ALIGNMENTS[align] and ALIGNMENTS[align] * text_width(text, size, bold)
+        turn = math.radians(angle)
+        start = at[0] - back * math.cos(turn), at[1] - back * math.sin(turn)
+        if text:
+            self.writing.lines.append(Written(text, start, size, color, bold, angle))
 
     def write_lines(
         self, lines: Sequence[str], top: Point, size: float = SMALL, **style: Any

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.columns import Column, feature_columns, sample_of
+from mlcli.plots.marks import rounded
 
 MOST_LEVELS = 20  # of one text feature, that can shape the principal plane
 
@@ -58,7 +59,7 @@ def plane_for(result: Result, model: ModelResult, spare: Column) -> Plane:
 
 
 def _principal_plane(
-    columns: list[Column], used: Sequence[int], typical: Floats, training: np.ndarray
+    columns: list[Column], used: Sequence[int], typical: Floats, training: Ints
 ) -> Plane:
     """Numbers are standardised and text is one-hot. A place takes each text's likeliest value."""
     numbers = [number for number in used if columns[number].levels is None]
@@ -86,8 +87,8 @@ def _principal_plane(
     x, y = (
         Column(component_label(number, shares), table @ axis) for number, axis in enumerate(axes)
     )
-    features = count(len(used), "standardised feature")
-    return Plane(x, y, lift, f"Seen on the principal plane of {features}.")
+    caption = f"Seen on the principal plane of {count(len(used), 'standardised feature')}"
+    return Plane(x, y, lift, caption + ", with text at its likeliest values" * bool(levels) + ".")
 
 
 def component_label(number: int, shares: Sequence[float | None]) -> str:
@@ -124,4 +125,4 @@ def _held(column: Column, value: float) -> str:
     names = dict(enumerate(column.levels or ())) | {
         number: name for name, number in (column.ordinal or {}).items()
     }
-    return f"{column.name} = {names.get(value, f'{value:,.5g}')}"
+    return f"{column.name} {names.get(value, rounded(value))}"

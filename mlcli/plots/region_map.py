@@ -2,14 +2,13 @@
 
 The model is asked about a coarse grid. Then the cells are halved three times, and it is asked again
 only inside cells that a border crosses, or that hold a row whose class their corners lack. The work
-so follows the length of the borders and not the area: as a rule a twentieth of the fine grid.
+so follows the length of the borders and not the area: as a rule a small part of the fine grid.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from contourpy import FillType, contour_generator
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
@@ -17,12 +16,12 @@ from mlcli.core.arrays import Array, Bools, Floats, Ints
 from mlcli.experiment.result import ModelResult
 from mlcli.plots import style
 from mlcli.plots.canvas import Panel
+from mlcli.plots.outlines import trace
 from mlcli.plots.plane import Plane
 
 COARSE = (36, 48)  # cells up and across
 HALVINGS = 3
 BLOCK = 2_000_000  # numbers handed to the model at once
-BLUR = 2  # cells, each way
 
 Classifier = Callable[[Floats, Floats], Ints]
 
@@ -93,23 +92,10 @@ def paint(panel: Panel, regions: RegionMap, strength: float = 0.24) -> None:
 
 
 def _outline(regions: RegionMap, number: int) -> Path:
-    """The border of a class, with the grid's staircase smoothed away."""
-    inside = regions.classes == number
-    rows, columns = (
-        slice(max(found[0] - BLUR - 1, 0), found[-1] + BLUR + 2)
-        for found in (np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0)))
-    )
-    weight = np.pad(inside[rows, columns], BLUR, mode="edge").astype(np.int16)
-    for _ in range(2 * BLUR):  # a binomial blur, which multiplies the total by 4 each time
-        weight = weight[1:] + weight[:-1]
-        weight = weight[:, 1:] + weight[:, :-1]
-    contours = contour_generator(z=weight, fill_type=FillType.ChunkCombinedCode)
-    (points,), (codes,) = contours.filled(16**BLUR / 2 - 0.5, np.inf)
-    if points is None:
-        return Path(np.zeros((0, 2)))
+    points, codes = trace(regions.classes == number)
     xs, ys = regions.xs, regions.ys
     cell = [(xs[-1] - xs[0]) / (len(xs) - 1), (ys[-1] - ys[0]) / (len(ys) - 1)]
-    return Path(points * cell + [xs[columns.start], ys[rows.start]], codes)
+    return Path(points * cell + [xs[0], ys[0]], codes)
 
 
 def _crossed(classes: Array) -> Bools:

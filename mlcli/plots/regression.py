@@ -6,10 +6,11 @@ from mlcli.core.arrays import Floats
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
 from mlcli.plots.columns import Column, feature_columns, pad, sample_of, target_column
-from mlcli.plots.marks import Marks, joined, score
+from mlcli.plots.marks import Marks, joined, rounded, score
 from mlcli.plots.style import BLUE, INK, RED, Key, tint
 
 CURVE_POINTS = 600
+MOST_TERMS = 4
 PREDICTIONS = {
     "train": "Predictions are for the training rows.",
     "cv": "Each row is predicted by a fit that left it out.",
@@ -64,6 +65,19 @@ def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.set_ylim(_limits_with_curve(actual.known, curve))
     panel.legend([Key("fit", RED, line="-")])
     panel.title = "Fitted curve"
+    if equation := _equation(model, actual.name):
+        panel.subtitle = joined(equation, score(model, "r2", "R²"))
+
+
+def _equation(model: ModelResult, target: str) -> str:
+    """A linear model written out, if that is short."""
+    coefficients = model.fitted.get("coefficients", {})
+    terms = [(model.fitted.get("intercept", 0.0), ""), *((b, x) for x, b in coefficients.items())]
+    if not 1 < len(terms) <= MOST_TERMS or any(value is None for value, _ in terms):
+        return ""
+    parts = [f"{'−' if b < 0 else '+'} {rounded(abs(b))} {x}".strip() for b, x in terms if b]
+    written = " ".join(parts or ["0"]).removeprefix("+ ")
+    return f"{target} = {'−' + written[2:] if written.startswith('−') else written}"
 
 
 def _limits_with_curve(values: Floats, curve: Floats) -> tuple[float, float]:

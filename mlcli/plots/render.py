@@ -90,8 +90,9 @@ def preload() -> None:
     from mlcli.plots.export import export
     from mlcli.plots.layout import lay_out
 
+    import_module("mlcli.plots.regions")
     sheet = Sheet(title="Title")
-    sheet.add_panels(1, size=(0.5, 0.5))
+    sheet.add_panels(1, size=(0.5, 0.5))[0].ax.plot([0, 1], "o-")
     lay_out(sheet)
     export(sheet.figure, "png", 20)
 

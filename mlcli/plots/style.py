@@ -11,7 +11,7 @@ COLORS = (
 BLUE, ORANGE, GREEN, RED = COLORS[0], COLORS[1], COLORS[2], COLORS[5]
 # One fewer than the colours, so that a pair repeats only after 132 classes.
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
-MARKER_SCALES = {"s": 0.9, "D": 0.82, "P": 1.15, "X": 1.15, "*": 1.5, "p": 1.1}  # to look as large
+MARKER_SCALES = {"s": 0.9, "D": 0.82, "*": 1.5} | dict.fromkeys("^v<>PXp", 1.12)  # to look alike
 DASHES = ("-", "--", "-.", ":")
 
 TITLE, HEADING, LABEL, SMALL = 12.5, 10.5, 10.0, 9.0  # points

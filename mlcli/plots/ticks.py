@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from mlcli.plots.canvas import Axis
 from mlcli.plots.lettering import line_height, shorten, text_width
@@ -43,9 +43,11 @@ def choose_ticks(
     elif axis.ticks is not None:
         ticks = placed(axis.ticks, write_numbers(axis.ticks, log))
     else:
-        for most in range(min(max(round(length / 0.65), 3), 8), 1, -1):
-            values = _powers(low, high, most) if log else []
-            values = values or _round_values(low, high, most, axis.whole, log)
+        ticks = Ticks([], [])
+        most = min(max(round(length / (0.55 if across else 0.42)), 4), 9)
+        powers = (_powers(low, high, number) for number in range(most - 1, 1, -1) if log)
+        for values in chain(filter(None, powers), _round_values(low, high, most, axis.whole)):
+            values = [value for value in values if value > 0 or not log]
             ticks = placed(values, write_numbers(values, log))
             if not _crowded(ticks, across):
                 break
@@ -77,9 +79,19 @@ def write_numbers(values: Sequence[float], log: bool = False) -> list[str]:
     ]
 
 
-def _round_values(low: float, high: float, most: int, whole: bool, log: bool) -> list[float]:
-    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
-    return [float(value) for value in locator.tick_values(low, high) if value > 0 or not log]
+def _round_values(low: float, high: float, most: int, whole: bool) -> list[list[float]]:
+    """Sets of at most so many round numbers, the densest first. Each has two if it can."""
+    rough = high / most - low / most
+    if not 1e-300 < rough < 1e306:
+        return [[low, high]]
+    power = math.floor(math.log10(rough))
+    steps = [times * 10.0**power for times in (1, 2, 5, 10, 20, 50)]
+    sets = [
+        [step * times for times in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        for step in ([step for step in steps if step >= 1] or [1.0] if whole else steps)
+    ]
+    useful = [values for values in sets if len(values) >= 2] or sets[:1]
+    return [values for values in useful if len(values) <= most] or useful[-1:]
 
 
 def _powers(low: float, high: float, most: int) -> list[float]:
@@ -100,7 +112,7 @@ def _crowded(ticks: Ticks, across: bool) -> bool:
     if not across or ticks.slanted:
         return bool((gaps < line_height() * (1.15 if ticks.slanted else 0.85)).any())
     widths = np.array([text_width(label) for label in ticks.labels])
-    return bool((gaps < (widths[1:] + widths[:-1]) / 2 + 0.08).any())
+    return bool((gaps < (widths[1:] + widths[:-1]) / 2 + 0.12).any())
 
 
 def _thinned(ticks: Ticks, across: bool) -> Ticks:

@@ -15,7 +15,8 @@ from mlcli.plots.plane import plane_for
 MIXED = "#d5d9de"
 
 
-def voronoi(panel: Panel, result: Result, model: ModelResult) -> None:
+def voronoi(panel: Panel, result: Result, models: list[ModelResult]) -> None:
+    model = min(models, key=lambda model: model.rank or 0)  # which lends its features and scaling
     target = target_column(result)
     assert target is not None and target.levels is not None
     plane = plane_for(result, model, spare=target)
