@@ -25,6 +25,13 @@ def fields(group: type[Options]) -> dict[str, Declared]:
     }
 
 
+def declared_at(group: type[Options], path: str) -> Declared:
+    """The declaration of a nested option, such as `split.test_size`."""
+    first, _, rest = path.partition(".")
+    declared = fields(group)[first]
+    return declared_at(type(declared.default), rest) if rest else declared
+
+
 def alternatives(declared: types.Type) -> list[types.Type]:
     """The plain types that a declared type allows."""
     if isinstance(declared, types.Metadata):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+UNMET = 1  # the exit code of a run that finished, but missed a requirement
+
 
 class UserError(Exception):
     """Bad usage, config or data. The message names the cause and what to do."""

@@ -35,6 +35,15 @@ def distinct_stems(labels: list[str]) -> dict[str, str]:
     return stems
 
 
+def value_label(value: object) -> str:
+    """An option's value as a config spells it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(value_label, value))
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
 def short_number(value: float, decimals: int = 4) -> str:
     """A fixed number of decimals, or significant digits where those would show too little."""
     if isinstance(value, int) or not math.isfinite(value):

@@ -5,6 +5,7 @@ import math
 import re
 from typing import Any
 
+from mlcli.core.text import value_label
 from mlcli.experiment.config import Written
 from mlcli.experiment.settings import Text, fault
 
@@ -28,14 +29,6 @@ def combinations(grid: Written, most: int) -> list[Written]:
 
 def cell_label(values: dict[str, Any]) -> str:
     return " ".join(f"{key}={value_label(value)}" for key, value in values.items())
-
-
-def value_label(value: Any) -> str:
-    if isinstance(value, list):
-        return ",".join(map(value_label, value))
-    if isinstance(value, bool) or value is None:
-        return {True: "true", False: "false", None: "null"}[value]
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def _choices(key: str, values: Any) -> list[range | list[Any]]:

@@ -15,7 +15,7 @@ from mlcli.experiment.config import CrossValidation, Experiment
 from mlcli.experiment.evaluation import Evaluation, baseline_parts, evaluate, score_parts
 from mlcli.experiment.functions import trace
 from mlcli.experiment.inputs import read_inputs
-from mlcli.experiment.plan import Entry, make_plan
+from mlcli.experiment.plan import Entry, Plan, make_plan
 from mlcli.experiment.problem import Problem, pose_problem
 from mlcli.experiment.ranking import rank, ranking_part
 from mlcli.experiment.records import draw_sample, merge_repeats, record
@@ -38,10 +38,16 @@ class Run:
     piped: bytes | None = None
 
 
-def run_experiment(experiment: Experiment) -> Run:
+def checked_plan(experiment: Experiment) -> Plan:
+    """Everything that can be checked without reading the data."""
     task = TASKS[str(experiment.task)]
     plan = make_plan(task.name, experiment)
     check_plan(task, experiment, plan.entries)
+    return plan
+
+
+def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Run:
+    task, plan = TASKS[str(experiment.task)], plan or checked_plan(experiment)
     config = resolved_config(experiment, plan.settings)
     result = Result(task.name, config["name"], config, str(experiment.description))
     if experiment.function is not None:

@@ -40,8 +40,13 @@ def experiments_from(source: str) -> list[Experiment]:
     if path is None:
         name = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
         return [Experiment(name=name, data=DataSpec(source))]
-    base = update(Experiment(name=path.stem), read_settings(path))
-    name = base.name or path.stem
+    return experiments_in(path, path.stem)
+
+
+def experiments_in(path: Path, name: str) -> list[Experiment]:
+    """`name` is the run's unless the config gives one."""
+    base = update(Experiment(), read_settings(path))
+    name = base.name or name
     variants = [
         update(structs.replace(base, name=f"{name}-{label}", variants={}), _adding(base, changes))
         for label, changes in base.variants.items()

@@ -1,0 +1,149 @@
+"""Build the typer application from the catalogue of commands."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from mlcli import __version__
+from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
+from mlcli.cli.flags import Flag, Given
+from mlcli.cli.supervisor import supervise
+
+OVERVIEW = """Classical machine-learning experiments: a table in, scores and figures out.
+
+\b
+  mlcli classify iris
+  mlcli regress sales.csv -t revenue -m all
+  mlcli list exercises
+"""
+
+
+class TextCommand(TyperCommand):
+    """A command whose values stay text, to be checked by the same code that checks a config."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        for parameter in self.params:
+            # Converting even text to text makes typer import pydantic, a fifth of a small run.
+            convert = parameter.process_value
+            parameter.process_value = partial(_as_given, convert, parameter.required)  # type: ignore[method-assign]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        command = COMMANDS[str(self.name)]
+        sections = {"Arguments": [(each.name.upper(), each.help) for each in command.arguments]}
+        for heading, flags in command.flags.items():
+            sections[heading] = [(_usage(flag), flag.explanation) for flag in flags]
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows, col_max=22)
+        with formatter.section("Examples"):
+            for example in command.examples:
+                formatter.write(f"  mlcli {self.name} {example}".rstrip() + "\n")
+
+
+def run_command_line(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    # Building a command takes time, so only the one that is called gets built.
+    called = [name for name in COMMANDS if arguments[:1] == [name]]
+    try:
+        build_app(called or COMMANDS)(arguments or ["--help"], prog_name="mlcli")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return 0
+
+
+def build_app(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        help=OVERVIEW,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name in names:
+        app.command(name, cls=TextCommand, help=COMMANDS[name].summary)(_callback(name))
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"mlcli {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def _callback(name: str) -> Callable[..., None]:
+    command = COMMANDS[name]
+
+    def carry_out(**given: Any) -> None:
+        raise typer.Exit(supervise(partial(_dispatch, name, command, given), given.get("quiet")))
+
+    parameters = [*map(_argument, command.arguments), *map(_option, command.every_flag)]
+    carry_out.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return carry_out
+
+
+def _dispatch(name: str, command: Command, given: Given) -> int:
+    code: int = import_module(f"mlcli.cli.commands.{command.module}").run(name, given)
+    return code
+
+
+def _argument(argument: Argument) -> inspect.Parameter:
+    declared = typer.Argument(
+        None if argument.optional else ...,
+        metavar=argument.name.upper() + "..." * argument.several,
+        autocompletion=_complete_source if argument.name in ("source", "path", "name") else None,
+    )
+    return _parameter(argument.name, list[str] if argument.several else str, declared)
+
+
+def _option(flag: Flag) -> inspect.Parameter:
+    def complete(incomplete: str) -> list[str]:
+        return sorted(name for name in (flag.choices or list)() if name.startswith(incomplete))
+
+    declared = typer.Option(
+        None, *flag.names.split(), metavar=flag.value, autocompletion=flag.choices and complete
+    )
+    kind = bool if flag.value is None else list[str] if flag.repeatable else str
+    return _parameter(flag.identifier, kind, declared)
+
+
+def _parameter(name: str, kind: Any, declared: Any) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=declared, annotation=kind
+    )
+
+
+def _as_given(convert: Callable[[Any, Any], Any], required: bool, ctx: Any, value: Any) -> Any:
+    return convert(ctx, value) if required and not value else value
+
+
+def _usage(flag: Flag) -> str:
+    return f"{flag.names.replace(' ', ', ')} {flag.value or ''}".rstrip()
+
+
+def _complete_source(incomplete: str) -> list[str]:
+    from glob import escape, glob
+
+    from mlcli.data.bundled import BUNDLED
+    from mlcli.experiment.sources import exercises
+
+    names = [name for name in (*BUNDLED, *exercises()) if name.startswith(incomplete)]
+    # With no name to offer, the shell completes paths by itself.
+    return names and [*names, *glob(escape(incomplete) + "*")]  # noqa: PTH207

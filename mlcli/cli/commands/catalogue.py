@@ -1,0 +1,161 @@
+"""Every command: its help, its arguments and flags, and the module that carries it out."""
+
+from typing import NamedTuple
+
+from mlcli.cli import flags
+from mlcli.cli.flags import Flag
+
+
+class Argument(NamedTuple):
+    name: str
+    help: str
+    several: bool = False
+    optional: bool = False
+
+
+class Command(NamedTuple):
+    module: str  # in this package, with a function `run(command, given) -> exit code`
+    summary: str
+    arguments: list[Argument]
+    flags: dict[str, list[Flag]]  # by heading
+    examples: list[str]
+
+    @property
+    def every_flag(self) -> list[Flag]:
+        return [flag for section in self.flags.values() for flag in section]
+
+
+SOURCE = Argument("source", "A data file, - for standard input, a YAML config, or a bundled name")
+FIGURES = [flags.PLOT, flags.PLANE, flags.NO_PLOTS, *flags.IMAGES]
+OUTPUT = [flags.OUT, flags.FORMAT, flags.JOBS, flags.QUIET]
+
+
+def _experiment(
+    summary: str, models: list[Flag], scoring: list[Flag], examples: list[str]
+) -> Command:
+    sections = {
+        "Columns": [*flags.COLUMNS, *flags.PREPARATION],
+        "Models": [*models, flags.SET],
+        "Scoring": [*flags.SPLIT, *scoring, flags.SEED, flags.REQUIRE],
+        "Output": [*FIGURES, *OUTPUT],
+        "Reading": flags.READING,
+    }
+    return Command("experiment", summary, [SOURCE], sections, examples)
+
+
+_MODELS = [flags.MODEL, flags.PARAM, flags.GRID, flags.SWEEP]
+
+COMMANDS = {
+    "regress": _experiment(
+        "Predict a number.",
+        _MODELS,
+        [flags.CV, flags.METRIC, flags.REPEATS],
+        ["housing", "sales.csv -t revenue -m all", "profit -m gradient-descent -p max_iter=50"],
+    ),
+    "classify": _experiment(
+        "Predict a class.",
+        _MODELS,
+        [flags.CV, flags.METRIC, flags.POSITIVE, flags.REPEATS],
+        [
+            "iris",
+            "patients.csv -t diagnosis -m all --require 'cv.recall >= 0.9'",
+            "cancer -m svm --grid C=1,10,100 --test-size 0.2",
+        ],
+    ),
+    "cluster": _experiment(
+        "Find groups of similar rows.",
+        _MODELS,
+        [flags.CV, flags.METRIC, flags.REPEATS],
+        ["blobs", "customers.csv -m ward -p n_clusters=4"],
+    ),
+    "reduce": _experiment(
+        "Map the rows into fewer dimensions.",
+        _MODELS,
+        [flags.CV, flags.METRIC, flags.REPEATS],
+        ["wine", "circles -m kernel-pca"],
+    ),
+    "plot": Command(
+        "plot",
+        "Redraw a run, overlay runs' cost curves, or picture data or a function.",
+        [Argument("source", "Runs; or one data file, config, bundled name or function", True)],
+        {
+            "Figures": [flags.PLOT, flags.PLANE, *flags.IMAGES, flags.PARAM, flags.SET],
+            "Columns": flags.COLUMNS,
+            "Output": [flags.REQUIRE, *OUTPUT],
+            "Reading": flags.READING,
+        },
+        ["outputs/iris --image-format svg", "outputs/iris --plot roc", "penguins", "activations"],
+    ),
+    "prepare": _experiment(
+        "Write the imputed, encoded, scaled and split tables.",
+        [flags.SWEEP],
+        [],
+        ["penguins --test-size 0.2 --scale minmax"],
+    ),
+    "run": Command(
+        "batch",
+        "Run many configs, and print one summary.",
+        [Argument("path", "Configs, folders of them, or exercises", True)],
+        {
+            "Every config": [flags.REQUIRE, flags.SET, flags.SEED, flags.NO_PLOTS, *flags.IMAGES],
+            "Output": [
+                flags.OUT._replace(help="Folder that holds the runs (default: outputs)"),
+                Flag("--junit", "FILE", None, "Also write the summary as JUnit XML"),
+                *OUTPUT[1:],
+            ],
+        },
+        ["configs", "submissions --require 'test.accuracy >= 0.9' --junit grades.xml"],
+    ),
+    "predict": Command(
+        "predict",
+        "Apply a run's model to new rows, and print CSV.",
+        [
+            Argument("run", "A run's folder"),
+            Argument("data", "A data file, or - for standard input"),
+        ],
+        {
+            "Options": [
+                Flag("-m --model", "LABEL", None, "Which of the run's models (default: the best)"),
+                Flag("-o --out", "FILE", None, "Write to this file"),
+                Flag("--force", None, None, "Replace the file if it exists"),
+                flags.JOBS,
+                flags.QUIET,
+            ],
+            "Reading": flags.READING[:-1],
+        },
+        ["outputs/sales next-month.csv --out forecast.csv"],
+    ),
+    "compare": Command(
+        "compare",
+        "Show what differs between runs.",
+        [Argument("run", "Two or more runs' folders", True)],
+        {
+            "Options": [
+                Flag(
+                    "--max-drop",
+                    "METRIC=X",
+                    None,
+                    "Exit 1 if the last run is more than X worse than the first",
+                    True,
+                ),
+                flags.FORMAT,
+                flags.QUIET,
+            ]
+        },
+        ["baseline outputs/latest --max-drop accuracy=0.01"],
+    ),
+    "list": Command(
+        "listing",
+        "List the models, data sets, exercises, plots or metrics.",
+        [Argument("what", "models, datasets, exercises, plots or metrics", optional=True)],
+        {"Options": [flags.FORMAT]},
+        ["", "exercises"],
+    ),
+    "show": Command(
+        "show",
+        "Show a model's options, a file's columns, an exercise's YAML or the config schema.",
+        [Argument("name", "A model, data file, data set, exercise or function, or schema")],
+        {"Options": [flags.FORMAT], "Reading": flags.READING},
+        ["svm", "export.csv", "iris-tree > mine.yaml", "schema > mlcli.schema.json"],
+    ),
+}

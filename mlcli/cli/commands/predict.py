@@ -1,0 +1,63 @@
+"""predict: a run's saved model, applied to a raw table."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from mlcli.cli import terminal
+from mlcli.cli.flags import Given
+from mlcli.cli.given import read_data_spec, read_manner
+from mlcli.core.errors import UserError, count
+from mlcli.core.progress import progress
+from mlcli.data.new_rows import read_new_rows
+from mlcli.data.spec import DataSpec
+from mlcli.experiment.predicting import Predictor, choose_model
+from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
+from mlcli.output.saved_run import find_run
+from mlcli.output.single_file import write_whole
+from mlcli.output.storage import load_result
+from mlcli.output.table import shown
+
+
+def run(command: str, given: Given) -> int:
+    manner, source = read_manner(given), given["data"]
+    out = None if manner.out == "-" else manner.folder
+    if out is not None:
+        _check_output(out, Path(source), given["force"])
+    result = load_result(find_run(given["run"]))
+    model = choose_model(result, given["model"])
+    predictor = Predictor(result, model)
+    # The user's own markers for gaps carry over; the layout of this file is found afresh.
+    learned = DataSpec(source, missing=tuple(result.config["data"].get("missing", ())))
+    chunks = read_new_rows(source, read_data_spec(command, given, learned), predictor.schema)
+    writer = CsvWriter(guard_formulas=out is not None)
+
+    def pieces() -> Iterator[bytes]:
+        for place, columns in enumerate(predictor.tables(chunks)):
+            yield from writer.columns(columns, header=place == 0)
+
+    progress.begin("Predicting")
+    if out is not None:
+        write_whole(out, pieces())
+    else:
+        for piece in pieces():
+            if sys.stdout.isatty():
+                terminal.progress_bar.finish()
+            sys.stdout.buffer.write(piece)
+        sys.stdout.buffer.flush()
+
+    notes = [*predictor.notes, *([GUARD_NOTE] if writer.guarded else [])]
+    if predictor.scored_rows:
+        scores = ", ".join(f"{name} {shown(value)}" for name, value in predictor.scores().items())
+        notes.append(f"{model.label} on {count(predictor.scored_rows, 'row')}: {scores}.")
+    terminal.tell([] if manner.quiet else notes + ([f"Saved {out}"] if out else []))
+    return 0
+
+
+def _check_output(out: Path, source: Path, force: bool | None) -> None:
+    if out.is_dir():
+        raise UserError(f"--out takes a file's name, and {out} is a folder.")
+    if out.exists() and source.exists() and out.samefile(source):
+        raise UserError(f"{out} is the input, which --out never replaces.")
+    if out.is_file() and not force:
+        raise UserError(f"{out} exists. Add --force to replace it.")

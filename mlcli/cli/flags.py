@@ -1,0 +1,104 @@
+"""Every flag, declared once. One that stands for a config key takes its help from that key."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from mlcli.algorithms.catalogue import MODELS
+from mlcli.core.declarations import declared_at
+from mlcli.experiment.config import Experiment
+
+
+class Flag(NamedTuple):
+    names: str  # such as "-t --target"
+    value: str | None  # the placeholder in help; None for a switch
+    key: str | None = None  # the config key that it sets
+    help: str = ""
+    repeatable: bool = False
+    choices: Callable[[], Iterable[str]] | None = None  # for shell completion
+
+    @property
+    def long(self) -> str:
+        return self.names.split()[-1].partition("/")[0]
+
+    @property
+    def identifier(self) -> str:
+        return self.long.removeprefix("--").replace("-", "_")
+
+    @property
+    def explanation(self) -> str:
+        return self.help or declared_at(Experiment, str(self.key)).help
+
+
+Given = dict[str, Any]  # by identifier: text, a list of texts, a switch's state, or None
+
+FORMATS = ("table", "json", "csv", "markdown")
+IMAGE_FORMATS = ("png", "svg", "pdf")
+
+
+def _model_names() -> set[str]:
+    return {"all", *(name for models in MODELS.values() for name in models)}
+
+
+def _figure_kinds() -> Iterable[str]:
+    from mlcli.plots.catalogue import FIGURES
+
+    return FIGURES
+
+
+COLUMNS = [
+    Flag("-t --target", "COLUMN", "data.target"),
+    Flag("--features", "A,B", "data.features"),
+    Flag("--ignore", "A,B", "data.ignore"),
+]
+PARAM = Flag("-p --param", "KEY=VALUE", None, "Set an option; svm.C=10 names the model", True)
+SWEEP = Flag(
+    "--sweep", "KEY=A,B", None, "Try these values and keep every one; 1..9 is a range", True
+)
+MODEL = Flag("-m --model", "NAME", None, "Model to fit; repeat it, or give all", True, _model_names)
+GRID = Flag("--grid", "KEY=A,B", None, "Try these values and keep the best", True)
+PREPARATION = [
+    Flag("--degree", "N", "preprocess.degree"),
+    Flag("--scale", "auto|none|standard|sample|minmax", "preprocess.scale"),
+]
+SPLIT = [
+    Flag("--test-size", "SHARE", "split.test_size"),
+    Flag("--test", "FILE", "split.test"),
+    Flag("--group", "COLUMN", "split.group"),
+]
+CV = Flag("--cv", "N", "cv.folds")
+METRIC = Flag("--metric", "NAME", "metric")
+POSITIVE = Flag("--positive", "LABEL", "positive")
+REPEATS = Flag("--repeats", "N", "repeats")
+SEED = Flag("--seed", "N", "seed")
+REQUIRE = Flag("--require", "EXPR", None, "Exit 1 unless this holds: 'cv.accuracy >= 0.9'", True)
+SET = Flag("--set", "KEY=VALUE", None, "Set any config key: preprocess.reduce=2", True)
+PLOT = Flag(
+    "--plot", "KIND", None, "Figure to draw; repeat it (see 'list plots')", True, _figure_kinds
+)
+PLANE = Flag("--plane", "A,B", "plane")
+NO_PLOTS = Flag("--no-plots", None, None, "Draw nothing; 'mlcli plot' can do it later")
+IMAGES = [
+    Flag(
+        "--image-format",
+        "|".join(IMAGE_FORMATS),
+        None,
+        "File type of the figures",
+        False,
+        lambda: IMAGE_FORMATS,
+    ),
+    Flag("--dpi", "N", None, "Dots per inch of PNG figures"),
+]
+OUT = Flag("-o --out", "DIR", None, "Folder to write (default: outputs/NAME)")
+FORMAT = Flag("--format", "|".join(FORMATS), None, "How to print results", False, lambda: FORMATS)
+JOBS = Flag("-j --jobs", "N", None, "Cores to use (default: all); results do not depend on it")
+QUIET = Flag("-q --quiet", None, None, "No notes, progress or tables")
+READING = [
+    Flag("--delimiter", "CHAR", "data.delimiter"),
+    Flag("--decimal", "CHAR", "data.decimal"),
+    Flag("--encoding", "NAME", "data.encoding"),
+    Flag("--header/--no-header", None, "data.header"),
+    Flag("--skip-rows", "N", "data.skip_rows"),
+    Flag("--sheet", "NAME", "data.sheet"),
+    Flag("--missing", "A,B", "data.missing"),
+    Flag("--categorical", "A,B", "data.categorical"),
+]

@@ -1,0 +1,93 @@
+"""Turn a command's flags into overrides of an experiment, and into how to carry it out."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from mlcli.cli.commands.catalogue import COMMANDS
+from mlcli.cli.flags import Given
+from mlcli.core.declarations import fields
+from mlcli.core.errors import UserError
+from mlcli.core.options import Options
+from mlcli.core.parallel import set_jobs
+from mlcli.data.spec import DataSpec
+from mlcli.experiment.convert import update
+from mlcli.experiment.overrides import Overrides
+from mlcli.experiment.settings import Text, flag_value
+
+
+class Manner(Options, frozen=True):
+    """The flags that change how a run is carried out and shown, and never its numbers."""
+
+    out: str | None = None
+    format: Literal["table", "json", "csv", "markdown"] = "table"
+    image_format: Literal["png", "svg", "pdf"] = "png"
+    dpi: Annotated[int, Meta(ge=30, le=600)] | None = None
+    jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    no_plots: bool = False
+    quiet: bool = False
+
+    @property
+    def folder(self) -> Path | None:
+        return None if self.out is None else Path(self.out).expanduser()
+
+
+def read_manner(given: Given) -> Manner:
+    values = {
+        name: Text(str(given[name]), f"--{name.replace('_', '-')}", quoted=bool(given[name]))
+        for name in fields(Manner)
+        if given.get(name) is not None
+    }
+    manner = update(Manner(), values)
+    if manner.jobs is not None:
+        set_jobs(manner.jobs)
+    return manner
+
+
+def read_overrides(command: str, given: Given) -> Overrides:
+    overrides = Overrides()
+    for flag in COMMANDS[command].every_flag:
+        if flag.key is not None and (value := given[flag.identifier]) is not None:
+            text = Text(str(value), flag.long, quoted=bool(str(value)), from_flag=True)
+            overrides.settings.append((Text(flag.key, flag.long), text))
+    if kinds := listed(given, "plot"):
+        overrides.settings.append((Text("plots", "--plot"), kinds))
+    overrides.settings += pairs(given, "set")
+    overrides.models = listed(given, "model")
+    for section, name in (("params", "param"), ("grid", "grid"), ("sweep", "sweep")):
+        overrides.options += [(section, *pair) for pair in pairs(given, name, section != "params")]
+    overrides.require = [Text(text, "--require") for text in given.get("require") or ()]
+    return overrides
+
+
+def read_data_spec(command: str, given: Given, base: DataSpec) -> DataSpec:
+    """Lay the reading flags over `base`."""
+    values = {
+        flag.key.removeprefix("data."): Text(str(value), flag.long, quoted=True, from_flag=True)
+        for flag in COMMANDS[command].every_flag
+        if flag.key is not None and (value := given[flag.identifier]) is not None
+    }
+    return update(base, values)
+
+
+def listed(given: Given, name: str) -> list[Text]:
+    """The values of a repeatable flag, each of which may be several, separated by commas."""
+    texts = (Text(text, f"--{name}", from_flag=True) for text in given.get(name) or ())
+    return [item for text in texts for item in text.listed()]
+
+
+def pairs(given: Given, name: str, several: bool = False) -> list[tuple[Text, Any]]:
+    flag = f"--{name.replace('_', '-')}"
+    found: dict[Text, Any] = {}
+    for text in given.get(name) or ():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise UserError(f"{flag} takes KEY=VALUE, not '{text}'.")
+        if key in found:
+            raise UserError(f"{flag}: '{key}' is given twice.")
+        # For a grid, `[8],[8,8]` is two values that are lists.
+        found[Text(key, flag)] = flag_value(
+            f"[{value}]" if several and "],[" in value else value, flag
+        )
+    return list(found.items())

@@ -1,0 +1,174 @@
+"""Publish a draft as a run's folder: whole or not at all, and harming nothing else.
+
+A new folder is one rename. An existing one may hold the user's files too, so its contents are
+replaced instead: the finished draft is renamed into it as a pending change, and then applied file
+by file. If that is cut short, the next command to open the folder completes it.
+
+A manifest lists the files that mlcli wrote, with checksums. One that was edited since is the user's.
+"""
+
+import itertools
+import json
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from mlcli.core.errors import RunError, UserError, listing
+from mlcli.output.draft import Draft, checksum, discard_open_drafts, locked
+
+OUTPUTS = Path("outputs")
+LATEST = "latest"
+MANIFEST = ".mlcli.json"
+PENDING = ".mlcli-pending"
+
+publishing = threading.Lock()  # Ctrl-C waits for this
+
+
+class Manifest(NamedTuple):
+    identity: str = ""  # of the experiment and its data
+    files: dict[str, str] = {}
+    obsolete: tuple[str, ...] = ()  # an earlier run's files, to remove
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    numbered: bool = False  # if the folder is another run's, take the next free `folder-N`
+    adding: bool = False  # keep what mlcli wrote there before
+    inputs: tuple[Path, ...] = ()
+
+    def new_draft(self) -> Draft:
+        inside = self.folder.is_dir() and not self.numbered
+        return Draft(self.folder if inside else self.folder.parent)
+
+    def check(self, names: list[str]) -> None:
+        """Refuse now, before the work, what publishing would refuse after it."""
+        start = self.folder.parent if self.numbered else self.folder
+        existing = next(path for path in (start, *start.parents) if os.path.lexists(path))
+        if not existing.is_dir():
+            raise UserError(f"cannot write to {self.folder}: {existing} is not a folder.")
+        if not os.access(existing, os.W_OK | os.X_OK):
+            raise RunError(
+                f"cannot write to {existing}: it is read-only. Choose another with --out."
+            )
+        if not self.numbered:
+            finish_interrupted(self.folder)
+            self.refuse_clashes(self.folder, names)
+
+    def own_files(self, folder: Path) -> dict[str, str]:
+        """The files in `folder` that mlcli wrote, unchanged, and that are not being read now."""
+        inputs = {path.resolve() for path in self.inputs}
+        return {
+            name: written
+            for name, written in read_manifest(folder).files.items()
+            if (path := folder / name).name == name and path.is_file() and not path.is_symlink()
+            if path.resolve() not in inputs and checksum(path) == written
+        }
+
+    def clashes(self, folder: Path, names: list[str]) -> list[str]:
+        present = [name for name in names if os.path.lexists(folder / name)]
+        own = self.own_files(folder) if present else {}
+        return [name for name in present if name not in own]
+
+    def refuse_clashes(self, folder: Path, names: list[str]) -> None:
+        if theirs := self.clashes(folder, names):
+            raise UserError(
+                f"this would overwrite {listing(theirs)} in {folder}, which is an input, was edited, "
+                "or was not written by mlcli. Move it, or choose another folder with --out."
+            )
+
+
+def publish(
+    draft: Draft,
+    destination: Destination,
+    identity: str | None,
+    finish: Callable[[Path, list[str]], None] = lambda folder, kept: None,
+    late_names: tuple[str, ...] = (),
+) -> Path:
+    """Move the draft into place. `finish` first adds `late_names`, which mention the folder."""
+    with locked(destination.folder.resolve().parent), publishing:
+        names = [*draft.checksums, *late_names]
+        folder = _choose_folder(destination, identity, names)
+        before = read_manifest(folder)
+        keeps = destination.adding or destination.numbered
+        own = destination.own_files(folder)
+        kept = {
+            name: written
+            for name, written in before.files.items()
+            if keeps and name not in names and (folder / name).is_file()
+        }
+        finish(folder, list(kept))
+        obsolete = () if keeps else tuple(name for name in own if name not in draft.checksums)
+        manifest = Manifest(identity or before.identity, kept | draft.checksums, obsolete)
+        (draft.path / MANIFEST).write_text(json.dumps(manifest._asdict()))
+        draft.release()
+        if folder.is_dir():
+            draft.path.rename(folder / PENDING)
+            _apply_pending(folder)
+        else:
+            draft.path.rename(folder)
+    return folder
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        saved = json.loads((folder / MANIFEST).read_bytes())
+        return Manifest(saved["identity"], dict(saved["files"]), tuple(saved["obsolete"]))
+    except (OSError, ValueError, LookupError, TypeError):
+        return Manifest()
+
+
+def finish_interrupted(folder: Path) -> None:
+    if (folder / PENDING).is_dir():
+        with locked(folder.resolve().parent):
+            _apply_pending(folder)
+
+
+def link_latest(folder: Path) -> None:
+    """Point outputs/latest at a run, if there is an outputs/ and the system allows links."""
+    latest, link = OUTPUTS / LATEST, OUTPUTS / f".{LATEST}-{os.getpid()}"
+    if latest.is_symlink() or not latest.exists():
+        with suppress(OSError), publishing:
+            link.symlink_to(os.path.relpath(folder.resolve(), OUTPUTS.resolve()), True)
+            link.replace(latest)
+
+
+def _choose_folder(destination: Destination, identity: str | None, names: list[str]) -> Path:
+    wanted = destination.folder
+    if not destination.numbered:
+        _apply_pending(wanted)
+        destination.refuse_clashes(wanted, names)
+        return wanted
+    numbered = (wanted.with_name(f"{wanted.name}-{number}") for number in itertools.count(2))
+    for folder in itertools.chain([wanted], numbered):
+        if folder.name == LATEST or folder.is_symlink():
+            continue
+        _apply_pending(folder)
+        if not folder.exists():
+            break
+        if read_manifest(folder).identity == identity and not destination.clashes(folder, names):
+            break
+    return folder
+
+
+def _apply_pending(folder: Path) -> None:
+    pending = folder / PENDING
+    if not pending.is_dir():
+        return
+    manifest = read_manifest(pending)
+    for name in manifest.obsolete:
+        (folder / Path(name).name).unlink(missing_ok=True)
+    for path in sorted(pending.iterdir(), key=lambda path: path.name == MANIFEST):
+        path.replace(folder / path.name)
+    shutil.rmtree(pending)
+
+
+def abandon_writing() -> None:
+    """Let any publishing finish, allow no more, and remove the drafts."""
+    publishing.acquire()
+    discard_open_drafts()

@@ -1,0 +1,128 @@
+"""Write a run's folder, and add figures to one."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlcli import __version__
+from mlcli.core.text import distinct_stems
+from mlcli.experiment.resolved import PIPED_FILE
+from mlcli.experiment.result import Result
+from mlcli.experiment.runner import Run
+from mlcli.experiment.views import run_view
+from mlcli.output.account import file_tables
+from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
+from mlcli.output.draft import Draft
+from mlcli.output.folder import Destination, link_latest, publish
+from mlcli.output.saved_run import FORMAT, METRICS_FILE, json_text
+from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
+
+CONFIG_FILE = "config.yaml"
+REPORT_FILE = "report.html"
+ALWAYS_WRITTEN = [METRICS_FILE, "metrics.csv", CONFIG_FILE, RESULT_FILE, ARRAYS_FILE]
+LIBRARIES = ("numpy", "pandas", "scipy", "numba", "matplotlib")
+
+Figures = dict[str, bytes]  # by file name
+
+
+def save_run(run: Run, destination: Destination, figures: Callable[[], Figures]) -> dict[str, Any]:
+    """Write everything, and return what metrics.json holds. `figures` waits for the drawing."""
+    result = run.result
+    with destination.new_draft() as draft:
+        _write_tables(draft, run)
+        draft.write(CONFIG_FILE, config_text(result).encode())
+        if run.piped is not None:
+            draft.write(PIPED_FILE, run.piped)
+        drawn = figures()
+        saved, arrays = pack_result(result)
+        draft.write(RESULT_FILE, saved)
+        np.savez(draft.path / ARRAYS_FILE, allow_pickle=False, **arrays)
+        draft.adopt(ARRAYS_FILE)
+        head = {"format": FORMAT, "task": result.task, "name": result.name, "out": ""}
+        document = head | run_view(result) | {"config": result.config, "versions": _versions()}
+        folder = _publish(draft, destination, _identity(result), result, drawn, document)
+    link_latest(folder)
+    return document
+
+
+def add_figures(folder: Path, result: Result, figures: Figures, document: dict[str, Any]) -> None:
+    destination = Destination(folder, adding=True)
+    with destination.new_draft() as draft:
+        _publish(draft, destination, None, result, figures, document)
+
+
+def save_files(destination: Destination, identity: str | None, files: dict[str, bytes]) -> Path:
+    """Publish files that are not a run, with the same care."""
+    with destination.new_draft() as draft:
+        for name, content in files.items():
+            draft.write(name, content)
+        return publish(draft, destination, identity)
+
+
+def config_text(result: Result) -> str:
+    import yaml
+
+    return yaml.safe_dump(
+        result.config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
+    )
+
+
+def _publish(
+    draft: Draft,
+    destination: Destination,
+    identity: str | None,
+    result: Result,
+    figures: Figures,
+    document: dict[str, Any],
+) -> Path:
+    for name, content in figures.items():
+        draft.write(name, content)
+
+    def finish(folder: Path, kept: list[str]) -> None:
+        if figures:
+            from mlcli.output.report import is_image, run_report
+
+            earlier = {name: (folder / name).read_bytes() for name in kept if is_image(name)}
+            draft.write(
+                REPORT_FILE, run_report(result, earlier | figures, folder, document["versions"])
+            )
+        document["out"] = str(folder)
+        document["files"] = sorted({*kept, *draft.checksums, METRICS_FILE})
+        draft.write(METRICS_FILE, json_text(document).encode())
+
+    late = (METRICS_FILE, REPORT_FILE) if figures else (METRICS_FILE,)
+    return publish(draft, destination, identity, finish, late)
+
+
+def _write_tables(draft: Draft, run: Run) -> None:
+    writer = CsvWriter()
+    stems = distinct_stems([model.label for model in run.result.models])
+    for (stem, label), columns in run.rows.items():
+        draft.write(
+            f"{stem}-{stems[label]}.csv" if label else f"{stem}.csv", writer.columns(columns)
+        )
+    for table in file_tables(run.result):
+        draft.write(f"{table.name}.csv", writer.rows([table.header, *table.rows]))
+    if writer.guarded:
+        run.result.notes.append(GUARD_NOTE)
+
+
+def _identity(result: Result) -> str:
+    """The same for runs that give the same numbers, wherever their data lies."""
+    config = result.config | {"plots": None}
+    if result.data:
+        config["data"] = config["data"] | {"source": result.data.sha256}
+        config["split"] = config["split"] | {"test": result.splits.get("test")}
+    return hashlib.sha256(json.dumps([__version__, config]).encode()).hexdigest()
+
+
+def _versions() -> dict[str, str]:
+    """Of the libraries that this run used."""
+    used = {name: sys.modules[name] for name in LIBRARIES if name in sys.modules}
+    libraries = {name: getattr(module, "__version__", "") for name, module in used.items()}
+    return {"mlcli": __version__, "python": sys.version.split()[0]} | libraries

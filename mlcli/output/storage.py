@@ -1,0 +1,133 @@
+"""Save a Result as JSON and plain arrays, and open it again.
+
+Nothing is pickled, and nothing is imported by a stored name: a model is found in the catalogue.
+In the JSON, a map with the key "$" stands for an array, a model or a number that JSON lacks.
+"""
+
+import json
+import math
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mlcli.algorithms.catalogue import find_model, identify
+from mlcli.algorithms.model import Context, Model
+from mlcli.core.arrays import Array
+from mlcli.core.errors import UserError
+from mlcli.experiment.recipes import plain
+from mlcli.experiment.result import Result
+from mlcli.output.saved_run import FORMAT, damaged, read_json
+
+RESULT_FILE = "result.json"
+ARRAYS_FILE = "arrays.npz"
+
+
+def pack_result(result: Result) -> tuple[bytes, dict[str, Array]]:
+    packer = _Packer()
+    packed = packer.pack(result)
+    document = {"format": FORMAT, "contexts": packer.contexts, "result": packed}
+    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode(), packer.arrays
+
+
+def load_result(folder: Path) -> Result:
+    document = read_json(folder, RESULT_FILE)
+    try:
+        with np.load(folder / ARRAYS_FILE, allow_pickle=False) as arrays:
+            unpacker = _Unpacker(arrays, document["contexts"])
+            values = unpacker.unpack(document["result"])
+        return msgspec.convert(values, Result, dec_hook=_already_built)
+    except (
+        *(OSError, EOFError, LookupError, TypeError, ValueError, RecursionError),
+        *(zipfile.BadZipFile, msgspec.ValidationError, UserError),
+    ) as error:
+        raise damaged(folder, f"its saved models cannot be read ({error})") from None
+
+
+def _already_built(wanted: type, value: Any) -> Any:
+    return value
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.arrays: dict[str, Array] = {}
+        self.contexts: list[Any] = []
+        self._places: dict[int, int] = {}  # of the contexts, which an ensemble's members share
+
+    def pack(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"$": "number", "text": str(value)}
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, list | tuple):
+            return [self.pack(item) for item in value]
+        if isinstance(value, dict):
+            items = {key: self.pack(item) for key, item in value.items()}
+            ordinary = all(isinstance(key, str) and key != "$" for key in items)
+            return items if ordinary else {"$": "map", "items": list(items.items())}
+        if isinstance(value, np.ndarray):
+            name = f"a{len(self.arrays)}"
+            self.arrays[name] = value
+            return {"$": "array", "name": name}
+        if isinstance(value, msgspec.Struct):
+            config = value.__struct_config__
+            tag = {config.tag_field: config.tag} if config.tag else {}
+            return self.pack(tag | msgspec.structs.asdict(value))
+        if isinstance(value, Model):
+            return self._pack_model(value)
+        raise TypeError(f"a {type(value).__name__} cannot be saved")
+
+    def _pack_model(self, model: Model) -> dict[str, Any]:
+        if id(model.context) not in self._places:
+            self._places[id(model.context)] = len(self.contexts)
+            self.contexts.append(self.pack(asdict(model.context)))
+        task, name = identify(type(model))
+        return {
+            "$": "model",
+            "task": task,
+            "name": name,
+            "options": self.pack(plain(model.options)),
+            "context": self._places[id(model.context)],
+            "learned": self.pack({key: at for key, at in vars(model).items() if _is_learned(key)}),
+        }
+
+
+class _Unpacker:
+    def __init__(self, arrays: Any, contexts: list[Any]) -> None:
+        self._arrays = arrays
+        self._contexts = [Context(**self.unpack(context)) for context in contexts]
+
+    def unpack(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.unpack(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        match value.get("$"):
+            case None:
+                return {key: self.unpack(item) for key, item in value.items()}
+            case "number":
+                return float(value["text"])
+            case "map":
+                return {key: self.unpack(item) for key, item in value["items"]}
+            case "array":
+                return self._arrays[value["name"]]
+            case "model":
+                return self._unpack_model(value)
+        raise ValueError(f"unknown kind of value {value['$']!r}")
+
+    def _unpack_model(self, saved: dict[str, Any]) -> Model:
+        kind = find_model(saved["task"], saved["name"])
+        options = msgspec.convert(self.unpack(saved["options"]), kind.options_type())
+        model = kind(options, self._contexts[saved["context"]])
+        learned = self.unpack(saved["learned"])
+        vars(model).update({key: value for key, value in learned.items() if _is_learned(key)})
+        return model
+
+
+def _is_learned(attribute: str) -> bool:
+    return attribute.endswith("_") and not attribute.startswith("_")
