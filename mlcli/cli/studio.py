@@ -16,7 +16,7 @@ SMALL_RUN = 20_000  # rows; a larger run's models are too bulky to send through 
 
 
 class Studio:
-    """Opening one starts to load matplotlib, which takes longer than all the rest of a small run."""
+    """Opening one starts to load matplotlib, which takes longer than the rest of a small run."""
 
     def __init__(self, manner: Manner) -> None:
         self._manner = manner

@@ -67,7 +67,9 @@ def _scalar(text: Text, kinds: list[types.Type]) -> Any:
     is_null = not text.quoted and (word in NULLS or (word == "none" and not takes_text))
     if is_null and any(isinstance(kind, types.NoneType) for kind in kinds):
         return None
-    for kind in kinds:
+    # Where a count and a share are both allowed, 1 is a count and 1.0 is a share.
+    preferred = types.IntType if word.lstrip("+-").isdigit() else types.FloatType
+    for kind in sorted(kinds, key=lambda kind: not isinstance(kind, preferred)):
         if isinstance(kind, types.BoolType) and word in TRUTH:
             return TRUTH[word]
         if isinstance(kind, types.IntType | types.FloatType) and re.fullmatch(NUMBER, word):

@@ -112,7 +112,7 @@ def _joined(training: Dataset, test: Dataset) -> Dataset:
         training,
         schema=test.schema,  # it may list more classes
         X=np.concatenate([training.X, test.X]),
-        y=np.concatenate([training.y, test.y]) if has_target else None,  # type: ignore[list-item]
+        y=np.concatenate([training.y, test.y]) if has_target else None,
         rows=np.concatenate([training.rows, test.rows]),
         identifiers={
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])

@@ -61,7 +61,7 @@ def build_recipe(task: str, spec: ModelSpec, changes: Written | None = None) -> 
     params = {renamed(key, model.aliases.get(key, key)): at for key, at in spec.params.items()}
     params |= {renamed(key, model.aliases.get(key, key)): at for key, at in (changes or {}).items()}
     if model.nests in params:
-        nested = {key: value for key, value in params.items() if key == model.nests}
+        nested: Written = {key: value for key, value in params.items() if key == model.nests}
         spec = update(structs.replace(spec, base=None, members=()), nested)
         del params[model.nests]
     known = option_names(task, spec)
@@ -126,7 +126,7 @@ def renamed(key: str, name: str) -> str:
 
 
 def _prefixes(member: ModelSpec, model: type[Model]) -> set[str]:
-    return set(filter(None, [member.label, member.name, model.nests == "base" and "base"]))
+    return set(filter(None, [member.label, member.name, "base" if model.nests == "base" else None]))
 
 
 def _check_nestable(member: ModelSpec) -> None:

@@ -60,7 +60,8 @@ def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Run:
     problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
     entries = [settle_entry(task, experiment, problem, entry) for entry in plan.entries]
     sample = _describe_data(result, problem, experiment)
-    result.splits = _split_hashes(problem, entries, experiment.seed, test_data and test_data.digest)
+    test_digest = test_data.digest if test_data else None
+    result.splits = _split_hashes(problem, entries, experiment.seed, test_digest)
 
     wants_curve = "validation-curve" in (experiment.plots or ())
     metric = experiment.metric or task.ranks_by

@@ -87,7 +87,7 @@ def parse_yaml(text: str, place: str) -> Any:
         return items if isinstance(event, yaml.SequenceStartEvent) else _mapping(items, at)
 
     events: Iterator[Any] = yaml.parse(text, yaml.BaseLoader)
-    documents = []
+    documents: list[Any] = []
     try:
         for event in events:
             if isinstance(event, yaml.NodeEvent) and (document := build(event, 0)) != "":

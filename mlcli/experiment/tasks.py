@@ -48,7 +48,7 @@ class Task:
     def columns(
         self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
     ) -> list[Column]:
-        """A prediction as the columns of a CSV file. `names` are the features that the model saw."""
+        """A prediction as CSV columns. `names` are the features that the model saw."""
         return []
 
     def arrange(

@@ -11,7 +11,7 @@ from msgspec import structs
 from mlcli.algorithms.model import Context, Model, Prediction, Supervised
 from mlcli.algorithms.preprocessing.preparation import prepare
 from mlcli.algorithms.preprocessing.step import Columns
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError
 from mlcli.core.kernel import repeated
 from mlcli.core.parallel import parallel_map
@@ -107,7 +107,7 @@ class _Bench:
     def __init__(self, problem: Problem, job: Job, like: Candidate) -> None:
         self.job = job
         data = problem.data
-        self.y = np.empty(0) if data.y is None else data.y[job.fit_rows]
+        self.y: Array = np.empty(0) if data.y is None else data.y[job.fit_rows]
         self.seen = None
         classes = problem.classes if problem.classifying else ()
         if classes and not (seen := np.bincount(self.y, minlength=len(classes)) > 0).all():

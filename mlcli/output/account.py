@@ -45,7 +45,7 @@ def headline(result: Result) -> str:
 def setting(result: Result) -> str | None:
     """What the answer is about."""
     data = result.data
-    if data is None or not result.metric and not any(model.fitted for model in result.models):
+    if data is None or not (result.metric or any(model.fitted for model in result.models)):
         return None
     text = f"{data.name}: {count(data.rows, 'row')}, {count(len(data.features), 'feature')}"
     if data.target is not None:

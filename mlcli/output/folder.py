@@ -4,7 +4,7 @@ A new folder is one rename. An existing one may hold the user's files too, so it
 replaced instead: the finished draft is renamed into it as a pending change, and then applied file
 by file. If that is cut short, the next command to open the folder completes it.
 
-A manifest lists the files that mlcli wrote, with checksums. One that was edited since is the user's.
+A manifest lists the files that mlcli wrote, with checksums. One edited since is the user's.
 """
 
 import itertools
@@ -78,8 +78,8 @@ class Destination:
     def refuse_clashes(self, folder: Path, names: list[str]) -> None:
         if theirs := self.clashes(folder, names):
             raise UserError(
-                f"this would overwrite {listing(theirs)} in {folder}, which is an input, was edited, "
-                "or was not written by mlcli. Move it, or choose another folder with --out."
+                f"this would overwrite {listing(theirs)} in {folder}, which is an input, was "
+                "edited, or was not written by mlcli. Move it, or choose another --out."
             )
 
 

@@ -114,7 +114,7 @@ def _write_tables(draft: Draft, run: Run) -> None:
 
 def _identity(result: Result) -> str:
     """The same for runs that give the same numbers, wherever their data lies."""
-    config = result.config | {"plots": None}
+    config: dict[str, Any] = result.config | {"plots": None}
     if result.data:
         config["data"] = config["data"] | {"source": result.data.sha256}
         config["split"] = config["split"] | {"test": result.splits.get("test")}

@@ -133,7 +133,7 @@ def _truth_table(result: Result, model: ModelResult) -> Table:
     assert result.sample is not None and result.schema is not None
     features = result.schema.features
     inputs = dict(zip(result.sample.rows.tolist(), result.sample.X.tolist(), strict=True))
-    rows = [
+    rows: list[list[Any]] = [
         [
             "" if value != value else each.levels[int(value)] if each.levels else f"{value:.10g}"
             for each, value in zip(features, inputs[example.row], strict=True)

@@ -66,7 +66,7 @@ def select(source: Floats, rows: Ints | None, columns: tuple[int, ...]) -> Float
         if all_columns:  # "clip" spares `take` a buffer
             np.take(source, wanted[block], axis=0, out=selected[block], mode="clip")
         else:
-            selected[block] = source[np.ix_(wanted[block], columns)]
+            selected[block] = source[wanted[block, None], columns]
 
     map_blocks(copy, len(wanted))
     return selected

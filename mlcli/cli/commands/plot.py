@@ -1,5 +1,6 @@
 """plot: redraw a saved run, overlay several, or picture data or a function."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -93,7 +94,7 @@ def _overlay(folders: list[Path], given: Given) -> int:
     return _report(figures, save_files(destination, identity, figures), manner)
 
 
-def _draw(studio: Studio, result: Result, kinds: list[str] | None, manner: Manner) -> Figures:
+def _draw(studio: Studio, result: Result, kinds: Sequence[str] | None, manner: Manner) -> Figures:
     earlier = list(result.notes)
     figures = studio.commission(result, kinds)()
     notes, result.notes = result.notes[len(earlier) :], earlier
