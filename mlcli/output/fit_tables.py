@@ -1,14 +1,20 @@
 """Tables of what a model learned. They go by the keys of `fitted`, never by a model's name."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.experiment.views import jsonable, preview
+from mlcli.output.headline import COUNTED, is_scored
 from mlcli.output.table import Table, shown
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100
+INFERENCE = ("std_error", "t_value", "p_value", "confidence_interval")
+SHOWN_ELSEWHERE = ("intercept", "towards", "r2", *COUNTED)
+
+Fitted = dict[str, Any]
 
 
 def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
@@ -24,29 +30,23 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
     if "eigenvalues" in fitted:
         yield _variance(fitted)
     if "loadings" in fitted:
-        records = [
-            {"feature": name} | {f"pc{number}": at for number, at in enumerate(loads, start=1)}
-            for name, loads in fitted["loadings"].items()
-        ]
-        yield Table.of("loadings", "Loadings", records)
+        yield _loadings(fitted["loadings"])
 
 
-def preview_tables(result: Result, model: ModelResult) -> Iterator[Table]:
+def preview_tables(result: Result, model: ModelResult | None) -> Iterator[Table]:
     """The first rows as read, and after each step that changes them."""
-    if model.pipeline is None or max(map(len, model.pipeline.preparation.names)) > WIDEST_PREVIEW:
+    if model is None or model.pipeline is None:
+        return
+    if max(map(len, model.pipeline.preparation.names)) > WIDEST_PREVIEW:
         return
     earlier = None
     for stage, parts in preview(result, model).items():
-        if parts != earlier:
-            for part, records in parts.items():
-                rows = f"{part}ing" if part == "train" else part
-                title = f"First {rows} rows, {stage}" if len(parts) > 1 else f"First rows, {stage}"
-                yield Table.of(
-                    f"preview-{stage}-{part}",
-                    title,
-                    records,
-                    brief=not result.metric and not model.fitted,
-                )
+        for part, records in parts.items() if parts != earlier else ():
+            rows = (
+                {"train": "training rows", "test": "test rows"}[part] if "test" in parts else "rows"
+            )
+            brief = part == "train" and not is_scored(result)
+            yield Table.of("preview", f"First {rows}, {stage}", records, brief)
         earlier = parts
 
 
@@ -55,56 +55,59 @@ def equation(result: Result, model: ModelResult) -> str | None:
     if not result.data or result.data.classes or not 0 < len(coefficients) <= LONGEST_EQUATION:
         return None
     terms = [
-        f"{'-' if value < 0 else '+'} {shown(abs(value))} {name}"
+        f" {'-' if value < 0 else '+'} {shown(abs(value))} {name}"
         for name, value in jsonable(coefficients).items()
         if value
     ]
-    return " ".join(
-        [f"{result.data.target} = {shown(jsonable(model.fitted['intercept']))}", *terms]
-    )
+    return f"{result.data.target} = {shown(jsonable(model.fitted['intercept']))}{''.join(terms)}"
 
 
 def fitted_line(model: ModelResult) -> str | None:
     """The single values that no table shows, such as a tree's depth."""
+    values = jsonable(model.fitted) | model.voronoi | {"elbow at k =": model.elbow}
     facts = [
         f"{key.replace('_', ' ')} {shown(value)}"
-        for key, value in (jsonable(model.fitted) | model.voronoi).items()
-        if isinstance(value, str | int | float) and key not in ("intercept", "towards")
+        for key, value in values.items()
+        if isinstance(value, str | int | float) and key not in SHOWN_ELSEWHERE
     ]
-    return f"{model.label}: {', '.join(facts)}." if facts else None
+    return f"The fitted {model.label}: {', '.join(facts)}." if facts else None
 
 
-def _coefficients(fitted: dict[str, Any]) -> Table:
+def _coefficients(fitted: Fitted) -> Table:
     terms = [("(intercept)", fitted["intercept"]), *fitted["coefficients"].items()]
+    weights = fitted.get("weights", [])  # on the features as the model saw them
     if isinstance(fitted["intercept"], dict):
         rows = [[name, *by_class.values()] for name, by_class in terms]
-        return Table("coefficients", "Coefficients, by class", ["term", *fitted["intercept"]], rows)
-    records = [{"term": name, "coefficient": value} for name, value in terms]
-    if "std_errors" in fitted:
-        keys = ("std_error", "t_value", "p_value", "confidence_interval")
-        for place, record in enumerate(records):
-            intercept = fitted.get("intercept_stats") or {}
-            error, t, p, interval = (
-                fitted[f"{key}s"].get(record["term"]) if place else intercept.get(key)
-                for key in keys
-            )
-            low, high = interval or (None, None)
-            record |= {"std error": error, "t": t, "p": p, "95% low": low, "95% high": high}
-    elif len(weights := fitted.get("weights", [])) == len(records) and weights != [
-        value for _, value in terms
-    ]:
-        for record, weight in zip(records, weights, strict=True):
-            record["on scaled features"] = weight
-    towards = f", towards {fitted['towards']}" if "towards" in fitted else ""
-    return Table.of("coefficients", f"Coefficients{towards}", records)
+        table = Table("coefficients", "Coefficients by class", ["term", *fitted["intercept"]], rows)
+        sizes = [_largest(across) for across in zip(*weights.values(), strict=True)]
+    else:
+        records = [{"term": name, "coefficient": value} for name, value in terms]
+        if "std_errors" in fitted:
+            records = [
+                own | _inference(fitted, own["term"], at == 0) for at, own in enumerate(records)
+            ]
+        elif weights and weights != [value for _, value in terms]:
+            for record, weight in zip(records, weights, strict=True):
+                record["on scaled features"] = weight
+        towards = f", towards {fitted['towards']}" if "towards" in fitted else ""
+        table = Table.of("coefficients", f"Coefficients{towards}", records)
+        sizes = [_largest([size]) for size in weights or [record.get("t") for record in records]]
+    table.interest = [math.inf, *sizes[1:]]
+    return table
 
 
-def _centres(fitted: dict[str, Any], features: tuple[str, ...]) -> Table:
-    extras = {
-        name: fitted[key]
-        for name, key in (("rows", "sizes"), ("weight", "weights"))
-        if key in fitted
-    }
+def _inference(fitted: Fitted, term: str, is_intercept: bool) -> dict[str, float | None]:
+    of_intercept = fitted.get("intercept_stats") or {}
+    error, t, p, interval = (
+        of_intercept.get(key) if is_intercept else fitted[f"{key}s"].get(term) for key in INFERENCE
+    )
+    low, high = interval or (None, None)
+    return {"std error": error, "t": t, "p": p, "95% low": low, "95% high": high}
+
+
+def _centres(fitted: Fitted, features: tuple[str, ...]) -> Table:
+    headings = {"sizes": "rows", "weights": "weight"}
+    extras = {heading: fitted[key] for key, heading in headings.items() if key in fitted}
     rows = [
         [cluster, *(values[cluster] for values in extras.values()), *centre]
         for cluster, centre in enumerate(fitted["centers"])
@@ -112,10 +115,23 @@ def _centres(fitted: dict[str, Any], features: tuple[str, ...]) -> Table:
     return Table("centers", "Cluster centres", ["cluster", *extras, *features], rows)
 
 
-def _variance(fitted: dict[str, Any]) -> Table:
+def _variance(fitted: Fitted) -> Table:
     rows, total = [], 0.0
     pairs = zip(fitted["eigenvalues"], fitted["explained_variance_ratio"], strict=True)
     for number, (eigenvalue, share) in enumerate(pairs, start=1):
         total += share or 0.0
         rows.append([number, eigenvalue, share, total])
     return Table("variance", "Variance", ["component", "eigenvalue", "share", "cumulative"], rows)
+
+
+def _loadings(by_feature: dict[str, list[float | None]]) -> Table:
+    components = len(next(iter(by_feature.values())))
+    header = ["feature", *(f"pc{number + 1}" for number in range(components))]
+    rows = [[name, *loadings] for name, loadings in by_feature.items()]
+    return Table(
+        "loadings", "Loadings", header, rows, interest=[_largest(row[1:3]) for row in rows]
+    )
+
+
+def _largest(values: Any) -> float:
+    return float(max(abs(value or 0.0) for value in values))

@@ -10,7 +10,8 @@ import jinja2
 
 from mlcli.core.text import printable
 from mlcli.experiment.result import Result
-from mlcli.output.account import account, headline, setting
+from mlcli.output.account import account
+from mlcli.output.headline import headline, setting
 from mlcli.output.save import CONFIG_FILE, config_text
 from mlcli.output.table import Table
 

@@ -1,11 +1,14 @@
 """Tables of how well the models did."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from mlcli.core.text import value_label
-from mlcli.experiment.result import ModelResult, Result, Scores
+from mlcli.data.dataset import Feature
+from mlcli.experiment.result import LearningCurve, ModelResult, Result, Scores, Search
 from mlcli.metrics.catalogue import METRICS
+from mlcli.output.headline import full_label
 from mlcli.output.table import Table
 
 PART_NAMES = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
@@ -28,120 +31,65 @@ def metrics_table(result: Result) -> Table:
 
 
 def ranking_table(result: Result) -> Table | None:
-    """The models, best first, with the scores that matter most."""
+    """The models, best first unless they are one sweep, with the scores that matter most."""
     part = result.ranked_on or "train"
-    names = dict.fromkeys(name for model in result.usable for name in model.metrics.get(part, {}))
-    others = [
-        name for name in names if name in METRICS and name not in (result.metric, *NOT_IN_SUMMARY)
-    ]
-    if not names:
+    if not any(model.metrics.get(part) for model in result.usable):
         return None
-
-    def scores(metrics: dict[str, Scores], model: ModelResult | None) -> dict[str, Any]:
-        own, metric = metrics.get(part, {}), result.metric
-        row: dict[str, Any] = {} if metric is None else {metric: own.get(metric)}
-        if metric and model and model.repeats:
-            ends = (("lowest", model.repeats.low), ("highest", model.repeats.high))
-            row |= {end: extreme[part].get(metric) for end, extreme in ends}
-        elif part == "cv":
-            row["sd"] = own.get(f"{metric}_sd")
-        row |= {name.replace("_", " "): own[name] for name in others if name in own}
-        rest = [other for other in ("test", "cv", "train") if other in metrics and other != part]
-        return row | {f"{other} {metric}": metrics[other].get(metric) for other in rest if metric}
-
-    in_order = all(model.sweep for model in result.models)
-    models = sorted(result.models, key=lambda model: 0 if in_order else model.rank or 10**9)
+    models = result.models
+    families = {model.sweep.family if model.sweep else None for model in models}
+    if len(families) > 1 or None in families:
+        models = sorted(models, key=lambda model: model.rank or math.inf)
     records = [
-        {"model": model.label + _mark(result, model)}
-        | (scores(model.metrics, model) if model.pipeline else {})
+        {"model": full_label(result, model) + _mark(result, model)}
+        | (_summary(result, part, model.metrics, model) if model.pipeline else {})
         for model in models
     ]
-    if result.baseline:
-        label = f"baseline ({result.baseline.name})"
-        records.append({"model": label} | scores(result.baseline.metrics, None))
+    if baseline := result.baseline:
+        scores = _summary(result, part, baseline.metrics, None)
+        known = {name for record in records for name in record}
+        scores = {name: score for name, score in scores.items() if name in known}
+        records.append({"model": f"baseline ({baseline.name})"} | scores)
     title = f"Scores on the {PART_NAMES[part]}"
     if len(result.usable) > 1 and result.best:
-        title += " (* best" + (", = tied within noise)" if any(m.tied for m in models) else ")")
-    table = Table.of("scores", title, records)
+        title += " (* best, = tied within noise)" if any(m.tied for m in models) else " (* best)"
+    table = Table.of("metrics", title, records)
     table.highlight = next((at for at, m in enumerate(models) if m.label == result.best), None)
+    table.interest = [0.0] * len(models) + [1.0] * (len(records) - len(models))
     return table
 
 
-def _mark(result: Result, model: ModelResult) -> str:
-    status = "" if model.status == "converged" else f" ({model.status})"
-    if len(result.usable) < 2:
-        return status
-    return status + (" *" if model.label == result.best else " =" if model.tied else "")
-
-
 def score_tables(result: Result, model: ModelResult) -> Iterator[Table]:
-    rows = PART_NAMES[model.scored_on]
+    alone = len(result.models) == 1
     if model.confusion:
         labels = list(model.classes)
         counts = [[label, *row] for label, row in zip(labels, model.confusion, strict=True)]
-        yield Table(
-            "confusion", f"Confusion on the {rows}", ["actual \\ predicted", *labels], counts
-        )
+        title = f"Confusion on the {PART_NAMES[model.scored_on]}"
+        yield Table("confusion", title, ["actual \\ predicted", *labels], counts)
         by_class = [{"class": label} | scores for label, scores in model.classes.items()]
         yield Table.of("classes", "By class", by_class)
-    if search := model.search:
-        cells = [
-            {key: _setting(value) for key, value in cell.params.items()} for cell in search.cells
-        ]
-        options = dict.fromkeys((key for cell in cells for key in cell), "")
-        records = [
-            options | own | cell.scores for own, cell in zip(cells, search.cells, strict=True)
-        ]
-        table = Table.of("search", f"Search by {search.metric}", records)
-        table.highlight = search.best
-        yield table
+    if model.search:
+        yield _search_table(model.search)
     if model.folds:
-        columns = list(zip(*model.folds.values(), strict=True))
-        by_fold = [[fold, *scores] for fold, scores in enumerate(columns, start=1)]
-        asked = result.config["cv"]["folds"] is not None and len(result.models) == 1
-        yield Table(
-            "folds",
-            "Fold by fold",
-            ["fold", *model.folds],
-            by_fold,
-            brief=asked and not model.search,
-        )
-    if curve := model.learning_curve:
-        points = zip(curve.sizes, curve.train, curve.train_sd, curve.cv, curve.cv_sd, strict=True)
-        header = ["rows", "train", "train_sd", "cv", "cv_sd"]
-        title = f"Learning curve ({curve.metric})"
-        yield Table(
-            "learning-curve",
-            title,
-            header,
-            [list(point) for point in points],
-            len(result.models) == 1,
-        )
+        by_fold = enumerate(zip(*model.folds.values(), strict=True), start=1)
+        rows = [[fold, *scores] for fold, scores in by_fold]
+        asked = result.config["cv"]["folds"] is not None and alone and not model.search
+        yield Table("folds", "Fold by fold", ["fold", *model.folds], rows, brief=asked)
+    if model.learning_curve:
+        yield _learning_table(model.learning_curve, brief=alone)
     if model.examples and result.data and result.data.rows <= TRUTH_TABLE_ROWS:
         yield _truth_table(result, model)
-    if model.predict:
-        new_rows = zip(result.config["predict"], model.predict, strict=True)
-        records = [row | {"predicted": value} for row, value in new_rows]
-        yield Table.of("new-rows", "Predictions for new rows", records)
 
 
-def _setting(value: Any) -> Any:
-    return value if type(value) is int else value_label(value)
-
-
-def _truth_table(result: Result, model: ModelResult) -> Table:
-    assert result.sample is not None and result.schema is not None
-    features = result.schema.features
-    inputs = dict(zip(result.sample.rows.tolist(), result.sample.X.tolist(), strict=True))
-    rows: list[list[Any]] = [
-        [
-            "" if value != value else each.levels[int(value)] if each.levels else f"{value:.10g}"
-            for each, value in zip(features, inputs[example.row], strict=True)
-        ]
-        + [example.actual, example.predicted]
-        for example in model.examples
-    ]
-    return Table("rows", "Row by row", [*result.schema.names, "actual", "predicted"], rows)
+def new_rows_table(result: Result) -> Table | None:
+    """What each model predicts for the config's new rows."""
+    parts = []
+    for model in result.usable:
+        pairs = zip(result.config.get("predict", ()), model.predict, strict=True)
+        if records := [row | {"predicted": value} for row, value in pairs]:
+            parts.append((model.label, Table.of("new-rows", "Predictions for new rows", records)))
+    if len(parts) < 2:
+        return parts[0][1] if parts else None
+    return Table.joined("model", parts)
 
 
 def requirements_table(result: Result) -> Table | None:
@@ -151,4 +99,78 @@ def requirements_table(result: Result) -> Table | None:
         | {"requirement": verdict.requirement, "actual": verdict.actual}
         for verdict in result.requirements
     ]
-    return Table.of("requirements", "Requirements", records) if records else None
+    if not records:
+        return None
+    met = sum(verdict.met for verdict in result.requirements)
+    table = Table.of("requirements", f"Requirements: {met} of {len(records)} met", records)
+    table.interest = [not verdict.met for verdict in result.requirements]
+    return table
+
+
+def _summary(
+    result: Result, part: str, metrics: dict[str, Scores], model: ModelResult | None
+) -> dict[str, Any]:
+    """The ranking metric with its spread, the other main ones, then the first on other parts."""
+    scores, metric = metrics.get(part, {}), result.metric
+    others = {
+        name.replace("_", " "): score
+        for name, score in scores.items()
+        if name in METRICS and name not in (metric, *NOT_IN_SUMMARY)
+    }
+    if metric is None:
+        return others
+    spread: dict[str, Any] = {"sd": scores.get(f"{metric}_sd")} if part == "cv" else {}
+    if model and (repeats := model.repeats):
+        spread = {"lowest": repeats.low[part][metric], "highest": repeats.high[part][metric]}
+    elsewhere = {
+        f"{other} {metric}": metrics[other].get(metric)
+        for other in ("test", "cv", "train")
+        if other in metrics and other != part
+    }
+    return {metric.replace("_", " "): scores.get(metric)} | spread | others | elsewhere
+
+
+def _mark(result: Result, model: ModelResult) -> str:
+    status = "" if model.status == "converged" else f" ({model.status})"
+    if len(result.usable) < 2:
+        return status
+    return status + (" *" if model.label == result.best else " =" if model.tied else "")
+
+
+def _search_table(search: Search) -> Table:
+    blank = dict.fromkeys((option for cell in search.cells for option in cell.params), "")
+    records = [
+        blank
+        | {key: at if type(at) is int else value_label(at) for key, at in cell.params.items()}
+        | cell.scores
+        for cell in search.cells
+    ]
+    table = Table.of("search", f"Search by {search.metric}", records)
+    scores = [cell.scores.get(search.metric) for cell in search.cells]
+    sign = METRICS[search.metric].sign
+    table.interest = [-math.inf if score is None else sign * score for score in scores]
+    table.highlight = search.best
+    return table
+
+
+def _learning_table(curve: LearningCurve, brief: bool) -> Table:
+    points = zip(curve.sizes, curve.train, curve.train_sd, curve.cv, curve.cv_sd, strict=True)
+    header = ["rows", "train", "train_sd", "cv", "cv_sd"]
+    rows = [list(point) for point in points]
+    return Table("learning-curve", f"Learning curve ({curve.metric})", header, rows, brief)
+
+
+def _truth_table(result: Result, model: ModelResult) -> Table:
+    assert result.sample is not None and result.schema is not None
+    inputs = dict(zip(result.sample.rows.tolist(), result.sample.X.tolist(), strict=True))
+    rows: list[list[Any]] = [
+        [*map(_as_written, result.schema.features, inputs[each.row]), each.actual, each.predicted]
+        for each in model.examples
+    ]
+    return Table("rows", "Row by row", [*result.schema.names, "actual", "predicted"], rows)
+
+
+def _as_written(feature: Feature, value: float) -> str:
+    if math.isnan(value) or (feature.levels and value < 0):
+        return ""
+    return feature.levels[int(value)] if feature.levels else value_label(value)

@@ -1,9 +1,12 @@
 """A table of plain values, which the terminal, CSV, Markdown and HTML all show."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from mlcli.core.text import printable, short_number, value_label
+
+DECIMALS = 4
 
 
 @dataclass
@@ -14,15 +17,26 @@ class Table:
     rows: list[list[Any]]
     brief: bool = True  # part of the short account in the terminal and in Markdown
     highlight: int | None = None  # a row
+    interest: Sequence[float] = ()  # of each row, for when not all can be shown
 
     @classmethod
-    def of(
-        cls, name: str, title: str, records: list[dict[str, Any]], brief: bool = True
-    ) -> "Table":
+    def of(cls, name: str, title: str, records: list[dict[str, Any]], brief: bool = True) -> Self:
         """From a map for each row. A row leaves blank the columns that it lacks."""
         header = list(dict.fromkeys(key for record in records for key in record))
         rows = [[record.get(key, "") for key in header] for record in records]
         return cls(name, title, header, rows, brief)
+
+    @classmethod
+    def joined(cls, heading: str, parts: list[tuple[str, Self]]) -> Self:
+        """Tables one under another, with a first column that tells them apart."""
+        columns = list(dict.fromkeys(key for _, table in parts for key in table._keys()))
+        rows = []
+        for label, table in parts:
+            keys = table._keys()
+            cells = (dict(zip(keys, row, strict=True)) for row in table.rows)
+            rows += [[label, *(row.get(key, "") for key in columns)] for row in cells]
+        first, header = parts[0][1], [heading, *(name for name, _ in columns)]
+        return cls(first.name, first.title, header, rows, first.brief)
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
@@ -31,8 +45,27 @@ class Table:
         columns = range(len(self.header))
         return [any(type(row[at]) in (int, float) for row in self.rows) for at in columns]
 
+    def excerpt(self, most: int) -> Self:
+        """The most interesting rows, or else the first, in their order."""
+        places = range(len(self.rows))
+        by_interest = sorted(places, key=lambda at: -self.interest[at]) if self.interest else places
+        marked = [] if self.highlight is None else [self.highlight]
+        kept = sorted({*by_interest[:most], *marked})
+        highlight = kept.index(marked[0]) if marked else None
+        return replace(self, rows=[self.rows[at] for at in kept], highlight=highlight, interest=())
+
     def shown_rows(self) -> list[list[str]]:
-        return [[shown(value) for value in row] for row in self.rows]
+        columns = [_shown_column(column) for column in zip(*self.rows, strict=True)]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _keys(self) -> list[tuple[str, int]]:
+        """A class or a feature may share its name with another column, so count the namesakes."""
+        seen: dict[str, int] = {}
+        keys = []
+        for name in self.header:
+            seen[name] = seen.get(name, 0) + 1
+            keys.append((name, seen[name]))
+        return keys
 
 
 Block = Table | str  # a str is a paragraph
@@ -43,7 +76,16 @@ def shown(value: Any) -> str:
     if value is None:
         return "n/a"
     if type(value) in (int, float):
-        return short_number(value)
+        return short_number(value, DECIMALS)
     if isinstance(value, list | dict):
         return ", ".join(map(shown, value.values() if isinstance(value, dict) else value))
     return printable(value_label(value))
+
+
+def _shown_column(values: Sequence[Any]) -> list[str]:
+    """Large numbers get fewer decimals, the same for the whole column."""
+    sizes = [abs(value) for value in values if type(value) is float and value != 0]
+    if not sizes or not (min(sizes) >= 10 and 1000 <= max(sizes) < 1e10):
+        return [shown(value) for value in values]
+    decimals = 0 if all(size.is_integer() for size in sizes) else 2
+    return [f"{value:.{decimals}f}" if type(value) is float else shown(value) for value in values]

@@ -9,14 +9,23 @@ from mlcli.core.text import file_stem
 from mlcli.experiment.config import Experiment
 from mlcli.experiment.overrides import apply_overrides
 from mlcli.experiment.sources import experiments_from
-from mlcli.output.account import account, headline, setting
+from mlcli.output.account import account
 from mlcli.output.csv_text import CsvWriter
 from mlcli.output.folder import OUTPUTS
+from mlcli.output.headline import headline, setting
 from mlcli.output.markdown import markdown
 from mlcli.output.saved_run import json_text
 from mlcli.output.score_tables import metrics_table
 
 NOT_TABLES = (".png", ".svg", ".pdf", ".html")
+MAIN_TABLES = (
+    "predictions.csv",
+    "embedding.csv",
+    "prepared.csv",
+    "train.csv",
+    "test.csv",
+    "metrics.json",
+)
 
 
 def run(command: str, given: Given) -> int:
@@ -68,7 +77,7 @@ def announce(files: list[str], folder: str, manner: Manner) -> None:
         return
     if not manner.quiet:
         shown = [name for name in files if name.endswith(NOT_TABLES)]
-        shown = shown or [name for name in files if name.endswith(".csv") or len(files) < 4]
+        shown = shown or [name for name in MAIN_TABLES if name in files]
         rest = len(files) - min(len(shown), 5)
         more = f" and {count(rest, 'more file')}" if rest else ""
         display.show(None, [f"Saved {listing(shown[:5])}{more} in"])
