@@ -12,11 +12,11 @@ from mlcli.plots.plane import component_label
 def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
     components = _components(model)
     if len(components) == 1:
-        return strip(panel, result, model)
-    _draw(Marks(panel, result, *components), result)
+        strip(panel, result, model)
+        return
+    _draw(Marks(panel, result, components[0], components[1]), result)
     panel.title = "Embedding"
     panel.x.grid = panel.y.grid = True
-    return None
 
 
 def strip(panel: Panel, result: Result, model: ModelResult) -> None:

@@ -2,8 +2,9 @@
 
 from functools import cache, lru_cache
 
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from mlcli.core.text import printable
 from mlcli.plots.style import SMALL
@@ -18,13 +19,23 @@ def font(size: float, bold: bool = False) -> FontProperties:
 
 
 @cache
-def _ruler() -> RendererAgg:
+def _ruler() -> RendererBase:
     return RendererAgg(1, 1, DPI)  # type: ignore[no-untyped-call]
 
 
 @lru_cache(maxsize=4096)
 def text_width(line: str, size: float = SMALL, bold: bool = False) -> float:
-    return float(_ruler().get_text_width_height_descent(line, font(size, bold), False)[0]) / DPI
+    return _ruler().get_text_width_height_descent(line, font(size, bold), False)[0] / DPI
+
+
+def can_write(text: str) -> bool:
+    """Whether each letter is in one of the fonts."""
+    wanted = {ord(letter) for letter in text if not letter.isascii()}
+    for family in font(SMALL).get_family():
+        if wanted:
+            face = get_font(findfont(FontProperties(family=[family])))
+            wanted = {code for code in wanted if not face.get_char_index(code)}
+    return not wanted
 
 
 def line_height(size: float = SMALL) -> float:

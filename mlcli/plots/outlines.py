@@ -1,5 +1,7 @@
 """Trace the border of a set of grid points, without the grid's staircase."""
 
+from typing import Any, cast
+
 import numpy as np
 from contourpy import FillType, contour_generator
 
@@ -20,15 +22,15 @@ def trace(inside: Bools) -> tuple[Floats, Array | None]:
         weight = weight[1:] + weight[:-1]
         weight = weight[:, 1:] + weight[:, :-1]
     contours = contour_generator(z=weight, fill_type=FillType.ChunkCombinedCode)
-    (points,), (codes,) = contours.filled(7.9, np.inf)
-    if points is None or codes is None:
+    (points,), (codes,) = cast(tuple[Any, Any], contours.filled(7.9, np.inf))
+    if points is None:
         return np.zeros((0, 2)), None
     for ring in np.split(points, np.flatnonzero(codes == codes[0])[1:]):
         for reach in REACHES:
             if len(ring) > 4 * reach:
                 ring[:-1] = _straightened(ring[:-1], reach)
         ring[-1] = ring[0]
-    return np.add(points, [columns.start, rows.start]), np.asarray(codes)
+    return np.add(points, [columns.start, rows.start]), codes
 
 
 def _straightened(ring: Floats, reach: int) -> Floats:

@@ -45,13 +45,14 @@ def pairs(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
                 continue
             if place == row:
                 _draw_histogram(panel, x, classes)
-                panel.y = Axis(ticks=[])
+                panel.y = Axis("rows", ticks=() if row else None, whole=True)
             else:
                 Marks(panel, result, x, y).by_target(classes)
                 panel.x.grid = panel.y.grid = True
             if row < len(columns) - 1:
                 panel.x.label, panel.x.numbered = "", False
-            panel.y.label, panel.y.numbered = (y.name, True) if place == 0 else ("", False)
+            if place > 0:
+                panel.y.label, panel.y.numbered = "", False
     note_sample(sheet.panels[0], result)
     sheet.title = _titled("Pairs of columns", result)
     sheet.subtitle = "each column's histogram is on the diagonal"
@@ -113,7 +114,7 @@ def correlation_matrix(table: Floats) -> Floats:
 def bin_edges(column: Column) -> Floats:
     """A bar for each category. Whole numbers get bars of a whole width, or some would hold more."""
     if column.levels is not None:
-        return np.arange(len(column.levels) + 1) - 0.5
+        return np.linspace(*column.limits, len(column.levels) + 1)
     if not column.varies:
         return np.linspace(*column.limits, 6)
     low, high = column.known.min(), column.known.max()

@@ -45,6 +45,13 @@ class Writing(Artist):
         context.restore()
 
 
+def all_text(figure: Figure) -> list[str]:
+    """Each line on a figure, around its panels or within them."""
+    writings = (artist for artist in figure.artists if isinstance(artist, Writing))
+    around = [line.text for writing in writings for line in writing.lines]
+    return around + [text.get_text() for ax in figure.axes for text in ax.texts]
+
+
 class Pen:
     def __init__(self, figure: Figure) -> None:
         self.figure, self.writing = figure, Writing()
@@ -89,6 +96,7 @@ class Pen:
         points = [point for stroke in strokes for point in (*stroke, gap)]
         if points:
             xs, ys = zip(*points, strict=True)
-            line = Line2D(xs, ys, color=color, **{"linewidth": 0.8} | style)
+            style.setdefault("linewidth", 0.8)
+            line = Line2D(xs, ys, color=color, **style)
             line.set_transform(self.figure.dpi_scale_trans)
             self.figure.add_artist(line)

@@ -21,6 +21,7 @@ from mlcli.plots.plane import Plane
 
 COARSE = (36, 48)  # cells up and across
 HALVINGS = 3
+MOST_QUESTIONS = 15_000  # for one halving
 BLOCK = 2_000_000  # numbers handed to the model at once
 
 Classifier = Callable[[Floats, Floats], Ints]
@@ -53,31 +54,31 @@ def map_regions(
     landmark_classes: Ints,
 ) -> RegionMap:
     """`landmarks` are places of known class, which reveal islands too small for the coarse grid."""
-    shares = (landmarks[:, ::-1] - [y_limits[0], x_limits[0]]) / np.ptp(
-        [y_limits, x_limits], axis=1
-    )
+    limits = np.array([y_limits, x_limits])
+    shares = (landmarks[:, ::-1] - limits[:, 0]) / np.ptp(limits, axis=1)
     classes = np.zeros((COARSE[0] + 1, COARSE[1] + 1), np.int32)
     asked, doubtful = np.zeros(classes.shape, bool), np.ones(COARSE, bool)
-    for halving in range(HALVINGS + 1):
-        if halving:
-            doubtful = _crossed(classes)
-            up, across = (
-                (shares * doubtful.shape).astype(int).clip(0, np.subtract(doubtful.shape, 1)).T
-            )
-            strays = classes[up, across] != landmark_classes
-            doubtful[up[strays], across[strays]] = True
-            classes, doubtful = _doubled(classes)[:-1, :-1], _doubled(doubtful)
-            asked, before = np.zeros(classes.shape, bool), asked
-            asked[::2, ::2] = before
-        ys, xs = map(np.linspace, *zip(y_limits, x_limits, strict=True), classes.shape)
+    for halvings in range(HALVINGS + 1):
+        ys, xs = np.linspace(*y_limits, len(classes)), np.linspace(*x_limits, len(classes[0]))
         up, across = np.nonzero(_corners(doubtful) & ~asked)
         classes[up, across], asked[up, across] = classify(xs[across], ys[up]), True
+        if halvings == HALVINGS:
+            break
+        doubtful = _crossed(classes)
+        up, across = (shares * doubtful.shape).astype(int).T
+        strays = classes[up, across] != landmark_classes
+        doubtful[up[strays], across[strays]] = True
+        if 3 * doubtful.sum() > MOST_QUESTIONS:  # a speckled map gains nothing from more detail
+            break
+        classes, doubtful = _doubled(classes)[:-1, :-1], _doubled(doubtful)
+        asked, before = np.zeros(classes.shape, bool), asked
+        asked[::2, ::2] = before
     return RegionMap(xs, ys, classes)
 
 
 def paint(panel: Panel, regions: RegionMap, strength: float = 0.24) -> None:
     """Fill each region with its class's tint, and outline it."""
-    for number in np.flatnonzero(np.bincount(regions.classes.ravel() + 1)) - 1:
+    for number in np.flatnonzero(np.bincount(regions.classes.ravel())).tolist():
         shade = style.color(number)
         patch = PathPatch(
             _outline(regions, number),

@@ -66,7 +66,7 @@ def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.legend([Key("fit", RED, line="-")])
     panel.title = "Fitted curve"
     if equation := _equation(model, actual.name):
-        panel.subtitle = joined(equation, score(model, "r2", "R²"))
+        panel.subtitle = joined(score(model, "r2", "R²"), equation)
 
 
 def _equation(model: ModelResult, target: str) -> str:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mlcli.core.errors import listing
-from mlcli.core.text import distinct_stems, printable
+from mlcli.core.text import distinct_stems
 from mlcli.plots import backend
 from mlcli.plots.catalogue import FIGURES
 
@@ -19,6 +17,10 @@ if TYPE_CHECKING:
     from mlcli.plots.canvas import Sheet
 
 MOST_PANELS = 12
+MISSING_LETTERS = (
+    "Figures show boxes for letters that no installed font has. Install a font for them, such as "
+    "Noto Sans CJK, then delete matplotlib's fontlist cache file."
+)
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,19 @@ def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[Figu
 
 
 def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.filterwarnings("always", "Glyph")
-        sheet = compose(job)
-        from mlcli.plots.export import export
+    backend.start()
+    from mlcli.plots.export import export
+    from mlcli.plots.lettering import can_write
+    from mlcli.plots.pen import all_text
 
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        sheet = compose(job)
         files = {f"{job.stem}.{image_format}": export(sheet.figure, image_format, dpi)}
     files |= {job.stem + suffix: content for suffix, content in sheet.attachments.items()}
-    return Drawn(files, [*dict.fromkeys(sheet.notes), *_glyph_notes(caught)])
+    if not can_write("".join(all_text(sheet.figure))):
+        sheet.notes.append(MISSING_LETTERS)
+    return Drawn(files, list(dict.fromkeys(sheet.notes)))
 
 
 def compose(job: FigureJob) -> Sheet:
@@ -166,15 +173,3 @@ def _share_axes(sheet: Sheet) -> None:
     if len({panel.y.label for panel in panels}) == 1:
         for place, panel in enumerate(panels):
             panel.y.label = "" if place % columns else panel.y.label
-
-
-def _glyph_notes(caught: list[warnings.WarningMessage]) -> list[str]:
-    """Fold matplotlib's warning for each missing letter into one note."""
-    found = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
-    letters = sorted({printable(chr(int(match[1]))) for match in found if match})
-    if not letters:
-        return []
-    return [
-        f"No installed font has {listing(letters)}, so figures show boxes instead. "
-        "Install one that does, such as Noto Sans CJK."
-    ]

@@ -33,7 +33,7 @@ def choose_ticks(
 
     def placed(values: Sequence[float], labels: Sequence[str]) -> Ticks:
         shares = ((np.log10(values) if log else np.asarray(values)) - start) / (end - start)
-        inside = np.flatnonzero((shares > -1e-9) & (shares < 1 + 1e-9))
+        inside = np.flatnonzero((shares > -1e-9) & (shares < 1 + 1e-9)).tolist()
         return Ticks((shares[inside] * length).tolist(), [labels[place] for place in inside])
 
     if axis.names is not None:
