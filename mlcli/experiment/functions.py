@@ -71,6 +71,7 @@ class Function(NamedTuple):
     x_label: str
     y_label: str
     drawn_against: Callable[[Floats], Floats] = lambda x: x
+    diagonal: str = ""  # what the line y = x stands for, if it is to be drawn
 
 
 FUNCTIONS = {
@@ -96,6 +97,7 @@ FUNCTIONS = {
         "Error of a majority of n independent voters (a tie is wrong)",
         "error of one voter",
         "error of the vote",
+        diagonal="no better than one voter",
     ),
 }
 
@@ -117,4 +119,5 @@ def trace(spec: FunctionSpec) -> FunctionPlot:
         function.y_label,
         [Curve(label, function.drawn_against(grid), y) for label, y in drawn.items()],
         [{name: float(column[at]) for name, column in table.items()} for at in range(len(points))],
+        [Curve(function.diagonal, grid[[0, -1]], grid[[0, -1]])] if function.diagonal else [],
     )

@@ -148,6 +148,7 @@ class FunctionPlot(Struct):
     y_label: str
     curves: list[Curve]
     values: list[dict[str, float]]  # at the points asked for: x, then each curve
+    guides: list[Curve] = []  # lines to compare the curves with
 
 
 class Result(Struct):

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 
 from mlcli.core.errors import unknown
 from mlcli.experiment.settings import fault
-from mlcli.plots import needs
+from mlcli.plots import chart_needs, needs
 from mlcli.plots.needs import Need
 
 
@@ -59,6 +59,46 @@ FIGURES: dict[str, Kind] = {
     "correlations": Kind("overview.correlations", "run", EVERY, needs.two_numbers,
         "Pearson's r between the numeric columns"),
     # Charts
+    "cost": Kind("cost.cost", "sheet", SUPERVISED + CLUSTER, chart_needs.history,
+        "The cost at each step of fitting"),
+    "cost-surface": Kind("surface.cost_surface", "file", REGRESS, chart_needs.bowl,
+        "The cost over two weights as a surface, with the descent"),
+    "cost-contours": Kind("bowl.cost_contours", "file", REGRESS, chart_needs.bowl,
+        "The cost over two weights as contours, with the descent"),
+    "confusion": Kind("confusion.confusion", "panel", CLASSIFY, needs.fit,
+        "Which classes are taken for which"),
+    "roc": Kind("roc.roc", "run", CLASSIFY, chart_needs.roc,
+        "True against false positive rate, as the threshold falls"),
+    "roc-folds": Kind("roc.roc_folds", "file", CLASSIFY, chart_needs.roc_folds,
+        "ROC curves in cross-validation, by fold or by class"),
+    "scores": Kind("scores.scores", "run", SUPERVISED + CLUSTER, chart_needs.score,
+        "The models ranked, with their spread and the baseline"),
+    "probabilities": Kind("probabilities.probabilities", "panel", CLASSIFY,
+        chart_needs.probabilities, "Class probabilities of the first rows scored"),
+    "learning-curve": Kind("curves.learning_curve", "panel", SUPERVISED,
+        chart_needs.learning_curve, "Training and held-out scores against the number of rows"),
+    "validation-curve": Kind("curves.validation_curve", "sheet", SUPERVISED + CLUSTER,
+        chart_needs.one_option, "Scores against the values of one option"),
+    "weight-path": Kind("weight_path.weight_path", "sheet", SUPERVISED, chart_needs.weight_path,
+        "A linear model's weights along a sweep"),
+    "grid": Kind("grid.grid", "sheet", SUPERVISED + CLUSTER, chart_needs.any_options,
+        "The score of each combination of values tried"),
+    "tree": Kind("tree.tree", "file", SUPERVISED, chart_needs.tree,
+        "The tree as a flow chart, also written as a Graphviz .dot file"),
+    "importances": Kind("forests.importances", "panel", SUPERVISED, chart_needs.importances,
+        "Each feature's share of the fall in impurity"),
+    "oob": Kind("forests.out_of_bag", "run", SUPERVISED, chart_needs.out_of_bag,
+        "Out-of-bag error against the number of trees"),
+    "elbow": Kind("elbow.elbow", "sheet", CLUSTER, chart_needs.cluster_counts,
+        "SSE, and silhouette or BIC, against the number of clusters"),
+    "silhouette": Kind("silhouette.silhouette", "panel", CLUSTER, chart_needs.silhouettes,
+        "How well each row sits in its cluster"),
+    "dendrogram": Kind("dendrogram.dendrogram", "file", CLUSTER, chart_needs.merges,
+        "The last merges, and the cut that makes the clusters"),
+    "variance": Kind("variance.variance", "sheet", REDUCE, needs.fit,
+        "Each component's eigenvalue and share of the variance"),
+    "function": Kind("function.function", "run", ("plot",), chart_needs.function,
+        "The curves of a function, with no data"),
 }
 # fmt: on
 
