@@ -85,7 +85,7 @@ def shown(value: Any) -> str:
 def _shown_column(values: Sequence[Any]) -> list[str]:
     """Large numbers get fewer decimals, the same for the whole column."""
     sizes = [abs(value) for value in values if type(value) is float and value != 0]
-    if not sizes or not (min(sizes) >= 10 and 1000 <= max(sizes) < 1e10):
+    if not sizes or not (min(sizes) >= 1 and 1000 <= max(sizes) < 1e10):
         return [shown(value) for value in values]
     decimals = 0 if all(size.is_integer() for size in sizes) else 2
     return [f"{value:.{decimals}f}" if type(value) is float else shown(value) for value in values]

@@ -1,0 +1,1 @@
+"""Time mlcli beside the scikit-learn script that does the same work."""

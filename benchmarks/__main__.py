@@ -1,0 +1,74 @@
+"""python -m benchmarks [GROUP ...] prints a Markdown table for each group of cases."""
+
+import argparse
+import statistics
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.cases import GROUPS
+from benchmarks.timing import MLCLI, Bench, median_ratio, median_seconds
+
+EXERCISES = "exercises"
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)} and {EXERCISES}")
+    parser.add_argument("--only", default="", help="time only the cases whose line has this text")
+    parser.add_argument("--rounds", type=int, default=3, help="timed runs of each side")
+    default = Path(tempfile.gettempdir()) / "mlcli-benchmarks"
+    parser.add_argument("--folder", type=Path, default=default, help="for the data, about 2 GB")
+    asked = parser.parse_args()
+    asked.folder.mkdir(parents=True, exist_ok=True)
+    bench = Bench(asked.folder.resolve())
+    for group in asked.groups or [*GROUPS, EXERCISES]:
+        print(f"\n### {group}\n")
+        if group == EXERCISES:
+            time_exercises(bench, asked.rounds)
+        else:
+            cases = [case for case in GROUPS[group] if asked.only in f"{case.name} {case.data}"]
+            time_group(bench, cases, asked.rounds, thorough=group == "large")
+
+
+def time_group(bench, cases, rounds, *, thorough):
+    """A thorough table adds intelex, if it is installed, and a first run with nothing compiled."""
+    ratios = []
+    for case in cases:
+        commands = bench.commands(case, intelex=thorough and find_spec("sklearnex") is not None)
+        timings = bench.take_turns(commands, rounds)
+        ours, theirs = timings["mlcli"], timings["scikit-learn"]
+        ratios.append(median_ratio(theirs, ours))
+        row = {"Work": case.name, "Data": str(case.data)}
+        row |= {side: f"{median_seconds(each):.2f} s" for side, each in timings.items()}
+        row["Ratio"] = f"{ratios[-1]:.1f}x"
+        if "intelex" in timings:
+            row["To intelex"] = f"{median_ratio(timings['intelex'], ours):.1f}x"
+        if thorough:
+            row["First run"] = f"{bench.time(commands['mlcli'], cold=True).seconds:.2f} s"
+        row["Peak MB"] = " / ".join(
+            f"{max(t.megabytes for t in side):.0f}" for side in (ours, theirs)
+        )
+        scores = [side[0].score for side in (ours, theirs)]
+        row["Score"] = "" if None in scores else " / ".join(f"{score:.4f}" for score in scores)
+        if len(ratios) == 1:
+            print(f"| {' | '.join(row)} |\n|---|---|{'---:|' * (len(row) - 2)}")
+        print(f"| {' | '.join(row.values())} |", flush=True)
+    if ratios:
+        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}x.")
+
+
+def time_exercises(bench, rounds):
+    script = bench.commands(GROUPS["classroom"][0], intelex=False)["scikit-learn"]
+    timings = bench.take_turns({"batch": [*MLCLI, "run", "configs"], "script": script}, rounds)
+    batch, runs = (
+        median_seconds(timings["batch"]),
+        median_ratio(timings["batch"], timings["script"]),
+    )
+    print(
+        f"`mlcli run configs` takes {batch:.1f} s, as long as {runs:.1f} runs of the first script."
+    )
+
+
+if __name__ == "__main__":
+    main()
