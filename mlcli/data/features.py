@@ -22,6 +22,8 @@ from mlcli.data.values import (
     text_gaps,
 )
 
+FEW_SIZES = 5
+
 Kind = Literal["number", "category", "ordinal", "date", "identifier", "free text", "empty"]
 
 
@@ -53,7 +55,8 @@ def kind_of(table: Table, column: Column, roles: Roles) -> tuple[Kind, Reading |
         return "identifier", None
     reading = read_numbers(cells, style)
     codes_mix = by_name and reading.bad.sum() > 2  # such as tickets 113803 and PC 17599
-    if mostly_numbers(cells, reading) and not codes_mix:
+    few_sizes = reading.unit and len(values) <= FEW_SIZES  # such as 2WD and 4WD
+    if mostly_numbers(cells, reading) and not (codes_mix or few_sizes):
         return "number", reading
     if screening.is_identifier(values, filled, by_name):
         return "identifier", None

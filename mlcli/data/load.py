@@ -11,6 +11,7 @@ from mlcli.data.dataset import Dataset, Schema, TargetUse
 from mlcli.data.features import Screen, choose_features, left_out_notes
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
+from mlcli.data.reading.filling import Wanted
 from mlcli.data.reading.layout import Column, Layout
 from mlcli.data.reading.numbers import is_number
 from mlcli.data.reading.source import open_source
@@ -29,39 +30,25 @@ def load_dataset(
     *,
     group: str | None = None,
     generator_options: Options | None = None,
+    compiled: bool = False,
 ) -> Dataset:
+    """`compiled` says that the run will load Numba anyway, so a large file may as well use it."""
     source = open_source(spec, generator_options)
     layout = layout_of(source, spec)
-    roles = assign_roles(layout, spec, use, source.bundled and source.bundled.target, group)
+    bundled = source.bundled
+    roles = assign_roles(layout, spec, use, bundled.target if bundled else None, group)
     others = [column for column in (roles.target, roles.group) if column]
-    as_text = columns_read_as_text(layout, roles, use)
-    table, digest = read_whole(source, layout, roles.candidates, others, as_text)
+    wanted = Wanted(roles.candidates, others, columns_read_as_text(layout, roles, use))
+    table, digest = read_whole(source, layout, wanted, compiled)
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
-    target = _read_target(table, roles, use, spec)
-    doubtful = not roles.chosen and source.bundled is None
     # x = 1, 2, 3 is a real feature of a curve, but beside classes it is the file's order.
-    screen = Screen(
-        doubtful, counters=use == "classes" or (use == "optional" and len(roles.candidates) > 2)
-    )
-    features, left_out = choose_features(table, roles, screen)
-    identifiers = _identifiers(table, left_out)
-    table.keep_features([column for column in roles.candidates if column not in left_out])
-    schema = Schema(
-        tuple(features),
-        roles.target.name if roles.target else None,
-        target.classes if target else (),
-        tuple(identifiers),
-        tuple(sorted(text_gaps(table) - {""})),
-        target.ordinal if target else None,
-    )
-    dataset = Dataset(source.name, schema, table.matrix, target.y if target else None, table.rows)
-    dataset.digest, dataset.piped, dataset.identifiers = digest, source.piped, identifiers
-    dataset.groups = _groups(table, roles.group) if roles.group else None
-    dataset.ignored = _reasons(roles, left_out)
+    counters = use == "classes" or (use == "optional" and len(roles.candidates) > 2)
+    screen = Screen(doubtful=not (roles.chosen or bundled), counters=counters)
+    dataset = _assemble(source.name, table, roles, _read_target(table, roles, use, spec), screen)
+    dataset.digest, dataset.piped = digest, source.piped
     if spec.rows is None:
         _refuse_unlabelled_totals(table, dataset)
-    dataset.notes = table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles)
     dataset.notes += cautions(dataset, supervised=use != "optional")
     return dataset
 
@@ -78,7 +65,7 @@ def load_test(path: str, spec: DataSpec, training: Dataset) -> Dataset:
             f"{layout.label} has no column {quoted(schema.target)} to score against. "
             "For rows without a target, use 'mlcli predict'."
         )
-    table, digest = read_whole(source, layout, match.features, match.others, match.as_text)
+    table, digest = read_whole(source, layout, match.wanted)
     if spec.classes and match.target:
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
@@ -102,20 +89,9 @@ def columns_read_as_text(layout: Layout, roles: Roles, use: TargetUse) -> set[Co
 
 def _read_target(table: Table, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
     if roles.target_guessed and roles.target:
-        table.notes.append(
-            f"The target is the last column, {quoted(roles.target.name)} (--target)."
-        )
-    marked = sorted(
-        spelling
-        for spelling in table.gaps - table.layout.style.missing - {""}
-        for column, cells in table.text.items()
-        if spelling in cells.values and (column == roles.target or not _has_numbers(cells.values))
-    )
-    if marked:
-        table.notes.append(
-            f"{quoted_list(dict.fromkeys(marked))} marks gaps among the numbers, so it is a gap in "
-            "text too."
-        )
+        name = quoted(roles.target.name)
+        table.notes.append(f"The target is the last column, {name} (--target).")
+    table.notes += _shared_gaps(table, roles.target if use != "number" else None)
     if roles.target is None:
         if spec.classes:
             raise UserError("data.classes needs a target. Name its column with --target.")
@@ -123,8 +99,47 @@ def _read_target(table: Table, roles: Roles, use: TargetUse, spec: DataSpec) -> 
     return read_target(table, roles.target, roles, use, spec.classes)
 
 
-def _has_numbers(values: list[str]) -> bool:
-    return 2 * sum(map(is_number, values[:20])) >= len(values[:20])
+def _shared_gaps(table: Table, labels: Column | None) -> list[str]:
+    """Note the spellings that would have been labels, had the numbers not used them as gaps."""
+    spellings = table.gaps - table.layout.style.missing - {""}
+    shared = {
+        spelling
+        for column, cells in table.text.items()
+        for spelling in spellings.intersection(cells.values)
+        if column == labels or not any(map(is_number, cells.values[:20]))
+    }
+    if not shared:
+        return []
+    return [
+        f"Gaps in numbers are written {quoted_list(sorted(shared))}, so that is a gap in text too."
+    ]
+
+
+def _assemble(
+    name: str, table: Table, roles: Roles, target: Target | None, screen: Screen
+) -> Dataset:
+    features, left_out = choose_features(table, roles, screen)
+    identifiers = _identifiers(table, left_out)
+    table.keep_features([column for column in roles.candidates if column not in left_out])
+    schema = Schema(
+        tuple(features),
+        roles.target.name if roles.target else None,
+        target.classes if target else (),
+        tuple(identifiers),
+        tuple(sorted(text_gaps(table) - {""})),
+        target.ordinal if target else None,
+    )
+    return Dataset(
+        name,
+        schema,
+        table.matrix,
+        target.y if target else None,
+        table.rows,
+        identifiers=identifiers,
+        groups=_groups(table, roles.group) if roles.group else None,
+        ignored=_reasons(roles, left_out),
+        notes=table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles),
+    )
 
 
 def _identifiers(table: Table, left_out: dict[Column, str]) -> dict[str, Array]:
@@ -164,7 +179,7 @@ def _repeating_identifiers(table: Table, roles: Roles) -> list[str]:
     if not names or roles.chosen:
         return []
     return [
-        f"{quoted_list(names)} is named like an identifier but repeats, so it is a feature. "
+        f"Named like an identifier, but not unique, so kept as a feature: {quoted_list(names)}. "
         "If it names a subject, use --group; if a kind, --categorical."
     ]
 

@@ -9,6 +9,7 @@ from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError, count
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
+from mlcli.data.reading.filling import Wanted
 from mlcli.data.reading.layout import Column, Layout
 from mlcli.data.reading.table import Table
 from mlcli.data.roles import refuse_repeated_names
@@ -33,8 +34,9 @@ class Match:
     as_text: set[Column]
 
     @property
-    def others(self) -> list[Column]:
-        return [*filter(None, [self.target]), *self.identifiers.values()]
+    def wanted(self) -> Wanted:
+        others = [*filter(None, [self.target]), *self.identifiers.values()]
+        return Wanted(self.features, others, self.as_text)
 
 
 def names_in(schema: Schema) -> list[str]:
@@ -68,7 +70,7 @@ def match_schema(layout: Layout, schema: Schema) -> Match:
     if target and (schema.classes or schema.target_ordinal):
         as_text.add(target)
     match = Match(features, target, identifiers, as_text | set(identifiers.values()))
-    refuse_repeated_names(layout, [*features, *match.others])
+    refuse_repeated_names(layout, [*features, *match.wanted.others])
     return match
 
 

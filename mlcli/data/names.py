@@ -12,7 +12,9 @@ def tidy(text: str) -> str:
     """Drop outer spaces and compose accents, so that text which looks the same is the same."""
     if text.isascii():
         return text.strip()
-    return unicodedata.normalize("NFC", text.strip().strip(INVISIBLE).strip())
+    return unicodedata.normalize(
+        "NFC", text.replace("\u00a0", " ").strip().strip(INVISIBLE).strip()
+    )
 
 
 def fold(text: str) -> str:

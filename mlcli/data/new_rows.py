@@ -13,11 +13,13 @@ from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.reading.cells import Cells
+from mlcli.data.reading.filling import read_table
 from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
 from mlcli.data.reading.numbers import NumberStyle
 from mlcli.data.reading.pieces import cut_stream
+from mlcli.data.reading.routes import choose_route
 from mlcli.data.reading.source import label_of, name_of, stream_source
-from mlcli.data.reading.table import Table, read_table
+from mlcli.data.reading.table import Table
 from mlcli.data.spec import DataSpec
 from mlcli.data.values import fill_feature
 
@@ -37,9 +39,7 @@ def read_new_rows(source: str, spec: DataSpec, schema: Schema) -> Iterator[Datas
     given: set[str] = set()
     while chunk := list(islice(pieces, PIECES_IN_A_CHUNK)):
         seen += sum(len(piece.read()) for piece in chunk)
-        table = read_table(
-            layout, chunk, max(size, seen), match.features, match.others, match.as_text
-        )
+        table = read_table(layout, chunk, match.wanted, choose_route(max(size, seen)))
         if not len(table.rows):
             continue
         dataset = apply_schema(table, match, schema, name_of(source))

@@ -11,6 +11,7 @@ from mlcli.core.options import Options
 from mlcli.data.features import Kind, kind_of
 from mlcli.data.load import columns_read_as_text
 from mlcli.data.names import quoted
+from mlcli.data.reading.filling import Wanted
 from mlcli.data.reading.layout import Column
 from mlcli.data.reading.numbers import Reading
 from mlcli.data.reading.source import open_source
@@ -42,7 +43,7 @@ def profile_source(spec: DataSpec, generator_options: Options | None = None) -> 
     layout = layout_of(source, spec)
     roles = stated_kinds(layout, spec)
     as_text = columns_read_as_text(layout, roles, "optional")
-    table, _ = read_whole(source, layout, layout.columns, [], as_text)
+    table, _ = read_whole(source, layout, Wanted(layout.columns, [], as_text))
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
     columns = [_describe(table, column, roles) for column in layout.columns]

@@ -128,7 +128,7 @@ def _find_class(label: str, classes: tuple[str, ...]) -> str:
 def _is_continuous(table: Table, column: Column) -> bool:
     cells = table.text[column]
     reading = read_numbers(cells, table.layout.style)
-    numbers = np.unique(reading.numbers[~np.isnan(reading.numbers)])
+    numbers = reading.numbers[~np.isnan(reading.numbers)]
     if len(numbers) <= 4 or not mostly_numbers(cells, reading):
         return False
     rows = len(cells.codes)

@@ -14,6 +14,7 @@ from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.layout import Column
 from mlcli.data.reading.numbers import (
     Reading,
+    is_accounting,
     is_failed_sum,
     is_number,
     plain_numbers,
@@ -39,6 +40,8 @@ def number_values(
         _require_numbers(table, column, reading, remedies)
         if reading.sign == "%":
             table.notes.append(f"{quoted(column.name)} holds percentages: 50% is read as 0.5.")
+        if reading.unit:
+            table.notes.append(f"{quoted(column.name)} is read as numbers of {reading.unit}.")
         if reading.mark != style.mark:
             mark = "commas" if reading.mark == "," else "points"
             table.notes.append(f"{quoted(column.name)} is read with decimal {mark} (--decimal).")
@@ -143,6 +146,10 @@ def _require_numbers(table: Table, column: Column, reading: Reading, remedies: s
 def _fault(cell: str, reading: Reading) -> str:
     if is_failed_sum(cell):
         return "is a spreadsheet error" if cell[0] in "#Ee" else "is not a finite number"
+    if is_accounting(cell):
+        return "is not a number (a negative one starts with -)"
+    if reading.unit or (reading.sign == "%" and is_number(cell)):
+        return f"is not a number of {reading.sign}, like the rest of its column"
     if not is_number(cell):
         return "is not a number"
     if re.search("[eE][+]?[0-9]{3}|[0-9]{300}", cell):
@@ -152,6 +159,8 @@ def _fault(cell: str, reading: Reading) -> str:
 
 
 def _advice(table: Table, column: Column, row: int, remedies: str) -> str:
+    if not table.pieces:  # from no file, so no flag applies
+        return "Correct it."
     if table.text[column].at(row) == column.name:
         return "The header is repeated here: remove this row."
     advice = f"Correct it, or make it a gap with --missing{remedies}."

@@ -6,10 +6,12 @@ from datetime import datetime, time
 from typing import Any
 
 from mlcli.core.errors import UserError, unknown
-from mlcli.data.names import find_name
+from mlcli.data.names import find_name, quoted
 
 
-def sheet_rows(workbook: bytes, sheet: str | None, label: str) -> list[list[object]]:
+def sheet_rows(
+    workbook: bytes, sheet: str | None, label: str, notes: list[str]
+) -> list[list[object]]:
     try:
         from openpyxl import load_workbook
     except ImportError:
@@ -28,6 +30,10 @@ def sheet_rows(workbook: bytes, sheet: str | None, label: str) -> list[list[obje
         raise UserError(
             f"{label} is not a readable .xlsx workbook. If it is a zip file, unpack it first."
         ) from error
+    if sheet is None and len(book.worksheets) > 1:
+        if not any(rows):
+            raise UserError(f"{label}: the sheet {quoted(chosen.title)} is empty. Use --sheet.")
+        notes.append(f"Read the sheet {quoted(chosen.title)} of {len(book.worksheets)} (--sheet).")
     width = max(map(len, rows), default=0)
     return [row + [None] * (width - len(row)) for row in rows]
 

@@ -74,13 +74,17 @@ def find_layout(
     delimiter = given_delimiter(stated) if stated else detect_delimiter(text)
     records = _sample_records(text, delimiter, skipped + 1)
     if not records:
-        below = " below the lines skipped" if skipped else ""
+        below = " below the lines skipped" if spec.skip_rows or comment else ""
         raise UserError(f"{label} is empty{below}.")
     top = _find_top(records, spec, label, {fold(name) for name in expected})
     if top.header is None and comment and spec.header is not False:
         top.header = _commented_header(comment, skipped, delimiter, top.width)
     rows = [cells for _, cells in top.data if len(cells) == top.width]
     sample = _sample_columns(top.header, rows, top.width)
+    if not sample:
+        raise UserError(
+            f"{label} has no table that can be read. Check --delimiter and --skip-rows."
+        )
     style = detect_style(
         sample.values(), delimiter, spec.decimal, frozenset(map(tidy, spec.missing))
     )

@@ -1,7 +1,7 @@
 """The one grammar of numbers and gaps.
 
 A *plain* number is what programs write: -12.5 or 1e-3. The fast parsers read only those. People
-also write grouped thousands, a typographic minus, a currency sign or a percentage.
+also write grouped thousands, a typographic minus, a currency sign, a percentage or a unit.
 """
 
 import math
@@ -25,6 +25,8 @@ _TO_PLAIN = {
     for mark in ".,"
 }
 _FAILED_SUM = re.compile(r"[+-]?(inf|infinity|∞)|#[A-Z/0]+[!?]?|#{3,}|Err:\d+", re.IGNORECASE)
+_ACCOUNTING = re.compile(rf"\([{SIGNS}]?[0-9][0-9.,' ]*[{SIGNS}]?\)|[{SIGNS}]?[0-9][0-9.,' ]*-")
+_WITH_UNIT = re.compile(r"[+−-]?[0-9][0-9.,]* ?(?!(?:st|nd|rd|th)$)((?:[^\W\d_]|[°/]){1,7})")
 
 
 def _grammar(mark: str) -> re.Pattern[str]:
@@ -60,7 +62,11 @@ class Reading:
     bad: Bools
     ambiguous: Bools  # another number under the other decimal mark, and nothing says which
     mark: str
-    sign: str  # the currency or percent sign that the column carries
+    sign: str  # the currency, percent sign or unit that the column carries
+
+    @property
+    def unit(self) -> str:
+        return "" if self.sign in SIGNS else self.sign
 
 
 def is_number(text: str) -> bool:
@@ -97,7 +103,7 @@ def read_numbers(cells: Cells, style: NumberStyle) -> Reading:
     present = ~cells.among(set(filter(style.is_gap, cells.values)))
     texts = [value for value, kept in zip(cells.values, present.tolist(), strict=True) if kept]
     whole = "".join(texts)
-    sign = max(SIGNS, key=whole.count) if any(sign in whole for sign in SIGNS) else ""
+    sign = _common_sign(texts, whole)
     mark, found = style.mark, _parse(texts, style.mark, sign)
     ambiguous = np.zeros(len(present), dtype=bool)
     failures = np.isnan(found).sum()
@@ -122,7 +128,7 @@ def mostly_numbers(cells: Cells, reading: Reading) -> bool:
     words = reading.bad.copy()
     for place in np.flatnonzero(words):
         value = cells.values[place]
-        words[place] = not (is_failed_sum(value) or is_number(value))
+        words[place] = not (is_failed_sum(value) or is_accounting(value) or is_number(value))
     counts = cells.counts()
     return bool(numbers.sum() > words.sum() or counts[numbers].sum() > counts[words].sum())
 
@@ -130,6 +136,11 @@ def mostly_numbers(cells: Cells, reading: Reading) -> bool:
 def is_failed_sum(text: str) -> bool:
     """Whether the text is an infinity or a spreadsheet's error, such as #DIV/0!."""
     return bool(_FAILED_SUM.fullmatch(text))
+
+
+def is_accounting(text: str) -> bool:
+    """Whether the text may be a negative number as ledgers write it: (12.50) or 12.50-."""
+    return bool(_ACCOUNTING.fullmatch(text))
 
 
 def gap_spellings(cells: Cells, style: NumberStyle) -> set[str]:
@@ -160,6 +171,16 @@ def detect_style(
     return NumberStyle(".", False, ",." if points_group else ",", missing)
 
 
+def _common_sign(texts: list[str], whole: str) -> str:
+    """The column's commonest sign, or else the unit that most of its values end in."""
+    if any(sign in whole for sign in SIGNS):
+        return max(SIGNS, key=whole.count)
+    sample = texts[:50]
+    units = [match[1] for text in sample if (match := _WITH_UNIT.fullmatch(text))]
+    unit = max(units, key=units.count, default="")
+    return unit if 2 * units.count(unit) > len(sample) else ""
+
+
 def _all_fit(texts: list[str], mark: str) -> bool:
     return all(_NUMBER[mark].fullmatch(text.strip(SIGNS + _SPACERS + "-")) for text in texts)
 
@@ -174,6 +195,8 @@ def _parse(texts: list[str], mark: str, sign: str) -> Floats:
 def _parse_one(text: str, mark: str, sign: str) -> float:
     if sign == "%":
         text = text[:-1].rstrip() + "e-2" if text.endswith("%") else ""
+    elif sign not in SIGNS:  # a unit, which every value must share
+        text = text.removesuffix(sign).rstrip() if text.endswith(sign) else ""
     elif sign and text.startswith("-" + sign):
         text = "-" + text[2:].lstrip()
     elif sign:

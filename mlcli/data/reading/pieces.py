@@ -13,6 +13,7 @@ from mlcli.data.reading.records import LONGEST_ROW, SPACES
 from mlcli.data.reading.source import Source
 
 PIECE_BYTES = 2**21
+WIDEST_PIECE = 8  # times that: pandas pays for each column of each piece
 QUOTE, FEED, RETURN, SPACE = b'"\n\r '
 
 
@@ -26,7 +27,7 @@ class Piece:
 def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
     """Pieces that are read again when they are parsed, so that the text is never held whole."""
     pieces = []
-    start, line, size = layout.offset, layout.first_line, PIECE_BYTES
+    start, line, size = layout.offset, layout.first_line, _usual_size(layout)
     while start < end:
         block = source.read(start, min(size, end - start))
         length = len(block) if start + size >= end else _rows_end(block, line, layout)
@@ -35,7 +36,7 @@ def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
         if length:
             pieces.append(Piece(line, _lines(block, length), partial(source.read, start, length)))
             start, line = start + length, line + pieces[-1].lines
-        size = PIECE_BYTES if length else 2 * size
+        size = _usual_size(layout) if length else 2 * size
     return pieces
 
 
@@ -44,7 +45,7 @@ def cut_stream(blocks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
     line, waiting = layout.first_line, b""
     for block in blocks:
         waiting += block
-        if len(waiting) >= PIECE_BYTES and (length := _rows_end(waiting, line, layout)):
+        if len(waiting) >= _usual_size(layout) and (length := _rows_end(waiting, line, layout)):
             piece = Piece(line, _lines(waiting, length), partial(bytes, waiting[:length]))
             yield piece
             line, waiting = line + piece.lines, waiting[length:]
@@ -61,6 +62,10 @@ def quotes_are_regular(data: bytes, delimiter: str) -> bool:
     edge[[ord(delimiter), FEED, RETURN, QUOTE]] = True
     padded = (text[opening - 1] == SPACE) & (text[opening - 2] == ord(delimiter))
     return bool((edge[text[opening - 1]] | padded).all() and edge[text[closing + 1]].all())
+
+
+def _usual_size(layout: Layout) -> int:
+    return PIECE_BYTES * min(1 + layout.width // 32, WIDEST_PIECE)
 
 
 def _rows_end(block: bytes, line: int, layout: Layout) -> int:

@@ -27,13 +27,14 @@ def decode(data: bytes, label: str, first_line: int) -> str:
     """Decode bytes whose lines end in a line feed."""
     try:
         text = data.decode()
-        fault = data.find(b"\0")
     except UnicodeDecodeError as error:
-        text, fault = "", error.start
-    if fault >= 0:
-        line = first_line + data.count(b"\n", 0, fault)
-        raise UserError(f"{label}, line {line}: this is not UTF-8 text. {ENCODING_ADVICE}")
-    return text
+        fault, cause = error.start, "this is not UTF-8 text"
+    else:
+        fault, cause = data.find(b"\0"), "a zero byte shows that this is damaged or not UTF-8 text"
+        if fault < 0:
+            return text
+    line = first_line + data.count(b"\n", 0, fault)
+    raise UserError(f"{label}, line {line}: {cause}. {ENCODING_ADVICE}")
 
 
 def split_loosely(text: str, delimiter: str, first_line: int, most: int) -> list[Record]:

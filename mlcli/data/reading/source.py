@@ -41,6 +41,7 @@ class Source:
     original: Path | bytes  # before unpacking and decoding
     bundled: Bundled | None = None
     piped: bytes | None = None
+    notes: Sequence[str] = ()
 
     @property
     def size(self) -> int:
@@ -88,9 +89,10 @@ def open_source(spec: DataSpec, generator_options: Options | None = None) -> Sou
             return Source(name_of(given), label, path, path)
         original = start + file.read()
         text = original
+        notes: list[str] = []
         if not _is_plain(start, spec):
-            text = _gather(_text_blocks(io.BytesIO(original), spec, label), label)
-    return Source(name_of(given), label, text, original, piped=None if on_disk else original)
+            text = _gather(_text_blocks(io.BytesIO(original), spec, label, notes), label)
+    return Source(name_of(given), label, text, original, None, None if on_disk else original, notes)
 
 
 def stream_source(given: str, spec: DataSpec) -> Iterator[bytes]:
@@ -99,7 +101,7 @@ def stream_source(given: str, spec: DataSpec) -> Iterator[bytes]:
         yield from _bundled_source(given, None).blocks()
         return
     with _opened(given) as file:
-        yield from _text_blocks(file, spec, label_of(given))
+        yield from _text_blocks(file, spec, label_of(given), [])
 
 
 def label_of(given: str) -> str:
@@ -112,7 +114,7 @@ def name_of(given: str) -> str:
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return text.getvalue().encode(errors="replace")
 
 
@@ -172,7 +174,7 @@ def _is_plain(start: bytes, spec: DataSpec) -> bool:
     return spec.encoding is None and not start.startswith((GZIP, ZIP, OLD_EXCEL))
 
 
-def _text_blocks(file: IO[bytes], spec: DataSpec, label: str) -> Iterator[bytes]:
+def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[str]) -> Iterator[bytes]:
     blocks = _blocks(file)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
@@ -181,7 +183,7 @@ def _text_blocks(file: IO[bytes], spec: DataSpec, label: str) -> Iterator[bytes]
     if first.startswith(ZIP):
         from mlcli.data.reading.excel import sheet_rows
 
-        return iter([csv_bytes(sheet_rows(b"".join(blocks), spec.sheet, label))])
+        return iter([csv_bytes(sheet_rows(b"".join(blocks), spec.sheet, label, notes))])
     if first.startswith(GZIP):
         import gzip
 

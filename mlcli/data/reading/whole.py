@@ -1,16 +1,18 @@
 """Read a source from start to end, for the commands that hold all of its rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from mlcli.core.errors import UserError
 from mlcli.core.parallel import parallel_map
+from mlcli.data.reading.filling import Wanted, read_table
 from mlcli.data.reading.footer import find_end
-from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
+from mlcli.data.reading.layout import Layout, find_layout, read_head
 from mlcli.data.reading.pieces import cut_source
+from mlcli.data.reading.routes import choose_route
 from mlcli.data.reading.source import Source
-from mlcli.data.reading.table import Table, read_table
+from mlcli.data.reading.table import Table
 from mlcli.data.spec import DataSpec
 
 
@@ -24,24 +26,20 @@ def layout_of(source: Source, spec: DataSpec, expected: Collection[str] = ()) ->
 
 
 def read_whole(
-    source: Source,
-    layout: Layout,
-    features: Sequence[Column],
-    others: Collection[Column],
-    as_text: Collection[Column],
+    source: Source, layout: Layout, wanted: Wanted, compiled: bool = False
 ) -> tuple[Table, str]:
     """The table, with notes on what was guessed, and the source's digest."""
     end, footer_notes = find_end(source, layout)
 
     def read() -> Table:
         pieces = cut_source(source, layout, end)
-        return read_table(layout, pieces, source.size, features, others, as_text)
+        return read_table(layout, pieces, wanted, choose_route(source.size, compiled))
 
     table, digest = parallel_map(lambda work: work(), (read, source.digest))
     assert isinstance(table, Table) and isinstance(digest, str)
     if not len(table.rows):
         raise UserError(f"{layout.label} has a header but no rows.")
-    table.notes += layout.notes() + footer_notes
+    table.notes += [*source.notes, *layout.notes(), *footer_notes]
     lines = sum(piece.lines for piece, _ in table.pieces)
     if layout.width == 1 and lines > len(table.rows):
         table.notes.append(f"Blank lines are not rows, which leaves {len(table.rows):,}.")

@@ -1,0 +1,54 @@
+import pytest
+
+from mlcli.core.errors import UserError
+from mlcli.data.load import load_dataset
+from mlcli.data.reading import layout, pieces, routes, source
+from mlcli.data.spec import DataSpec
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return str(path)
+
+    return save
+
+
+@pytest.fixture
+def load(save):
+    def load(content, use="classes", *, group=None, name="data.csv", **options):
+        return load_dataset(DataSpec(source=save(content, name), **options), use, group=group)
+
+    return load
+
+
+@pytest.fixture
+def refusal(load):
+    def refusal(*arguments, **options):
+        with pytest.raises(UserError) as caught:
+            load(*arguments, **options)
+        return str(caught.value)
+
+    return refusal
+
+
+@pytest.fixture
+def take_route(monkeypatch):
+    """Send small files down the road of large ones: a short head, many pieces, a given parser."""
+
+    def take_route(route, piece_bytes=400):
+        monkeypatch.setattr(routes, "WORTH_PANDAS", 10**9 if route == "csv" else 0)
+        monkeypatch.setattr(routes, "WORTH_KERNEL", 0 if route == "kernel" else 10**9)
+        monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
+        monkeypatch.setattr(source, "BLOCK_BYTES", 100)
+        monkeypatch.setattr(layout, "HEAD_BYTES", 200)
+
+    return take_route
+
+
+@pytest.fixture(params=["csv", "pandas", "kernel"])
+def route(request, take_route):
+    take_route(request.param)
+    return request.param

@@ -1,0 +1,95 @@
+"""The three parsers agree with one another, and with Python's float, to the last bit."""
+
+import hashlib
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from mlcli.core import parallel
+from mlcli.core.kernel import forced
+from mlcli.data.reading.layout import find_layout
+from mlcli.data.reading.parsing import Request
+from mlcli.data.reading.with_kernel import parse_with_kernel
+from mlcli.data.reading.with_pandas import parse_with_pandas
+from mlcli.data.spec import DataSpec
+
+HARD = [
+    "9007199254740993", "9007199254740992.5", "1e23", "8.5e-251", "4.9e-324", "-0.0", "+.5", "5.",
+    "1.7976931348623157e308", "0.00000000000000001234", "2.2250738585072011e-308", "1E5", " 7",
+    "1.00000000000000011102230246251565404236316680908203125", "123456789012345678901234567890",
+    "0.500000000000000166533453693773481063544750213623046875", "9.999999999999999999e+00",
+]  # fmt: skip
+
+
+def decimals(size):
+    generator = np.random.default_rng(0)
+    values = generator.standard_normal(size) * 10.0 ** generator.integers(-30, 30, size)
+    values[::2] = generator.standard_normal(size // 2)
+    halfway = [f"{2**52 + n}.5" for n in range(10)] + [f"{2**53 + 2 * n + 1}" for n in range(10)]
+    forms = ("{!r}", "{:.18e}", "{:.17g}", "{:.6g}", "{:.3f}", "{:.15g}")
+    return [form.format(v) for v in values.tolist() for form in forms] + HARD + halfway
+
+
+def parse(parser, texts):
+    data = "".join(f"1.5,{text}\n" for text in texts).encode()
+    layout = find_layout(b"a,b\n1.5,2.5\n", True, DataSpec(), "file")
+    request = Request(layout, [0, 1], [], frozenset({""}))
+    if parser == "pandas":
+        return parse_with_pandas(data, request)
+    with forced(compiled=parser == "compiled"):
+        return parse_with_kernel(data, len(texts), request)
+
+
+@pytest.mark.parametrize(
+    ("parser", "size"), [("pandas", 2000), ("interpreted", 300), ("compiled", 20_000)]
+)
+def test_decimals_are_rounded_correctly(parser, size):
+    texts = decimals(size)
+    assert parse(parser, texts).numbers[:, 1].tobytes() == np.array([*map(float, texts)]).tobytes()
+
+
+@pytest.mark.parametrize("parser", ["pandas", "interpreted", "compiled"])
+def test_a_fast_parser_takes_nothing_that_the_grammar_refuses(parser):
+    generator = random.Random(0)
+    texts = ["inf", "+nan", "1e", "1e+", "-", ".", "e5", "1 2", "1e 5", "1d5", "--1", "1_0", "- 1"]
+    texts += ["".join(generator.choices("019.e+- ", k=generator.randint(1, 5))) for _ in range(200)]
+    for text in filter(str.strip, texts):
+        parsed = parse(parser, ["2.5", text])
+        if parsed is not None and not parsed.spoiled:
+            assert "_" not in text and parsed.numbers[1, 1] == float(text), text
+            assert np.isfinite(parsed.numbers).all(), text
+
+
+def test_a_file_of_real_size_gives_the_same_on_any_number_of_threads(load):
+    X = np.random.default_rng(0).standard_normal((30_000, 8))
+    lines = [",".join(map(repr, row)) for row in X.tolist()]
+    text = "\n".join(["a,b,c,d,e,f,g,y", *lines]).encode()
+    jobs = parallel.jobs()
+    try:
+        for threads in (1, 3):
+            parallel.set_jobs(threads)
+            data = load(text, "number")
+            assert np.array_equal(data.X, X[:, :7]) and np.array_equal(data.y, X[:, 7])
+            assert data.digest == hashlib.sha256(text).hexdigest()
+    finally:
+        parallel.set_jobs(jobs)
+
+
+def test_dropping_rows_and_columns_makes_no_second_matrix(load, take_route, monkeypatch):
+    take_route("kernel", piece_bytes=2**15)
+    monkeypatch.setattr("mlcli.data.reading.source.HASH_WINDOW", 2**16)
+    X = np.random.default_rng(0).integers(0, 99, (500, 100))
+    X[:, 3] = 7
+    rows = [",".join(map(str, row)) + ("," if n == 5 else f",{n}") for n, row in enumerate(X)]
+    text = ("\n".join(rows * 40) + "\n").encode()
+    with forced(compiled=True):
+        load(text, "number")  # loads the libraries
+        tracemalloc.start()
+        data = load(text, "number")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert np.array_equal(data.X, np.tile(np.delete(np.delete(X, 5, 0), 3, 1), (40, 1)))
+    assert peak < 1.5 * data.X.nbytes
+    assert data.digest == hashlib.sha256(text).hexdigest()
