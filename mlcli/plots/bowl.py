@@ -12,10 +12,10 @@ from matplotlib.colors import LogNorm
 from mlcli.core.arrays import Floats
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
-from mlcli.plots.charts import footnote, line, number, scaled_note
+from mlcli.plots.charts import footnote, number, scaled_note, trace
 from mlcli.plots.style import INK, RED, Key
 
-LEVELS = 20
+LEVELS = 16
 PATH = Key("descent", RED, line="-")
 START, END = Key("start", RED, "s"), Key("end", RED, "o")
 MINIMUM = Key("exact minimum", INK, "*")
@@ -61,7 +61,7 @@ def slice_of(model: ModelResult) -> Slice:
 def cost_contours(panel: Panel, result: Result, model: ModelResult) -> None:
     bowl = slice_of(model)
     corners = bowl.minimum + bowl.reach * np.array([[1, 1], [1, -1]])
-    rises = (bowl.cost(corners).max() - bowl.least) * np.geomspace(2e-4, 0.8, LEVELS)
+    rises = (bowl.cost(corners).max() - bowl.least) * np.geomspace(1e-3, 0.8, LEVELS)
     # In units of the reach, where a flat direction can be given a slight curve.
     curvatures, axes = np.linalg.eigh(bowl.gram * np.outer(bowl.reach, bowl.reach))
     radii = np.sqrt(2 / np.maximum(curvatures, 1e-9 * curvatures[-1]))
@@ -83,10 +83,10 @@ def cost_contours(panel: Panel, result: Result, model: ModelResult) -> None:
 
 
 def mark_descent(panel: Panel, path: Floats, minimum: Floats) -> None:
-    line(panel.ax, *path.T, PATH, linewidth=1.5, zorder=4)
+    trace(panel.ax, path, PATH, linewidth=1.5, zorder=4)
     for key, point, size in ((MINIMUM, minimum, 13), (START, path[0], 6), (END, path[-1], 4.5)):
         edge = {"markeredgecolor": "white", "markeredgewidth": 0.5}
-        line(panel.ax, [point[0]], [point[1]], key, markersize=size, zorder=5, **edge)
+        trace(panel.ax, [point], key, markersize=size, zorder=5, **edge)
     panel.legend([PATH, START, END, MINIMUM])
 
 
@@ -100,4 +100,4 @@ def explain(panel: Panel, model: ModelResult, bowl: Slice) -> None:
             f"A slice through 2 of {bowl.held + 2} weights: {others} held at the minimum, "
             "and the path is projected onto it.",
         )
-    footnote(panel, scaled_note(model))
+    footnote(panel, scaled_note([model]))

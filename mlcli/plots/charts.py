@@ -10,11 +10,12 @@ from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
 from mlcli.core.arrays import Floats
-from mlcli.core.text import short_number
+from mlcli.core.errors import listing
+from mlcli.core.text import short_number, value_label
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel, Sheet
 from mlcli.plots.render import MOST_PANELS
-from mlcli.plots.studies import Study, is_number, written
+from mlcli.plots.studies import Study, is_number
 from mlcli.plots.style import Key
 
 ROWS = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
@@ -60,11 +61,18 @@ def split_shared(labels: Sequence[str]) -> tuple[str, list[str]]:
     return shared, [label.removeprefix(f"{shared} ") for label in labels]
 
 
-def scaled_note(model: ModelResult) -> str:
-    """Says so if a model's weights are not in the user's units."""
-    steps = model.pipeline.preparation.steps if model.pipeline else []
-    scaled = any(step.outcome == "scaled" for step in steps)
-    return "The weights are those of the scaled features." if scaled else ""
+def scaled_note(models: Sequence[ModelResult]) -> str:
+    """Says so if models' weights are not in the user's units."""
+    scaled = {
+        model.sweep.family if model.sweep else model.label: any(
+            step.outcome == "scaled" for step in model.pipeline.preparation.steps
+        )
+        for model in models
+        if model.pipeline
+    }
+    labels = [label for label in scaled if scaled[label]]
+    whose = "" if len(labels) == len(scaled) else f" of {listing(labels)}"
+    return f"The weights{whose} are those of the scaled features." if labels else ""
 
 
 def footnote(panel: Panel, sentence: str) -> None:
@@ -92,6 +100,12 @@ def line(ax: Axes, x: ArrayLike, y: ArrayLike, key: Key, **style: Any) -> None:
     ax.plot(x, y, color=key.color, linestyle=key.line or "", label=key.label, **look | style)
 
 
+def trace(ax: Axes, points: ArrayLike, key: Key, **style: Any) -> None:
+    """A line through (x, y) points, which NaN breaks."""
+    x, y = np.transpose(points)
+    line(ax, x, y, key, **style)
+
+
 def band(ax: Axes, x: Floats, low: Floats, high: Floats, shade: str) -> None:
     known = ~np.isnan(low + high)
     outline = np.column_stack(
@@ -105,7 +119,8 @@ def boxes(ax: Axes, left: Any, right: Any, bottom: Any, top: Any, **style: Any) 
     """Any number of rectangles as one artist, where `Axes.bar` makes one for each."""
     x0, x1, y0, y1 = np.broadcast_arrays(*map(np.atleast_1d, (left, right, bottom, top)))
     corners = np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]]).transpose(2, 0, 1)
-    ax.add_collection(PolyCollection(list(corners), **{"linewidths": 0} | style), autolim=False)
+    style.setdefault("linewidths", 0)
+    ax.add_collection(PolyCollection(list(corners), **style), autolim=False)
 
 
 def padded(values: ArrayLike, share: float = 0.05) -> tuple[float, float]:
@@ -132,7 +147,7 @@ def option_axis(panel: Panel, option: str, values: Sequence[Any]) -> Floats:
             panel.ax.set_xlim(*10 ** np.array(padded(np.log10(places), 0.04)))
             panel.x.label += " (log scale)"
             return places
-    panel.x.names = [written(value) for value in values]
+    panel.x.names = [value_label(value) for value in values]
     panel.ax.set_xlim(-0.4, len(values) - 0.6)
     return np.arange(len(values), dtype=np.float64)
 

@@ -6,9 +6,10 @@ from matplotlib.colors import to_rgb
 from mlcli.core.arrays import Floats, Ints
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
-from mlcli.plots.charts import ROWS, footnote
+from mlcli.plots.charts import ROWS, boxes, footnote, line
+from mlcli.plots.labels import Labels
 from mlcli.plots.lettering import text_width
-from mlcli.plots.style import BLUE, FAINT, INK, RED, RULE, SMALL
+from mlcli.plots.style import BLUE, FAINT, INK, RED, RULE, SMALL, Key
 
 MOST_NUMBERED = 30  # classes
 MOST_WITH_ZEROS = 5
@@ -20,13 +21,14 @@ def confusion(panel: Panel, result: Result, model: ModelResult) -> None:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     right, rows = int(counts.trace()), int(counts.sum())
     panel.title = "Confusion matrix"
-    panel.subtitle = f"{right:,} of {rows:,} {ROWS[model.scored_on]} right"
-    if len(panel.sheet.panels) == 1:
-        panel.subtitle += f" ({right / rows:.1%})"
+    which = f"{ROWS[model.scored_on]} "
+    if len(panel.sheet.panels) > 1 and len({each.scored_on for each in result.usable}) == 1:
+        panel.sheet.subtitle, which = f"Counts of {ROWS[model.scored_on]}", ""
+    panel.subtitle = f"{right:,} of {rows:,} {which}right ({right / rows:.1%})"
     panel.label(f"predicted {result.data.target}", f"true {result.data.target}")
     panel.x.names = panel.y.names = classes
     panel.frame = "box"
-    footnote(panel, "Blue is right and red wrong; darker is a larger share of the true class.")
+    footnote(panel, "Blue is right, orange wrong. Darker is more of the true class.")
 
     size = 12.0 if len(classes) <= MOST_WITH_ZEROS and len(panel.sheet.panels) == 1 else SMALL
     numbered = len(classes) <= MOST_NUMBERED
@@ -45,19 +47,21 @@ def _shade(panel: Panel, shares: Floats) -> Floats:
     strengths: Floats = np.where(is_right, shares, np.sqrt(shares))
     hues = np.where(is_right[..., None], to_rgb(BLUE), to_rgb(RED))
     colors = 1 - strengths[..., None] * (1 - hues)
+    rows, columns = np.nonzero(shares)
+    edges = columns - 0.5, columns + 0.5, rows - 0.5, rows + 0.5
+    boxes(panel.ax, *edges, facecolors=colors[rows, columns])
     if classes <= MOST_NUMBERED:
-        edges = np.arange(classes + 1) - 0.5
-        panel.ax.pcolormesh(edges, edges, colors, edgecolors=FAINT, linewidth=0.5)
-    else:
-        panel.ax.imshow(colors, aspect="auto")
+        between = (np.arange(1, classes) - 0.5).repeat(3)
+        ends = np.tile([-0.5, classes - 0.5, np.nan], classes - 1)
+        rules = Key("", FAINT, line="-")
+        line(panel.ax, np.r_[between, ends], np.r_[ends, between], rules, linewidth=0.8)
     panel.ax.set(xlim=(-0.5, classes - 0.5), ylim=(classes - 0.5, -0.5))
     return strengths
 
 
 def _write_counts(panel: Panel, counts: Ints, strengths: Floats, size: float) -> None:
+    labels = Labels(panel, size)
     for (row, column), rows in np.ndenumerate(counts):
         if rows or len(counts) <= MOST_WITH_ZEROS:
             ink = "white" if strengths[row, column] > 0.7 else INK if rows else RULE
-            panel.ax.text(
-                column, row, f"{rows:,}", color=ink, size=size, ha="center", va="center_baseline"
-            )
+            labels.write(column, row, f"{rows:,}", ink)

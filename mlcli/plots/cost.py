@@ -1,6 +1,6 @@
 """What each iterative fit recorded, step by step. Only a model's label and history are used."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -9,11 +9,15 @@ from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel, Sheet
 from mlcli.plots.charts import capitalised, floats, line, number, padded, place_of, split_shared
-from mlcli.plots.style import Key, color, dash
+from mlcli.plots.style import MUTED, Key, color, dash
 
 WIDE_RANGE = 100  # a ratio of costs or of lengths that calls for a log scale
 LARGEST = 1e300  # leaves a log axis room for its margin
-ENDINGS = {"converged": "o", "stopped": "s", "diverged": "X"}
+ENDINGS = {
+    "converged": Key("converged", MUTED, "o"),
+    "stopped": Key("stopped at the limit", MUTED, "s"),
+    "diverged": Key("diverged", MUTED, "X"),
+}
 
 
 def cost(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
@@ -26,16 +30,13 @@ def cost(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
     keys = {}
     for model, label in zip(models, labels, strict=True):
         place = place_of(result, model)
-        ending = ENDINGS.get(model.status)
-        keys[id(model)] = Key(f"{label} ({model.status})", color(place), ending, dash(place))
+        keys[id(model)] = Key(label, color(place), line=dash(place))
 
     for panel, group in zip(sheet.add_panels(len(groups)), groups.values(), strict=True):
         _draw(panel, group, [keys[id(model)] for model in group])
-    first = sheet.panels[0]
-    if len(models) == 1:
-        first.title += f": {models[0].label}"
-    else:
-        first.legend(keys.values(), shared)
+    if len(models) > 1:
+        endings = (ENDINGS[model.status] for model in models)
+        sheet.panels[0].legend([*keys.values(), *endings], shared)
     if len(groups) > 1:
         sheet.title = "Progress of each fit"
     if any(len({model.name for model in group}) > 1 for group in groups.values()):
@@ -48,27 +49,35 @@ def _draw(panel: Panel, models: list[ModelResult], keys: list[Key]) -> None:
     measure = models[0].history_label
     panel.label(" or ".join(steps), measure)
     panel.title = f"{capitalised(measure)} by {steps[0] if len(steps) == 1 else 'step'}"
+    panel.title += f": {models[0].label}" if len(models) == 1 else ""
     panel.subtitle = _outcome(models, curves)
     panel.y.grid = panel.x.whole = True
     _scale_costs(panel, np.concatenate(curves))
     _scale_steps(panel, curves)
-    for curve, key in zip(curves, keys, strict=True):
+    for model, curve, key in zip(models, curves, keys, strict=True):
         x = np.arange(1, len(curve) + 1)
         line(panel.ax, x, curve, key._replace(marker="o"), markersize=3.2)
-        panel.ax.plot(x[-1], curve[-1], color=key.color, marker=key.marker, markersize=7)
+        line(
+            panel.ax,
+            x[-1:],
+            curve[-1:],
+            ENDINGS[model.status]._replace(color=key.color),
+            markersize=7,
+        )
 
 
 def _outcome(models: list[ModelResult], curves: list[Floats]) -> str:
     model, curve = models[0], curves[0]
     if len(models) > 1:
-        return "Diverged: the steps overshoot" if model.status == "diverged" else ""
+        tally = Counter(ENDINGS[each.status].label for each in models)
+        return ", ".join(f"{fits} {ending}" for ending, fits in tally.items())
     steps = count(len(curve), model.step_label)
     start, end = (
         number(int(at) if at.is_integer() and at < 1e7 else at, 4) for at in curve[[0, -1]]
     )
     if model.status == "diverged":
         return f"Diverged: from {start} to {end} in {steps}"
-    verb = "Converged" if model.status == "converged" else "Stopped at its limit"
+    verb = "Converged" if model.status == "converged" else "Stopped at the limit"
     return f"{verb} after {steps}, ending at {end}"
 
 
@@ -80,7 +89,7 @@ def _scale_costs(panel: Panel, costs: Floats) -> None:
     if wide and not counts_to_zero and not (costs < 0).any():
         low, high = padded(np.log10(positive))
         panel.ax.set_yscale("log")
-        panel.ax.set_ylim(10 ** max(low, -307), 10 ** min(high, 307))
+        panel.ax.set_ylim(10.0 ** max(low, -307), 10.0 ** min(high, 307))
         panel.y.label += " (log scale)"
     else:
         panel.ax.set_ylim(*padded(costs))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.text import value_label
 from mlcli.experiment.result import LearningCurve, ModelResult, Result
 from mlcli.plots.canvas import Panel, Sheet
 from mlcli.plots.charts import (
@@ -23,7 +24,7 @@ from mlcli.plots.charts import (
     padded,
     study_panels,
 )
-from mlcli.plots.studies import Study, studies_of, written
+from mlcli.plots.studies import Study, studies_of
 from mlcli.plots.style import BLUE, GREEN, INK, ORANGE, Key
 
 KEYS = {
@@ -76,7 +77,7 @@ def along_one_option(panel: Panel, study: Study) -> None:
             line(panel.ax, [place], [score], BEST, markersize=12, markerfacecolor="none")
             panel.legend([BEST])
             panel.subtitle = (
-                f"Best at {option}={written(attempt.params[option])}: "
+                f"Best at {option}={value_label(attempt.params[option])}: "
                 f"{PARTS[study.part]} {metric_name(metric)} {number(score)}"
             )
 

@@ -7,11 +7,12 @@ import numpy as np
 from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
-from mlcli.plots.charts import line, number
+from mlcli.plots.charts import number, trace
+from mlcli.plots.lettering import text_width
 from mlcli.plots.style import INK, MUTED, Key, color
 
 MIXED = -1  # a node that spans clusters
-LEAF = 0.22  # inches
+WIDEST = 9.0  # inches
 ABOVE = Key("above the cut", MUTED, line="-")
 
 
@@ -37,13 +38,14 @@ def dendrogram(panel: Panel, result: Result, model: ModelResult) -> None:
 
     for cluster, points in sorted(strokes.items()):
         key = Key(f"cluster {cluster}", color(cluster), line="-")
-        line(panel.ax, *np.array(points).T, key if cluster != MIXED else ABOVE, linewidth=1.4)
+        trace(panel.ax, points, key if cluster != MIXED else ABOVE, linewidth=1.4)
         panel.legend([key] if cluster != MIXED else [])
     panel.ax.axhline(tree["cut"], color=INK, linestyle="--", linewidth=1, label="cut")
     panel.legend([Key("cut", INK, line="--")])
 
     panel.ax.set(xlim=(-0.8, len(leaves) - 0.2), ylim=(0, 1.05 * max(*heights, tree["cut"]) or 1))
-    panel.size = max(panel.size[0], min(LEAF * len(leaves), 9.0)), panel.size[1]
+    leaf = text_width("0" * len(f"{sizes.max():,}")) + 0.1
+    panel.size = max(panel.size[0], min(leaf * (len(leaves) + 0.6), WIDEST)), panel.size[1]
     panel.title = "Dendrogram"
     panel.subtitle = f"Cut at {number(tree['cut'])} into {count(max(clusters) + 1, 'cluster')}"
     if sizes.max() > 1:

@@ -1,7 +1,10 @@
 """How many clusters there are: where SSE stops falling, beside the score that chose the number."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from mlcli.core.errors import listing
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.canvas import Panel, Sheet
@@ -12,6 +15,7 @@ from mlcli.plots.style import INK, Key, color, dash
 CLUSTERS = "n_clusters"
 ELBOW, BEST = Key("elbow", INK, "o", hollow=True), Key("best", INK, "s", hollow=True)
 MOST_TICKS = 15
+WIDE_RANGE = 20
 
 
 def elbow(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
@@ -20,14 +24,14 @@ def elbow(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
     alone = len(studies) == 1
     sheet.title = "Number of clusters" + (f": {studies[0].label}" if alone else "")
     for panel, metric in zip(sheet.add_panels(len(metrics)), metrics, strict=True):
-        findings = []
+        findings = defaultdict(list)
         for place, study in enumerate(studies):
             if metric in ("sse", study.metric):
                 key = Key(study.label, color(place), "o", dash(place))
-                finding = _draw(panel, study, metric, key)
-                findings.append(capitalised(finding) if alone else f"{study.label}: {finding}")
+                findings[_draw(panel, study, metric, key)].append(study.label)
                 panel.legend([] if alone else [key])
-        panel.subtitle = "; ".join(findings)
+        said = (f"{finding} for {listing(labels)}" for finding, labels in findings.items())
+        panel.subtitle = capitalised("; ".join(said if len(findings) > 1 else findings))
         _label(panel, metric, sorted({k for study in studies for k in _counts(study)}))
 
 
@@ -61,5 +65,10 @@ def _label(panel: Panel, metric: str, counts: list[int]) -> None:
     panel.x.whole = panel.y.grid = True
     panel.x.ticks = counts if len(counts) <= MOST_TICKS else None
     scores = np.concatenate([np.asarray(each.get_ydata()) for each in panel.ax.lines])
-    limits = padded(np.append(scores, 0) if metric == "sse" else scores, 0.07)
+    limits = padded(scores, 0.07)
+    if metric == "sse" and 0 < WIDE_RANGE * np.nanmin(scores) < np.nanmax(scores):
+        # An elbow is a change in the ratio of the falls, which a plain scale would hide.
+        panel.ax.set_yscale("log")
+        panel.y.label += " (log scale)"
+        limits = tuple(10 ** np.array(padded(np.log10(scores), 0.07)))
     panel.ax.set(xlim=padded(counts, 0.06), ylim=limits)

@@ -7,7 +7,8 @@ import numpy as np
 from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
-from mlcli.plots.charts import boxes, floats, footnote, line, number, padded
+from mlcli.plots.charts import MOST_MARKERS, boxes, floats, footnote, line, number, padded
+from mlcli.plots.labels import Labels
 from mlcli.plots.studies import written_params
 from mlcli.plots.style import BLUE, ORANGE, Key, color
 
@@ -21,8 +22,9 @@ def importances(panel: Panel, result: Result, model: ModelResult) -> None:
     names, shares = zip(*every[:MOST_FEATURES], strict=True)
     places, widest = np.arange(len(names)), shares[0] or 1.0
     boxes(panel.ax, 0, np.array(shares), places - 0.36, places + 0.36, facecolors=BLUE)
+    labels = Labels(panel)
     for place, share in enumerate(shares):
-        panel.ax.text(share + 0.015 * widest, place, f"{share:.3f}", size=8, va="center_baseline")
+        labels.write(share + 0.015 * widest, place, f"{share:.3f}", align="left")
     panel.size = min(panel.size[0], 4.6), max(ROW * len(names), 1.6)
     panel.ax.set(xlim=(0, widest * (1 + 0.5 / panel.size[0])), ylim=(len(names) - 0.4, -0.6))
     panel.title, panel.y.names = "Feature importances", names
@@ -70,7 +72,10 @@ def _member(models: list[ModelResult]) -> str:
 def _draw_test_errors(panel: Panel, family: list[ModelResult], key: Key, regressing: bool) -> None:
     sizes = [len(model.details["oob_curve"]) for model in family]
     scores = floats(model.metrics["test"]["rmse" if regressing else "accuracy"] for model in family)
-    key = key._replace(line="--" if len(family) > 1 else None)
+    key = key._replace(
+        line="--" if len(family) > 1 else None,
+        marker=key.marker if len(family) <= MOST_MARKERS else None,
+    )
     line(panel.ax, sizes, scores if regressing else 1 - scores, key)
     panel.legend([key])
     if repeats := family[-1].repeats:

@@ -3,7 +3,7 @@
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
 from mlcli.plots.charts import line
-from mlcli.plots.style import RULE, Key, color, dash
+from mlcli.plots.style import INK, Key, color, dash
 
 
 def function(panel: Panel, result: Result, models: list[ModelResult]) -> None:
@@ -14,7 +14,7 @@ def function(panel: Panel, result: Result, models: list[ModelResult]) -> None:
         line(panel.ax, curve.x, curve.y, key, linewidth=2)
         panel.legend([key])
     for guide in plot.guides:
-        key = Key(guide.label, RULE, line="--")
+        key = Key(guide.label, INK, line=":")
         line(panel.ax, guide.x, guide.y, key, linewidth=1.2, zorder=3)
         panel.legend([key])
     panel.ax.margins(0.02, 0.04)

@@ -7,6 +7,7 @@ from matplotlib import colormaps
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count, listing
+from mlcli.core.text import value_label
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.canvas import Panel, Sheet
@@ -21,12 +22,20 @@ from mlcli.plots.charts import (
     study_panels,
 )
 from mlcli.plots.curves import along_one_option
+from mlcli.plots.labels import Labels
 from mlcli.plots.lettering import text_width
-from mlcli.plots.studies import Attempt, Study, order, studies_of, varying, written, written_params
+from mlcli.plots.studies import (
+    Attempt,
+    Study,
+    is_number,
+    order,
+    studies_of,
+    varying,
+    written_params,
+)
 from mlcli.plots.style import INK, ORANGE
 
 MOST_NUMBERED = 15  # rows or columns
-TYPE_SIZE = 8
 
 
 def grid(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
@@ -64,12 +73,13 @@ def _heat_map(panel: Panel, study: Study) -> None:
 
 
 def _main_options(study: Study) -> list[str]:
-    """The two with the most values, in the order given."""
+    """The two with the most values, numbers winning a tie, in the order given."""
 
-    def values(option: str) -> int:
-        return len({written(attempt.params[option]) for attempt in study.along(option)})
+    def weight(option: str) -> tuple[int, bool]:
+        values = [attempt.params[option] for attempt in study.along(option)]
+        return len(set(map(value_label, values))), is_number(values[0])
 
-    main = sorted(study.options, key=values, reverse=True)[:2]
+    main = sorted(study.options, key=weight, reverse=True)[:2]
     return [option for option in study.options if option in main]
 
 
@@ -81,7 +91,7 @@ def _positions(attempts: list[Attempt], option: str, other: str) -> tuple[list[s
 
     def place(params: dict[str, Any]) -> tuple[tuple[int, float], str]:
         if option in params:
-            return order(params[option]), written(params[option])
+            return order(params[option]), value_label(params[option])
         rest = {name: value for name, value in params.items() if name != other}
         words = (
             value if isinstance(value, str) else written_params({name: value})
@@ -110,14 +120,12 @@ def _shade(panel: Panel, table: Floats, study: Study) -> Floats:
 
 
 def _write_scores(panel: Panel, table: Floats, darkness: Floats, whole: bool) -> None:
-    widest = 0.0
+    labels, widest = Labels(panel), 0.0
     for (row, column), score in np.ndenumerate(table):
         text = "–" if np.isnan(score) else number(int(score) if whole else score)
         ink = "white" if darkness[row, column] > 0.6 else INK
-        panel.ax.text(
-            column, row, text, color=ink, size=TYPE_SIZE, ha="center", va="center_baseline"
-        )
-        widest = max(widest, len(text) * text_width("0", TYPE_SIZE))
+        labels.write(column, row, text, ink)
+        widest = max(widest, len(text) * text_width("0", labels.size))
     rows, columns = table.shape
     width = max(min(panel.size[0], 1.3 * columns), (widest + 0.12) * columns)
     panel.size = width, max(min(panel.size[1], 0.9 * rows), 0.26 * rows, 2.2)
@@ -131,7 +139,9 @@ def _explain_other_options(panel: Panel, study: Study, down: str, across: str) -
     ]
     hidden = [option for option in varying(block) if option not in (down, across)]
     if hidden:
-        footnote(panel, f"Each cell of {study.label} shows its best over {listing(hidden)}.")
+        footnote(
+            panel, f"For {study.label}, a cell is the best over all values of {listing(hidden)}."
+        )
     others = [option for option in study.options if option not in (down, across, *hidden)]
     fixed = {option: block[0][option] for option in others if block and option in block[0]}
     lacks_across = any(across not in each.params for each in study.attempts)
@@ -141,6 +151,6 @@ def _explain_other_options(panel: Panel, study: Study, down: str, across: str) -
         (panel.x, across, panel.ax.axvline),
         (panel.y, down, panel.ax.axhline),
     ):
-        values = len({written(each.params[option]) for each in study.along(option)})
+        values = len({value_label(each.params[option]) for each in study.along(option)})
         if values < len(axis.names or ()):
             rule(values - 0.5, color="white", linewidth=4)

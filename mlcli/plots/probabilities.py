@@ -5,6 +5,7 @@ import numpy as np
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
 from mlcli.plots.charts import ROWS, boxes, footnote
+from mlcli.plots.labels import Labels
 from mlcli.plots.lettering import shorten
 from mlcli.plots.style import COLORS, Key, color, tint
 
@@ -23,15 +24,25 @@ def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
     shades = [tint(color(place), 0.6) for place in range(len(classes))]
     left, right = (ends - chances)[rows, columns], ends[rows, columns]
     faces = [shades[column] for column in columns]
-    boxes(panel.ax, left, right, rows - 0.38, rows + 0.38, facecolors=faces)
+    boxes(
+        panel.ax,
+        left,
+        right,
+        rows - 0.38,
+        rows + 0.38,
+        facecolors=faces,
+        edgecolors="white",
+        linewidths=0.6,
+    )
 
+    labels = Labels(panel)
     for row, column in zip(*np.nonzero(chances * panel.size[0] >= LABEL_WIDTH), strict=True):
         chance = chances[row, column]
         text = f"{chance:.2f}"
         if len(classes) > len(COLORS):  # colours repeat, so a bar names its class
-            text = shorten(f"{classes[column]}: {text}", chance * panel.size[0] - 0.04, 8)
+            text = shorten(f"{classes[column]}: {text}", chance * panel.size[0] - 0.04, labels.size)
         middle = ends[row, column] - chance / 2
-        panel.ax.text(middle, row, text, size=8, ha="center", va="center_baseline")
+        labels.write(middle, row, text)
 
     wrong = [each.predicted != each.actual for each in examples]
     panel.y.names = [

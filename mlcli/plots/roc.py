@@ -4,9 +4,9 @@ from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
 from mlcli.plots.charts import PARTS, ROWS, capitalised, footnote, line, place_of, split_shared
-from mlcli.plots.style import INK, RULE, Key, color, dash
+from mlcli.plots.style import INK, MUTED, Key, color, dash
 
-CHANCE, PERFECT = Key("chance", RULE, line="--"), Key("perfect", RULE, line=":")
+CHANCE, PERFECT = Key("chance", MUTED, line="--"), Key("perfect", MUTED, line=":")
 
 
 def roc(panel: Panel, result: Result, models: list[ModelResult]) -> None:
@@ -45,7 +45,9 @@ def _one_model(panel: Panel, result: Result, model: ModelResult, part: str) -> N
         keys.append(Key(_with_area(curve.label, curve.auc), color(place), line=dash(place)))
         line(panel.ax, curve.x, curve.y, keys[-1], linewidth=1.2 if mean else 2.2)
     if mean:
-        keys.append(Key(_with_area("mean curve", mean.auc), INK, line="-"))
+        over_classes = _with_area("mean", model.metrics[part].get("auc"))
+        label = over_classes if by_class else _with_area("mean curve", mean.auc)
+        keys.append(Key(label, INK, line="-"))
         line(panel.ax, mean.x, mean.y, keys[-1], linewidth=2.2)
         total = len(result.data.classes if by_class else model.folds["auc"])
         if total > len(curves):

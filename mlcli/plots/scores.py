@@ -17,12 +17,13 @@ from mlcli.plots.charts import (
     number,
     padded,
 )
-from mlcli.plots.style import BLUE, INK, MUTED, ORANGE, RULE, Key, tint
+from mlcli.plots.labels import Labels
+from mlcli.plots.style import BLUE, MUTED, ORANGE, RULE, Key, tint
 
 MOST_MODELS = 25
 ROW = 0.36  # inches
 BEST, TIED = Key("best", BLUE, "o"), Key("tied with the best", tint(BLUE, 0.5), "o")
-BEHIND, TEST = Key("others", MUTED, "o"), Key("test rows", ORANGE, "D", hollow=True)
+BEHIND, TEST = Key("behind", RULE, "o"), Key("test rows", ORANGE, "D", hollow=True)
 
 
 def scores(panel: Panel, result: Result, models: list[ModelResult]) -> None:
@@ -38,9 +39,9 @@ def scores(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     panel.x.whole = metric == "errors"
     places = np.arange(len(ranked))
     whiskers = np.column_stack([lows, highs, np.full(len(ranked), np.nan)]).ravel()
-    line(panel.ax, whiskers, places.repeat(3), Key(spread, RULE, line="-"), linewidth=1.4)
+    line(panel.ax, whiskers, places.repeat(3), Key(spread, MUTED, line="-"), linewidth=1)
     _mark_models(panel, ranked, values, limits)
-    panel.legend([Key(spread, RULE, line="-")] if spread else [])
+    panel.legend([Key(spread, MUTED, line="-")] if spread else [])
     if not np.isnan(tests).all():
         line(panel.ax, tests, places, TEST, markersize=5, markerfacecolor="none", zorder=4)
         panel.legend([TEST])
@@ -48,7 +49,7 @@ def scores(panel: Panel, result: Result, models: list[ModelResult]) -> None:
         _mark_baseline(panel, result.baseline.name, baseline, limits)
 
     panel.ax.set(xlim=limits, ylim=(len(ranked) - 0.5, -0.8))
-    panel.size = 4.6, max(ROW * len(ranked), 1.5)
+    panel.size = 4.6, max(ROW * (len(ranked) + 0.3), 1.1)
     panel.y.names, panel.x.grid = [model.label for model in ranked], True
     panel.title = f"Models ranked by {metric_name(metric)}"
     panel.subtitle = f"{'Higher' if METRICS[metric].sign > 0 else 'Lower'} is better"
@@ -94,9 +95,11 @@ def _limits(
 def _mark_models(
     panel: Panel, models: list[ModelResult], values: Floats, limits: tuple[float, float]
 ) -> None:
-    ax, inset = panel.ax, 0.07 * (limits[1] - limits[0])
+    ax, labels, inset = panel.ax, Labels(panel), 0.07 * (limits[1] - limits[0])
     drawn = np.clip(values, limits[0] + inset, limits[1] - inset)
-    keys = [BEST if each.rank == 1 else TIED if each.tied else BEHIND for each in models]
+    level = np.isclose(values, values[0], rtol=1e-12, atol=0)
+    keys = [TIED if each.tied or same else BEHIND for each, same in zip(models, level, strict=True)]
+    keys[0] = BEST
     for key in dict.fromkeys(keys):
         places = np.flatnonzero([each == key for each in keys] & (drawn == values))
         if len(places):
@@ -105,19 +108,21 @@ def _mark_models(
     for place, (model, value, x) in enumerate(zip(models, values, drawn, strict=True)):
         if np.isnan(value):
             reason = "undefined" if model.pipeline else model.status
-            ax.text(limits[0] + inset / 3, place, reason, color=MUTED, va="center_baseline")
+            labels.write(limits[0] + inset / 3, place, reason, MUTED, "left")
         elif x == value:
             text = number(int(value) if panel.x.whole and value.is_integer() else value)
-            ax.text(x, place - 0.22, text, color=INK, size=8, ha="center")
+            labels.write(x, place - 0.36, text)
         else:
             left = value < x
             text = f"← {number(value)}" if left else f"{number(value)} →"
-            ax.text(x, place - 0.22, text, size=8, ha="left" if left else "right")
+            labels.write(
+                limits[0 if left else 1], place - 0.36, text, align="left" if left else "right"
+            )
 
 
 def _mark_baseline(panel: Panel, name: str, score: float, limits: tuple[float, float]) -> None:
     if limits[0] <= score <= limits[1]:
-        key = Key(f"{name} baseline, {number(score)}", RULE, line="--")
+        key = Key(f"{name} baseline, {number(score)}", MUTED, line="--")
         panel.ax.axvline(score, color=key.color, linestyle="--", linewidth=1, label=key.label)
         panel.legend([key])
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mlcli.experiment.grids import value_label
+from mlcli.core.text import value_label
 from mlcli.experiment.result import ModelResult, Result, Scores
 
 
@@ -80,16 +80,12 @@ def varying(settings: Sequence[dict[str, Any]]) -> list[str]:
     return [
         option
         for option in options
-        if len({written(each[option]) if option in each else None for each in settings}) > 1
+        if len({value_label(each[option]) if option in each else None for each in settings}) > 1
     ]
 
 
-def written(value: Any) -> str:
-    return value_label(list(value) if isinstance(value, tuple) else value)
-
-
 def written_params(params: dict[str, Any]) -> str:
-    return ", ".join(f"{option}={written(value)}" for option, value in params.items())
+    return ", ".join(f"{option}={value_label(value)}" for option, value in params.items())
 
 
 def is_number(value: Any) -> bool:

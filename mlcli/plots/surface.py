@@ -12,7 +12,7 @@ from mlcli.core.arrays import Floats
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.bowl import explain, mark_descent, slice_of
 from mlcli.plots.canvas import Axis, Panel
-from mlcli.plots.charts import line
+from mlcli.plots.charts import trace
 from mlcli.plots.lettering import shorten, text_width
 from mlcli.plots.style import FAINT, LABEL, MUTED, RULE, Key
 from mlcli.plots.ticks import Ticks, choose_ticks
@@ -71,8 +71,7 @@ def _draw_walls(panel: Panel, ticks: list[Ticks]) -> None:
     rules += [(0, 0, 0), (0, 1, 0), (1, 1, 0), GAP, (0, 1, 0), (0, 1, 1)]
     axes = [(0, 0, 1), (0, 0, 0), (1, 0, 0), (1, 1, 0)]
     for points, shade in ((rules, FAINT), (axes, RULE)):
-        xy = np.array(points) @ EDGES
-        line(panel.ax, *xy.T, Key("", shade, line="-"), linewidth=0.8, zorder=1)
+        trace(panel.ax, np.array(points) @ EDGES, Key("", shade, line="-"), linewidth=0.8, zorder=1)
 
 
 def _label(panel: Panel, ticks: list[Ticks], names: list[str]) -> None:
@@ -86,13 +85,13 @@ def _label(panel: Panel, ticks: list[Ticks], names: list[str]) -> None:
             ax.text(at[0], at[1], text, color=MUTED, ha=align)
         direction = EDGES[edge] / np.hypot(*EDGES[edge])
         outwards = np.array([direction[1], -direction[0]]) * (1 if edge < 2 else -1)
-        clear = 0.3 + ticks[edge].widest * abs(outwards[0]) - 0.08 * (edge == 2)
+        clear = 0.38 + ticks[edge].widest * abs(outwards[0]) - 0.16 * (edge == 2)
         at = starts[edge] + EDGES[edge] / 2 + clear * outwards
         angle = np.degrees(np.arctan2(direction[1], direction[0]))
         name = shorten([*names, "cost"][edge], 2.4, LABEL)
         ax.text(at[0], at[1], name, size=LABEL, rotation=angle, ha="center", va="center")
     left = -0.35 - max(ticks[2].widest, ticks[0].widest)
     right = EDGES[:2, 0].sum() + 0.1 + max(map(text_width, ticks[1].labels), default=0.0)
-    bottom, top = EDGES[0, 1] - 0.45 - 0.3 * ticks[1].widest, EDGES[1:, 1].sum() + 0.05
+    bottom, top = EDGES[0, 1] - 0.4 - 0.3 * ticks[1].widest, EDGES[1:, 1].sum() + 0.05
     ax.set(xlim=(left, right), ylim=(bottom, top))
     panel.size = right - left, top - bottom

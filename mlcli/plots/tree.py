@@ -5,13 +5,13 @@ import numpy as np
 from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel
-from mlcli.plots.charts import boxes, footnote, line
+from mlcli.plots.charts import boxes, footnote, trace
+from mlcli.plots.labels import TYPE_SIZE, Labels
 from mlcli.plots.lettering import shorten, text_width
 from mlcli.plots.style import INK, MUTED, RULE, Key, color, tint
 from mlcli.plots.tree_layout import Box, Node, children, cut, lay_out, nodes
 from mlcli.plots.tree_text import MOST_COUNTS, Wording, dot_source
 
-TYPE_SIZE = 8
 LINE, PADDING, GAP, DROP = 0.15, 0.06, 0.1, 0.32  # inches
 LONGEST_NAME, WIDEST_PAGE, NARROWEST_PAGE = 1.7, 13.0, 4.6
 MOST_BOXES = 31
@@ -21,18 +21,18 @@ def tree(panel: Panel, result: Result, model: ModelResult) -> None:
     assert result.data
     wording, whole = Wording(result, model), model.details["tree"]
     laid = _largest_that_fits(whole, wording)
-    levels = max(box.level for box in laid)
+    levels, depth = max(box.level for box in laid), model.fitted["depth"]
     height = LINE * max(len(_lines(box.node, wording)) for box in laid) + 2 * PADDING
     _draw_links(panel, laid, height)
     _draw_boxes(panel, laid, wording, height)
 
     width = max(box.x + box.width / 2 for box in laid)
     margin = max((NARROWEST_PAGE - width) / 2, 0.03)
-    bottom = levels * (height + DROP) + height + 0.2
+    bottom = levels * (height + DROP) + height + (0.2 if levels < depth else 0.03)
     panel.ax.set(xlim=(-margin, width + margin), ylim=(bottom, -0.03))
     panel.size, panel.frame = (width + 2 * margin, bottom + 0.03), "none"
     panel.title = "Decision tree"
-    depth, leaves = model.fitted["depth"], count(model.fitted["leaves"], "leaf", "leaves")
+    leaves = count(model.fitted["leaves"], "leaf", "leaves")
     panel.subtitle = f"Depth {depth}, {leaves}. A row goes left if the answer is yes."
     _explain(panel, wording, str(result.data.target))
     if levels < depth:
@@ -82,14 +82,11 @@ def _draw_links(panel: Panel, laid: list[Box], height: float) -> None:
             stubs += [(box.x, under + 0.04), (box.x, under + 0.2), gap]
     for points, style, width in ((links, "-", 1.0), (stubs, ":", 1.8)):
         if points:
-            line(
-                panel.ax, *np.array(points).T, Key("", RULE, line=style), linewidth=width, zorder=0
-            )
-    for child, word in zip(laid[0].children, ("yes", "no"), strict=False):
-        at = child.x + (-0.05 if word == "yes" else 0.05), height + 0.8 * DROP
-        panel.ax.text(
-            *at, word, color=MUTED, size=TYPE_SIZE, ha="right" if word == "yes" else "left"
-        )
+            trace(panel.ax, points, Key("", RULE, line=style), linewidth=width, zorder=0)
+    if laid[0].children:
+        (left, right), labels = laid[0].children, Labels(panel)
+        labels.write(left.x - 0.05, height + 0.65 * DROP, "yes", MUTED, "right")
+        labels.write(right.x + 0.05, height + 0.65 * DROP, "no", MUTED, "left")
 
 
 def _draw_boxes(panel: Panel, laid: list[Box], wording: Wording, height: float) -> None:
@@ -98,13 +95,12 @@ def _draw_boxes(panel: Panel, laid: list[Box], wording: Wording, height: float) 
     edges = [RULE if box.children or box.node.get("more") else INK for box in laid]
     look = {"facecolors": fills, "edgecolors": edges, "linewidths": 0.8}
     boxes(panel.ax, x - half, x + half, top, top + height, **look)
+    labels = Labels(panel)
     for box, y in zip(laid, top, strict=True):
         lines = _lines(box.node, wording)
         y += (height - LINE * len(lines)) / 2
         for row, text in enumerate(lines):
-            weight = "normal" if row else "bold"
-            at = box.x, y + (row + 0.76) * LINE
-            panel.ax.text(*at, text, size=TYPE_SIZE, weight=weight, ha="center")
+            labels.write(box.x, y + (row + 0.5) * LINE, text, bold=row == 0)
 
 
 def _explain(panel: Panel, wording: Wording, target: str) -> None:

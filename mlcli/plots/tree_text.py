@@ -46,7 +46,7 @@ class Wording:
         return str(node["class"]) if "class" in node else number(node["value"])
 
     def purity(self, node: Node) -> str:
-        return f"{self.impurity} {number(node['impurity'], 4)}"
+        return f"{self.impurity} {number(node['impurity'] or 0, 4)}"
 
     def contents(self, node: Node, brief: bool = False) -> str:
         if "counts" not in node:
@@ -60,8 +60,8 @@ class Wording:
         """The class's colour, stronger when the node is purer; or stronger for a higher mean."""
         if "class" not in node:
             return tint(BLUE, 0.05 + 0.5 * (node["value"] - self.lowest) / (self.span or 1))
-        *_, second, first = sorted(counts := node.get("weighted_counts", node["counts"]))
-        lead = (first - second) / sum(counts)
+        counts = sorted(node.get("weighted_counts") or node["counts"])
+        lead = (counts[-1] - counts[-2]) / sum(counts)
         return tint(color(self.classes.index(node["class"])), 0.05 + 0.45 * lead)
 
 

@@ -6,12 +6,12 @@ from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.canvas import Panel, Sheet
-from mlcli.plots.charts import boxes, floats, line
-from mlcli.plots.style import BLUE, ORANGE, Key, tint
+from mlcli.plots.charts import boxes, floats, line, number
+from mlcli.plots.style import BLUE, INK, Key, tint
 
 MOST_COMPONENTS, MOST_MODELS = 40, 4
 KEPT, DROPPED = Key("kept", BLUE), Key("dropped", tint(BLUE, 0.35))
-CUMULATIVE = Key("cumulative", ORANGE, line="-")
+CUMULATIVE = Key("cumulative", INK, line="-")
 
 
 def variance(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
@@ -34,7 +34,7 @@ def _shares(panel: Panel, model: ModelResult) -> None:
     _bars(panel, 100 * floats(model.fitted["explained_variance_ratio"]), kept)
     steps = 100 * totals[:MOST_COMPONENTS]
     edges = np.arange(len(steps) + 1) + 0.5
-    line(panel.ax, edges.repeat(2)[1:-1], steps.repeat(2), CUMULATIVE)
+    line(panel.ax, edges.repeat(2)[1:-1], steps.repeat(2), CUMULATIVE, linewidth=1.3)
     panel.ax.set_ylim(0, 103)
     panel.title, panel.y.label = "Explained variance", "share of the variance (%)"
     verb = "holds" if kept == 1 else "hold"
@@ -47,8 +47,9 @@ def _eigenvalues(panel: Panel, model: ModelResult) -> None:
     _bars(panel, values, model.fitted["n_components"])
     panel.ax.set_ylim(0, 1.03 * values[0] or 1)
     panel.title, panel.y.label = "Eigenvalues", "eigenvalue"
+    panel.subtitle = f"The largest is {number(values[0])}"
     if len(values) > MOST_COMPONENTS:
-        panel.subtitle = f"The largest {MOST_COMPONENTS} of {len(values):,}"
+        panel.subtitle += f"; {MOST_COMPONENTS} of {len(values):,} are drawn"
 
 
 def _bars(panel: Panel, values: Floats, kept: int) -> None:

@@ -35,7 +35,7 @@ def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None
     if len(panels) == 1:
         sheet.subtitle, panels[0].title = panels[0].title, ""
     panels[0].legend(keys.values())
-    footnote(panels[0], scaled_note(models[0]))
+    footnote(panels[0], scaled_note(models))
 
 
 def _units(fitted: dict[str, Any]) -> dict[str, Weights]:
