@@ -70,7 +70,7 @@ def level_codes(values: Sequence[str], levels: Sequence[str], gaps: frozenset[st
     unseen = np.flatnonzero(codes == UNSEEN)
     if len(unseen):  # programs that export a column with gaps write its 1 as 1.0
         by_number = {_whole(level): at for at, level in enumerate(levels)}
-        codes[unseen] = [by_number.get(_whole(values[place]), UNSEEN) for place in unseen]
+        codes[unseen] = [by_number.get(_whole(values[place]), UNSEEN) for place in unseen.tolist()]
     return codes
 
 

@@ -11,7 +11,14 @@ from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.delimiter import DESCRIBED, detect_delimiter, given_delimiter, usual_width
 from mlcli.data.reading.header import Body, table_start, trimmed
 from mlcli.data.reading.numbers import NumberStyle, detect_style, is_number
-from mlcli.data.reading.records import LONGEST_ROW, Record, decode, split_loosely, unix_lines
+from mlcli.data.reading.records import (
+    LONGEST_ROW,
+    SPACES,
+    Record,
+    decode,
+    split_loosely,
+    unix_lines,
+)
 from mlcli.data.spec import DataSpec
 
 HEAD_BYTES = 2**18
@@ -215,7 +222,8 @@ def _refuse_title_without_header(
 
 def _commented_header(comment: str, line: int, delimiter: str, width: int) -> Record | None:
     """NumPy writes a header as a comment, and some tables call their first column #."""
-    for text in (comment.lstrip("# "), comment):
+    named_hash = delimiter != SPACES and comment.lstrip('"')[1:2] != " "
+    for text in (comment.lstrip("# "), *[comment] * named_hash):
         for _, cells in split_loosely(text, delimiter, line, 1):
             wordy = not any(is_number(cell) or ":" in cell for cell in cells)
             if len(cells) == width and wordy and cells[0]:

@@ -1,6 +1,7 @@
 """Parse a piece with pandas' C reader, declining any that it might read differently from csv."""
 
 import io
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
     layout = request.layout
     if b'"' in data and not quotes_are_regular(data, layout.delimiter):
         return None
+    if layout.delimiter == SPACES:
+        data = data.replace(b"\t", b" ")
     frame = _read(data, request)
     if frame is None or frame.shape[1] != layout.width or _has_odd_rows(frame, data, request):
         return None
@@ -37,6 +40,7 @@ def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
 
 def _read(data: bytes, request: Request) -> pd.DataFrame | None:
     layout = request.layout
+    gaps: dict[Any, list[str]] = dict.fromkeys(request.numeric, sorted(request.gaps))
     try:
         frame: pd.DataFrame = pd.read_csv(
             io.BytesIO(data),
@@ -46,7 +50,7 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
             skipinitialspace=True,
             dtype=dict.fromkeys(request.text, object) or None,
             keep_default_na=False,
-            na_values=dict.fromkeys(request.numeric, sorted(request.gaps)),  # type: ignore[arg-type]
+            na_values=gaps,
             low_memory=False,
             engine="c",
         )
