@@ -42,6 +42,8 @@ def read_new_rows(source: str, spec: DataSpec, schema: Schema) -> Iterator[Datas
         table = read_table(layout, chunk, match.wanted, choose_route(max(size, seen)))
         if not len(table.rows):
             continue
+        if table.lost_blank_lines():
+            table.notes.append("Blank lines get no prediction. Write NA for a missing value.")
         dataset = apply_schema(table, match, schema, name_of(source))
         dataset.rows = dataset.rows + done
         dataset.notes = [note for note in layout.notes() + dataset.notes if note not in given]

@@ -147,7 +147,7 @@ def _fault(cell: str, reading: Reading) -> str:
     if is_failed_sum(cell):
         return "is a spreadsheet error" if cell[0] in "#Ee" else "is not a finite number"
     if is_accounting(cell):
-        return "is not a number (a negative one starts with -)"
+        return "may be negative, but is not written with a leading minus"
     if reading.unit or (reading.sign == "%" and is_number(cell)):
         return f"is not a number of {reading.sign}, like the rest of its column"
     if not is_number(cell):

@@ -105,3 +105,10 @@ def test_a_profile_describes_problems_instead_of_refusing(save):
     assert profile.columns[2].summary.startswith("line 3: 'oops' is not a number")
     assert (profile.name, profile.rows) == ("data", 3)
     assert "called 'a'" in profile.notes[0]
+
+
+def test_blank_lines_in_a_single_column_are_reported(load, save):
+    schema = load("x,y\n1,2\n2,5\n", "number").schema
+    (chunk,) = read_new_rows(save("x\n1\n\nNA\n3\n"), DataSpec(), schema)
+    np.testing.assert_array_equal(chunk.X.ravel(), [1, np.nan, 3])
+    assert "Blank lines" in chunk.notes[0]

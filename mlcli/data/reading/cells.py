@@ -1,6 +1,6 @@
 """A column of text, held as its distinct values so that each rule runs once per value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,8 +20,12 @@ class Cells:
         return Cells.coded(spellings, codes)
 
     @staticmethod
-    def coded(spellings: Iterable[str], codes: Array) -> "Cells":
-        values, merged = _number(list(map(tidy, spellings)))
+    def coded(spellings: list[str], codes: Array) -> "Cells":
+        """From distinct spellings, some of which may tidy to one value."""
+        tidied = list(map(str.strip if "".join(spellings).isascii() else tidy, spellings))
+        if tidied == spellings:
+            return Cells(spellings, codes.astype(np.int64, copy=False))
+        values, merged = _number(tidied)
         return Cells(values, merged[codes])
 
     @staticmethod

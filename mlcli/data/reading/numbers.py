@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -69,6 +70,7 @@ class Reading:
         return "" if self.sign in SIGNS else self.sign
 
 
+@lru_cache(maxsize=1024)  # wide tables repeat a few values
 def is_number(text: str) -> bool:
     """Whether the text is a number under either decimal mark."""
     bare = text.strip(SIGNS + " ")
@@ -89,6 +91,8 @@ def plain_numbers(texts: Sequence[str], mark: str = ".") -> Floats | None:
 
 def plain_with_gaps(cells: Cells, style: NumberStyle) -> tuple[Floats, set[str]] | None:
     """A column's numbers and its spellings of a gap, if it holds only plain numbers and gaps."""
+    if not style.missing and (every := plain_numbers(cells.values, style.mark)) is not None:
+        return every[cells.codes], set()
     gaps = set(filter(style.is_gap, cells.values))
     found = plain_numbers([value for value in cells.values if value not in gaps], style.mark)
     if found is None:
@@ -148,8 +152,10 @@ def gap_spellings(cells: Cells, style: NumberStyle) -> set[str]:
     gaps = {value for value in cells.values if len(value) < 5 and value.lower() in GAPS}
     if gaps <= {""}:
         return set()
-    others = [value for value in cells.values if not style.is_gap(value)]
-    numeric = others and all(is_number(text) and not re.match("0[0-9]", text) for text in others)
+    others = [value for value in cells.values if value not in gaps and value not in style.missing]
+    if not others or re.search("(?m)^0[0-9]", "\n".join(others)):
+        return set()
+    numeric = plain_numbers(others, style.mark) is not None or all(map(is_number, others))
     return gaps if numeric else set()
 
 
@@ -182,6 +188,8 @@ def _common_sign(texts: list[str], whole: str) -> str:
 
 
 def _all_fit(texts: list[str], mark: str) -> bool:
+    if plain_numbers(texts, mark) is not None:
+        return True
     return all(_NUMBER[mark].fullmatch(text.strip(SIGNS + _SPACERS + "-")) for text in texts)
 
 

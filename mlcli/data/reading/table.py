@@ -33,6 +33,10 @@ class Table:
     def numbers(self, column: Column) -> Floats:
         return self.aside[column] if column in self.aside else self.matrix[:, self.slots[column]]
 
+    def lost_blank_lines(self) -> bool:
+        """Whether a single column had blank lines, which their writer may have meant as gaps."""
+        return self.layout.width == 1 and any(piece.lines > rows for piece, rows in self.pieces)
+
     def keep_rows(self, kept: Bools) -> None:
         if not kept.all():
             self.matrix = _compact(self.matrix, np.flatnonzero(kept), None)

@@ -40,7 +40,6 @@ def read_whole(
     if not len(table.rows):
         raise UserError(f"{layout.label} has a header but no rows.")
     table.notes += [*source.notes, *layout.notes(), *footer_notes]
-    lines = sum(piece.lines for piece, _ in table.pieces)
-    if layout.width == 1 and lines > len(table.rows):
+    if table.lost_blank_lines():
         table.notes.append(f"Blank lines are not rows, which leaves {len(table.rows):,}.")
     return table, digest

@@ -44,26 +44,30 @@ def parse_with_kernel(data: bytes, lines: int, request: Request) -> Parsed | Non
     aside = np.empty((lines * (len(request.text) + 1 + len(request.numeric) // 4), 4), np.int64)
     marks = ord(layout.delimiter), ord(layout.style.mark)
     rows, held = _scan.sized(len(data))(padded, words, *marks, places, numbers, aside)
-    return None if rows < 0 else _finish(data, numbers[:rows], aside[:held], places, request)
-
-
-def _finish(
-    data: bytes, numbers: Floats, aside: Ints, places: Ints, request: Request
-) -> Parsed | None:
-    """Read the cells that the loop set aside."""
-
-    def cells_of(chosen: Ints) -> Cells:
-        bounds = zip(chosen[:, 2].tolist(), chosen[:, 3].tolist(), strict=True)
-        return Cells.of([data[start:end].decode() for start, end in bounds])
-
-    parsed = Parsed(numbers, {at: cells_of(aside[aside[:, 1] == at]) for at in request.text})
+    if rows < 0:
+        return None
+    numbers, aside = numbers[:rows], aside[:held]
+    text = {at: _cells(data, words, aside[aside[:, 1] == at]) for at in request.text}
+    parsed = Parsed(numbers, text)
     odd = aside[places[aside[:, 1]] >= 0]
     if len(odd):
-        found = plain_with_gaps(cells_of(odd), request.layout.style)
+        found = plain_with_gaps(_cells(data, words, odd), layout.style)
         if found is None:
             return None
         numbers[odd[:, 0], places[odd[:, 1]]], parsed.gaps = found
     return parsed
+
+
+def _cells(data: bytes, words: Ints, aside: Ints) -> Cells:
+    """The text of cells that were set aside. Short ones are compared as integers."""
+    starts, ends = aside[:, 2], aside[:, 3]
+    keys = words[starts] & (1 << 8 * np.minimum(ends - starts, 7)) - 1
+    keys = np.where(ends - starts > 7, -1 - starts, keys)
+    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+    in_order = np.sort(firsts)
+    bounds = zip(starts[in_order].tolist(), ends[in_order].tolist(), strict=True)
+    cells = Cells.of([data[start:end].decode() for start, end in bounds])
+    return Cells(cells.values, cells.codes[np.searchsorted(in_order, firsts)][codes])
 
 
 @kernel

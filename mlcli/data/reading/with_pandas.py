@@ -91,5 +91,7 @@ def _blank(column: "pd.Series[float]") -> Bools:
 
 
 def _cells(column: "pd.Series[str]") -> Cells:
-    codes, spellings = pd.factorize(column.to_numpy(dtype=object, na_value=""))
+    codes, spellings = pd.factorize(np.asarray(column, dtype=object))
+    if codes.min() < 0:
+        return _cells(column.fillna(""))
     return Cells.coded(spellings.tolist(), codes)
