@@ -39,7 +39,7 @@ def silhouette(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.set(xlim=(lowest - 0.05, 1), ylim=(top, 0))
     panel.y.ticks, panel.y.names = middles, [str(cluster) for cluster in clusters]
     panel.title, panel.subtitle = "Silhouettes", f"Mean {number(values.mean())}"
-    if len(values) < result.data.train_rows:
-        panel.subtitle += f", of {len(values):,} sampled rows"
+    if len(values) < result.data.train_rows:  # a sample, or all but the noise
+        panel.subtitle += f", over {len(values):,} of {result.data.train_rows:,} rows"
     panel.label("silhouette", "rows, by cluster")
     panel.legend([MEAN])
