@@ -80,6 +80,7 @@ def test_a_file_of_real_size_gives_the_same_on_any_number_of_threads(load):
 def test_dropping_rows_and_columns_makes_no_second_matrix(load, take_route, monkeypatch):
     take_route("kernel", piece_bytes=2**15)
     monkeypatch.setattr("mlcli.data.reading.source.HASH_WINDOW", 2**16)
+    monkeypatch.setattr("mlcli.data.reading.filling.KEPT_BYTES", 0)
     X = np.random.default_rng(0).integers(0, 99, (500, 100))
     X[:, 3] = 7
     rows = [",".join(map(str, row)) + ("," if n == 5 else f",{n}") for n, row in enumerate(X)]

@@ -17,6 +17,8 @@ from mlcli.data.reading.pieces import Piece
 from mlcli.data.reading.routes import Route, parse_piece
 from mlcli.data.reading.table import Table
 
+KEPT_BYTES = 30 * 2**20  # never touched, so never resident
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -108,6 +110,10 @@ def _fill_numbers(
             values[rows] = numbers[:, place]
         return len(numbers), parsed
 
+    if route != "csv":
+        # Freeing one large block makes glibc keep freed memory up to that size (see mallopt(3)).
+        # Otherwise it hands each piece's buffers back, and pays for their pages again.
+        np.empty(KEPT_BYTES, np.uint8)
     outcomes = parallel_map(store, range(len(pieces)))
     table.pieces = [(piece, rows) for piece, (rows, _) in zip(pieces, outcomes, strict=True)]
     table.rows = np.cumsum(used)
