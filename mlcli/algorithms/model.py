@@ -9,7 +9,7 @@ text, other models, or lists of these. So `predict` may use nothing else.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
 
 import numpy as np
@@ -17,11 +17,13 @@ import numpy as np
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.options import Options, Positive, about
 
+INNER_FOLDS = 5  # for a model that validates a choice of its own within its training rows
+
 Status = Literal["converged", "stopped", "diverged"]
 
 ClassWeight = Annotated[
     Literal["balanced"] | dict[str, Positive] | None,
-    about("Weight of each class's rows: balanced, or a map from label to weight"),
+    about("Weight of each class's rows: balanced, or a map from label to weight (unset: equal)"),
 ]
 
 
@@ -39,6 +41,13 @@ class Prediction(NamedTuple):
     @classmethod
     def from_probabilities(cls, probabilities: Floats) -> "Prediction":
         return cls(probabilities.argmax(axis=1), probabilities, probabilities)
+
+    @classmethod
+    def join(cls, blocks: Sequence["Prediction"]) -> "Prediction":
+        """Put the predictions for blocks of rows end to end."""
+        values, *rest = zip(*blocks, strict=True)
+        others = (None if part[0] is None else np.concatenate(part) for part in rest)
+        return cls(np.concatenate(values), *others)
 
     def take(self, rows: Array | slice) -> "Prediction":
         scores, probabilities = (None if part is None else part[rows] for part in self[1:])
@@ -59,6 +68,21 @@ class Context:
     terms: tuple[tuple[int, ...], ...] = ()
     # The columns of X that one-hot encode a text column, and so add up to 1, for each such column.
     one_hot: tuple[tuple[int, ...], ...] = ()
+    # If a subject's rows must stay together: an inner fold for each training row. It is not saved.
+    fold_of_row: Ints | None = None
+
+    def of_rows(self, rows: Ints) -> "Context":
+        """For a fit to only these of the training rows."""
+        if self.fold_of_row is None:
+            return self
+        return replace(self, fold_of_row=self.fold_of_row[rows])
+
+    def subject_folds(self) -> list[Ints]:
+        """The rows of each inner fold, or no folds unless there are subjects to keep apart."""
+        if self.fold_of_row is None:
+            return []
+        folds = [np.flatnonzero(self.fold_of_row == fold) for fold in np.unique(self.fold_of_row)]
+        return folds if len(folds) > 1 else []
 
     def in_user_units(self, points: Floats) -> Floats:
         return points * self.scale + self.offset

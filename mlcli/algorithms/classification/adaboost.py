@@ -35,6 +35,7 @@ from mlcli.algorithms.shared.decision_tree import DecisionTree
 from mlcli.algorithms.shared.ensemble import Ensemble
 from mlcli.algorithms.shared.grower import Grower, Plan, importances, tree_seeds
 from mlcli.algorithms.shared.members import ballots, build_member, with_every_class, worst_status
+from mlcli.algorithms.shared.probability import softmax
 from mlcli.algorithms.shared.trees import Trees
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import count
@@ -136,6 +137,7 @@ class AdaBoost(Ensemble):
                 model.fit(X, y, weights * len(y))
             else:
                 rows = with_every_class(random.choice(len(y), len(y), p=weights), y, random)
+                model.context = model.context.of_rows(rows)
                 model.train(X[rows], y[rows])
             return model, model.predict(X).values
 
@@ -169,8 +171,7 @@ class AdaBoost(Ensemble):
         """A member votes 1 for its class and −1/(K − 1) for each other, so scores add up to 0."""
         classes = self.outputs_
         scores = (classes * means - 1) / (classes - 1)
-        odds = np.exp(scores / (classes - 1))
-        return Prediction(means.argmax(axis=1), scores, odds / odds.sum(axis=1, keepdims=True))
+        return Prediction(means.argmax(axis=1), scores, softmax(scores / (classes - 1)))
 
     def inherit(self, larger: Self) -> None:
         super().inherit(larger)

@@ -21,10 +21,10 @@ Reference: Widrow and Hoff, "Adaptive switching circuits", IRE WESCON Convention
 
 from typing import Annotated, Any, Self
 
+from mlcli.algorithms.classification.units import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.shared.descent import Bowl, LearningRate, Momentum, Tolerance, descend
 from mlcli.algorithms.shared.moments import measure
-from mlcli.algorithms.shared.units import LinearUnits, unit_targets
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.options import Count, Options, about
 

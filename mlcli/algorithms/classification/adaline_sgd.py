@@ -16,6 +16,9 @@ no learning_rate, the rate is derived from the rows' lengths, no step may oversh
 the result is the average of the later weights. With one, it is exactly the rule above. Like batch
 Adaline, it is tilted by outliers and may never choose a class that lies between two others.
 
+Unlike scikit-learn, whose SGDClassifier has a penalty and a falling rate by default, there is no
+penalty, `learning_rate` is the step size itself, and `average` covers the later half of the passes.
+
 Reference: Widrow and Hoff, "Adaptive switching circuits", IRE WESCON Convention Record (1960).
 """
 
@@ -24,10 +27,11 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
+from mlcli.algorithms.classification.online import Epochs, OnlineLearner, Shuffle, has_levelled
+from mlcli.algorithms.classification.units import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.shared.descent import LARGEST_COST, LearningRate, divergence_note
-from mlcli.algorithms.shared.online import Epochs, OnlineLearner, Shuffle, has_levelled
-from mlcli.algorithms.shared.units import LinearUnits, unit_targets
+from mlcli.algorithms.shared.stalls import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, NonNegative, Options, about
@@ -39,7 +43,7 @@ class StochasticAdalineOptions(Options, frozen=True):
     tol: Annotated[NonNegative, about("Stop when the cost falls by less; 0 never stops")] = 1e-3
     shuffle: Shuffle = True
     average: Annotated[
-        bool | None, about("Average the later weights; null does so if the rate is derived")
+        bool | None, about("Average the later weights (unset: only if learning_rate is unset too)")
     ] = None
     online: Annotated[
         tuple[Count, ...],
@@ -87,6 +91,8 @@ class StochasticAdaline(LinearUnits):
         elif options.average or (options.average is None and options.learning_rate is None):
             self.weights_ = learner.average()
         self.notes_ = self._explain(safe_rate)
+        if self.status_ != "diverged" and far_from_scaled(X):
+            self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         return self
 
     def describe(self) -> dict[str, Any]:

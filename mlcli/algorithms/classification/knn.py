@@ -17,8 +17,8 @@ irrelevant features, which leave all rows about equally far apart.
 Unlike scikit-learn, of rows at the same distance the earliest always counts as nearer, and p is 1
 or 2 only.
 
-Cover and Hart (1967), Nearest neighbor pattern classification, IEEE Transactions on Information
-Theory 13.
+Reference: Cover and Hart, Nearest neighbor pattern classification, IEEE Transactions on Information
+Theory 13 (1967).
 """
 
 from typing import Self
@@ -36,7 +36,7 @@ class KnnClassifier(NeighbourModel):
     classes_: int
 
     def fit(self, X: Floats, y: Array) -> Self:
-        self.classes_ = max(int(y.max()) + 1, len(self.context.classes))
+        self.classes_ = int(y.max()) + 1
         return super().fit(X, y)
 
     def combine(self, targets: Array, says: Floats) -> Prediction:

@@ -32,14 +32,16 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
+from mlcli.algorithms.classification.design import Design, distant_centre
+from mlcli.algorithms.classification.log_loss import MOST_FOR_HESSIAN, LogLoss
+from mlcli.algorithms.classification.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
-from mlcli.algorithms.shared.design import Design, distant_centre
-from mlcli.algorithms.shared.log_loss import MOST_FOR_HESSIAN, LogLoss
 from mlcli.algorithms.shared.newton import Descent, minimise
 from mlcli.algorithms.shared.probability import class_chances, one_hot
-from mlcli.algorithms.shared.sparse_log_loss import sparse_log_loss
+from mlcli.algorithms.shared.stalls import UNSCALED_NOTE, lost_in_its_offset
 from mlcli.algorithms.shared.weights import describe_weights
 from mlcli.core.arrays import Array, Bools, Floats
+from mlcli.core.errors import count
 from mlcli.core.options import Count, NonNegative, Options, Positive, about
 from mlcli.core.parallel import map_blocks, parallel_map
 
@@ -50,13 +52,14 @@ REHEARSAL_STRIDE = 17  # a prime, to keep out of step with any period in the row
 class LogisticOptions(Options, frozen=True):
     C: Annotated[Positive, about("Weight of the errors against the penalty")] = 1.0
     penalty: Annotated[
-        Literal["l2", "l1", "none"] | None, about("l2 shrinks weights; l1 sets weak ones to zero")
+        Literal["l2", "l1", "none"] | None,
+        about("l2 shrinks weights, l1 sets weak ones to zero, and none does neither"),
     ] = "l2"
     multi_class: Annotated[
         Literal["softmax", "ovr"], about("Fit all classes together, or each against the rest")
     ] = "softmax"
     penalize_bias: Annotated[bool, about("Penalise the bias like any other weight")] = False
-    fit_intercept: Annotated[bool, about("Learn a bias")] = True
+    fit_intercept: Annotated[bool, about("Fit an intercept, the bias")] = True
     class_weight: ClassWeight = None
     max_iter: Annotated[Count, about("Most steps to take")] = 1000
     tol: Annotated[
@@ -83,9 +86,11 @@ class LogisticRegression(Weighted):
             start = model._fit_from(start, X, y, None).weights_
 
     def predict(self, X: Floats) -> Prediction:
-        blocks = map_blocks(lambda rows: self._predict_block(X[rows]), len(X))
-        scores, probabilities = map(np.concatenate, zip(*blocks, strict=True))
-        return Prediction(scores.argmax(axis=1), scores, probabilities)
+        def of_block(rows: slice) -> Prediction:
+            scores = X[rows] @ self.weights_[:, 1:].T + self.weights_[:, 0]
+            return class_chances(scores, one_vs_rest=self.options.multi_class == "ovr")
+
+        return Prediction.join(map_blocks(of_block, len(X)))
 
     def describe(self) -> dict[str, Any]:
         described = describe_weights(self.weights_, self.context)
@@ -93,10 +98,6 @@ class LogisticRegression(Weighted):
         if self.options.penalty == "l1":
             described["zeros"] = int((self.weights_[:, 1:] == 0).sum())
         return described
-
-    def _predict_block(self, X: Floats) -> tuple[Floats, Floats]:
-        scores = X @ self.weights_[:, 1:].T + self.weights_[:, 0]
-        return class_chances(scores, one_vs_rest=self.options.multi_class == "ovr")
 
     def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
         options = self.options
@@ -113,6 +114,8 @@ class LogisticRegression(Weighted):
         descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
         self.weights_ = design.uncentred(np.vstack([each.weights for each in descents]))
         self._record(descents)
+        if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
+            self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         return self
 
     @np.errstate(all="ignore")
@@ -146,7 +149,9 @@ class LogisticRegression(Weighted):
         ]
         stopped = any(each.status == "stopped" for each in descents)
         self.status_ = "stopped" if stopped else "converged"
-        self.notes_ = []
+        steps = count(len(self.history_), "step")
+        unsettled = f"The cost had not settled after {steps}. Scale the features or raise max_iter."
+        self.notes_ = [unsettled] if stopped else []
         if not self._penalised and min(each.history[-1] for each in descents) < 1e-9:
             self.notes_ = [
                 "A plane separates the classes, so with no penalty the weights could grow "

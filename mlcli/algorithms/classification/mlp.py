@@ -13,7 +13,7 @@ shuffled batches, on large.
 The cost is not convex, so another seed finds another network. It fails on unscaled features, and
 with few rows and a small `alpha` it learns the noise.
 
-Unlike scikit-learn, whose defaults stop short of convergence on small data, the solver suits the
+Unlike scikit-learn, whose defaults stop short of convergence on small data, the `solver` suits the
 data's size, `max_iter` is 1000, and Adam starts at a rate of 0.01 and halves it on each plateau. A
 converged network needs more restraint, the more so with many features in which to find noise, so
 `alpha` is d²/25 for d features, but at most 4 and n/20. It is weighed against all the rows, not one
@@ -53,7 +53,6 @@ class MlpClassifier(MultilayerPerceptron):
 
     def predict(self, X: Floats) -> Prediction:
         if self.options.loss == "log_loss":
-            scores, probabilities = class_chances(self.outputs(X))
-        else:  # tanh(z), moved from -1..1 to 0..1, is sigmoid(2z)
-            scores, probabilities = class_chances(2 * self.outputs(X), one_vs_rest=True)
-        return Prediction(scores.argmax(axis=1), scores, probabilities)
+            return class_chances(self.outputs(X))
+        # tanh(z), moved from -1..1 to 0..1, is sigmoid(2z).
+        return class_chances(2 * self.outputs(X), one_vs_rest=True)

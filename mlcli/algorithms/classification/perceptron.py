@@ -14,7 +14,8 @@ which rows came last. Even when one does, it finds any such line, however near t
 
 Unlike scikit-learn, a unit that is still making mistakes at the end gives the average of its later
 weights, which predicts much better than the last; set average to false for the plain rule. The
-error target - output is ±2, so learning_rate 0.5 takes the steps of scikit-learn's eta0 = 1.
+error target - output is ±2, so learning_rate 0.5 takes the steps of scikit-learn's eta0 = 1, and
+`tol` is measured in updates per row, not in loss.
 
 Reference: Rosenblatt, "The perceptron: a probabilistic model for information storage and
 organization in the brain", Psychological Review 65 (1958).
@@ -24,9 +25,10 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
+from mlcli.algorithms.classification.online import Epochs, OnlineLearner, Shuffle, has_levelled
+from mlcli.algorithms.classification.units import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
-from mlcli.algorithms.shared.online import Epochs, OnlineLearner, Shuffle, has_levelled
-from mlcli.algorithms.shared.units import LinearUnits, unit_targets
+from mlcli.algorithms.shared.stalls import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count
 from mlcli.core.options import NonNegative, Options, Positive, about
@@ -72,6 +74,8 @@ class Perceptron(LinearUnits):
         settled = history[-1] == 0 or (levelled and options.average)
         self.status_ = "converged" if settled else "stopped"
         self.notes_ = [self._explain_mistakes()] if history[-1] else []
+        if history[-1] and far_from_scaled(X):
+            self.status_, self.notes_ = "stopped", [*self.notes_, UNSCALED_NOTE]
         return self
 
     def describe(self) -> dict[str, Any]:

@@ -18,11 +18,12 @@ It fails on unscaled features, since the widest one then decides every distance;
 large that each row is its own island; and, but for the linear kernel, on hundreds of thousands of
 rows.
 
-Unlike scikit-learn, `max_iter` is never unlimited. Platt's inner folds are stratified and his
-sigmoid never slopes downwards, so probabilities cannot reverse the decision values' ranking. A
-pair's weights and decision values point to its second class, with two classes or more.
+Unlike scikit-learn, `max_iter` is never unlimited. Platt's inner folds are stratified and keep the
+rows of a `--group` together, and his sigmoid never slopes downwards, so probabilities cannot
+reverse the decision values' ranking. A pair's weights and decision values point to its second
+class, with two classes or more.
 
-Cortes and Vapnik (1995), Support-vector networks, Machine Learning 20.
+Reference: Cortes and Vapnik, Support-vector networks, Machine Learning 20 (1995).
 """
 
 from collections.abc import Callable, Sequence
@@ -30,13 +31,20 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
-from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
-from mlcli.algorithms.shared.kernel_sums import BLOCK_ROWS, Similarity
-from mlcli.algorithms.shared.one_vs_one import class_pairs, pair_sums, vote
-from mlcli.algorithms.shared.platt import FOLDS, calibrate, couple
+from mlcli.algorithms.classification.kernel_sums import BLOCK_ROWS
+from mlcli.algorithms.classification.one_vs_one import class_pairs, pair_sums, vote
+from mlcli.algorithms.classification.platt import calibrate, couple
+from mlcli.algorithms.classification.soft_margin import Boundary, Problem
+from mlcli.algorithms.model import INNER_FOLDS, ClassWeight, Prediction, Weighted
 from mlcli.algorithms.shared.probability import sigmoid
-from mlcli.algorithms.shared.similarity import KernelName, resolve_gamma
-from mlcli.algorithms.shared.soft_margin import Boundary, Problem
+from mlcli.algorithms.shared.similarity import (
+    COEF0_HELP,
+    Degree,
+    Kernel,
+    KernelName,
+    Similarity,
+    resolve_gamma,
+)
 from mlcli.algorithms.shared.weights import describe_weights
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError
@@ -51,16 +59,16 @@ HISTORY_POINTS = 500
 
 class SvmOptions(Options, frozen=True):
     C: Annotated[Positive, about("Weight of the margin errors against the margin's width")] = 1.0
-    kernel: Annotated[KernelName, about("Similarity between rows")] = "rbf"
+    kernel: Kernel = "rbf"
     gamma: Annotated[
         Literal["scale", "auto"] | Positive,
-        about("Kernel's sharpness; scale is 1 / (features × variance), auto is 1 / features"),
+        about("Sharpness of the kernel (scale: 1 / (features × variance), auto: 1 / features)"),
     ] = "scale"
-    degree: Annotated[Count, about("Power of the poly kernel")] = 3
-    coef0: Annotated[float, about("Constant in the poly kernel, (gamma x·z + coef0)^degree")] = 0.0
+    degree: Degree = 3
+    coef0: Annotated[float, COEF0_HELP] = 0.0
     tol: Annotated[Positive, about("Stop when every row's margin is this near its optimum")] = 1e-3
     max_iter: Annotated[
-        Count | None, about("Most steps for a pair of classes (default: 2 million, or 100 a row)")
+        Count | None, about("Most steps for a pair of classes (unset: 2 million, or 100 a row)")
     ] = None
     class_weight: ClassWeight = None
     probability: Annotated[
@@ -110,7 +118,7 @@ class SupportVectorMachine(Weighted):
         cls, models: Sequence[Self], X: Floats, y: Ints, weights: Floats | None
     ) -> None:
         lead, options, Cs = models[0], models[0].options, [model.options.C for model in models]
-        classes = max(int(y.max()) + 1, len(lead.context.classes))
+        classes = int(y.max()) + 1
         _refuse_hopeless(y, classes, options.kernel)
         weights = lead.row_weights(y, options.class_weight, weights)
         gamma = 1.0 if options.kernel == "linear" else resolve_gamma(options.gamma, X)
@@ -123,11 +131,12 @@ class SupportVectorMachine(Weighted):
             problem = Problem(
                 points, signs, weights[rows], similarity, options.tol, options.max_iter
             )
-            sigmoids = calibrate(problem, Cs, lead.context.seed) if options.probability else []
+            context = lead.context.of_rows(rows)
+            sigmoids = calibrate(problem, Cs, context) if options.probability else []
             return rows, problem.solve(Cs), sigmoids
 
         pairs = class_pairs(classes)
-        with repeated(len(pairs) * (1 + FOLDS * options.probability)):
+        with repeated(len(pairs) * (1 + INNER_FOLDS * options.probability)):
             rows, boundaries, sigmoids = zip(*parallel_map(separate, pairs), strict=True)
         for at, model in enumerate(models):
             model.classes_, model.gamma_ = classes, gamma
@@ -198,7 +207,7 @@ class SupportVectorMachine(Weighted):
 
         block_rows = min(BLOCK_ROWS, 4_000_000 // (len(models) * models[0].classes_ ** 2) + 1)
         blocks = map_blocks(predict_block, len(X), block_rows)
-        return [_joined(parts) for parts in zip(*blocks, strict=True)]
+        return [Prediction.join(parts) for parts in zip(*blocks, strict=True)]
 
     @classmethod
     def _outputs(cls, models: Sequence[Self]) -> Callable[[Floats], Floats]:
@@ -247,14 +256,6 @@ class SupportVectorMachine(Weighted):
 
 def _union(rows: list[Ints]) -> Ints:
     return np.flatnonzero(np.bincount(np.concatenate(rows)))
-
-
-def _joined(blocks: Sequence[Prediction]) -> Prediction:
-    values, *rest = zip(*blocks, strict=True)
-    return Prediction(
-        np.concatenate(values),
-        *(None if part[0] is None else np.concatenate(part) for part in rest),
-    )
 
 
 def _refuse_hopeless(y: Ints, classes: int, kernel: KernelName) -> None:

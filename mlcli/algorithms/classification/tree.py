@@ -45,10 +45,6 @@ class TreeClassifier(DecisionTree):
 
     options: TreeOptions
 
-    @property
-    def criterion(self) -> str:
-        return self.options.criterion
-
     def weigh(self, y: Array, weights: Floats | None) -> Floats:
         return self.row_weights(y, self.options.class_weight, weights)
 
@@ -59,7 +55,7 @@ class TreeClassifier(DecisionTree):
         classes = self.context.classes
         counts, weighted = np.bincount(y, None, len(classes)), np.bincount(y, weights, len(classes))
         p = weighted[weighted > 0] / weighted.sum()
-        impurity = 1 - p @ p if self.criterion == "gini" else p @ np.log2(1 / p)
+        impurity = 1 - p @ p if self.options.criterion == "gini" else p @ np.log2(1 / p)
         return {
             "impurity": float(impurity),
             "counts": counts.tolist(),

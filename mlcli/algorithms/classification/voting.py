@@ -36,7 +36,7 @@ class VotingOptions(Options, frozen=True):
         Literal["hard", "soft"], about("Count the members' labels, or average their probabilities")
     ] = "hard"
     weights: Annotated[
-        tuple[NonNegative, ...] | None, about("Each member's say, in order (equal if not given)")
+        tuple[NonNegative, ...] | None, about("Each member's say, in order (unset: equal)")
     ] = None
 
     def __post_init__(self) -> None:

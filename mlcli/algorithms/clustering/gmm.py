@@ -16,10 +16,11 @@ EM finds a local maximum. A component needs many more rows than columns: with to
 that tie in a column, it collapses to a flat ellipse whose likelihood only `reg_covar` holds down.
 Clusters that are not Gaussian get split into several that are.
 
-Unlike scikit-learn, it chooses k by BIC instead of assuming 1, and starts from the best of three
-k-means runs. `reg_covar` shrinks in proportion to a column's variance under 1, and is at least
-1e-10 of that variance, so it works in any units. And the BIC gives no credit for collapsing: a
-component with d + 1 rows or fewer is scored as if it were as wide as the whole data.
+Unlike scikit-learn, `n_clusters` (also accepted as `n_components`) is chosen by BIC, not assumed to
+be 1, and EM starts from the best of three k-means runs. `reg_covar` shrinks in proportion to a
+column's variance under 1, and is at least 1e-10 of that variance, so it works in any units. And the
+BIC gives no credit for collapsing: a component with d + 1 rows or fewer is scored as if it were as
+wide as the whole data.
 
 Reference: Bishop, Pattern Recognition and Machine Learning, Springer, 2006, section 9.2.
 """

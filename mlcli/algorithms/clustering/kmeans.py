@@ -12,8 +12,8 @@ A round takes O(ndk) time for n rows and d columns, and much less once few rows 
 It expects round clusters of similar spread. It cuts across long or curved ones, spends centres on
 outliers, and returns k clusters even when the data has none.
 
-Unlike scikit-learn, it makes 10 starts by default, not one, and chooses k by silhouette instead of
-assuming 8. Beyond 10,000 rows, k-means++ draws from a weighted sample; the rounds use every row.
+Unlike scikit-learn, `n_init` is 10 by default, not 1, and `n_clusters` is chosen by silhouette, not
+assumed to be 8. Beyond 10,000 rows, k-means++ draws from a weighted sample; rounds use every row.
 
 Reference: Arthur and Vassilvitskii, k-means++: the advantages of careful seeding, SODA, 2007.
 """

@@ -14,8 +14,8 @@ For n rows and d columns it takes O(n²d) time and 8n² bytes: 3 GiB at 20,000 r
 A merge is never undone, so the SSE is often above that of k-means, and like k-means it prefers
 round clusters of similar size.
 
-Unlike scikit-learn, it chooses k by silhouette instead of assuming 2, and it can place new rows:
-each joins the cluster with the nearest mean. A training row may sit in another than its nearest.
+Unlike scikit-learn, `n_clusters` is chosen by silhouette, not assumed to be 2, and it can place new
+rows: each joins the cluster with the nearest mean. A training row may sit in another cluster.
 
 Reference: Ward, Hierarchical grouping to optimize an objective function, Journal of the American
 Statistical Association 58, 1963.

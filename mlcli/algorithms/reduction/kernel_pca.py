@@ -17,9 +17,10 @@ costs O(nd), and the saved model holds the training rows.
 The picture depends on gamma. Too small, and it is that of plain PCA; too large, and no row
 resembles another. Components have no loadings, and distances between far groups mean little.
 
-Unlike scikit-learn, it defaults to two components and the RBF kernel, whose gamma comes from the
-data: max(1, 20/d) / the total variance. With few columns, that is narrow enough to follow a curve.
-With many, all rows are about equally far apart, and a narrow kernel would see no neighbours.
+Unlike scikit-learn, `n_components` is 2 and the `kernel` is RBF by default, and its `gamma` comes
+from the data: max(1, 20/d) / the total variance. With few columns, that is narrow enough to follow
+a curve. With many, all rows are about equally far apart, and a narrow kernel would see no
+neighbours.
 
 Reference: Schölkopf, Smola and Müller, Nonlinear component analysis as a kernel eigenvalue problem,
 Neural Computation 10, 1998.
@@ -32,7 +33,14 @@ import numpy as np
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.reduction.spectrum import describe_variance, leading_eigenpairs, settle_signs
 from mlcli.algorithms.shared.centring import column_means
-from mlcli.algorithms.shared.similarity import KernelName, kernel_matrix, resolve_gamma
+from mlcli.algorithms.shared.similarity import (
+    COEF0_HELP,
+    Degree,
+    Kernel,
+    Similarity,
+    refuse_overflow,
+    resolve_gamma,
+)
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
@@ -46,13 +54,13 @@ FEW_COLUMNS = 20  # below this, the default kernel narrows
 
 class KernelPcaOptions(Options, frozen=True):
     n_components: Annotated[Count, about("Components to keep")] = 2
-    kernel: Annotated[KernelName, about("How the likeness of two rows is measured")] = "rbf"
+    kernel: Kernel = "rbf"
     gamma: Annotated[
         Positive | None,
-        about("Larger looks more locally (unset: from the data for rbf, 1 / features for poly)"),
+        about("Sharpness of the kernel (unset: from the data for rbf, 1 / features for poly)"),
     ] = None
-    degree: Annotated[Count, about("Power of the poly kernel")] = 3
-    coef0: Annotated[NonNegative, about("Constant term of the poly kernel")] = 1.0
+    degree: Degree = 3
+    coef0: Annotated[NonNegative, COEF0_HELP] = 1.0
 
 
 class KernelPca(Unsupervised):
@@ -70,12 +78,12 @@ class KernelPca(Unsupervised):
         K, self.kernel_means_ = self._centred_kernel()
         self.trace_ = float(K.trace())
         reported = min(len(X), max(EIGENVALUES_REPORTED, kept))
-        values, vectors = leading_eigenpairs(K, reported, kept, self.context.seed)
+        values, vectors = leading_eigenpairs(K, reported, self.context.seed)
         # What is left of a zero eigenvalue is rounding, and dividing by its root would magnify it.
         rounding = 1e-12 * max(values[0], np.abs(self.kernel_means_).max() * len(X) / 100)
         self.eigenvalues_ = np.where(values > rounding, values, 0.0)
         roots = np.sqrt(self.eigenvalues_[:kept, None])
-        self.axes_ = settle_signs(vectors) / np.where(roots > 0, roots, np.inf)
+        self.axes_ = settle_signs(vectors[:kept]) / np.where(roots > 0, roots, np.inf)
         return self
 
     def predict(self, X: Floats) -> Prediction:
@@ -102,9 +110,8 @@ class KernelPca(Unsupervised):
 
     def _similarities(self, rows: Floats) -> Floats:
         options = self.options
-        return kernel_matrix(
-            rows, self.rows_, options.kernel, self.gamma_, options.degree, options.coef0
-        )
+        similarity = Similarity(options.kernel, self.gamma_, options.degree, options.coef0)
+        return similarity.matrix(rows, self.rows_)
 
     def _centred_kernel(self) -> tuple[Floats, Floats]:
         """The centred K, and its column means from before centring."""
@@ -117,11 +124,7 @@ class KernelPca(Unsupervised):
             return means
 
         means = np.concatenate(map_blocks(fill, n, BLOCK_ROWS))
-        if not np.abs(means).max() < 1e140:  # beyond this, squares overflow in the eigensolver
-            raise UserError(
-                f"the {self.options.kernel} kernel overflows on this data. "
-                "Use --scale standard, or lower gamma or degree."
-            )
+        refuse_overflow(self.options.kernel, means)
         map_blocks(lambda rows: centre(K[rows], means), n, BLOCK_ROWS)
         return K, means
 

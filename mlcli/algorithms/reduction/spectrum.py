@@ -3,9 +3,8 @@
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.parallel import map_blocks
 
-SMALL = 400  # rows of a matrix that is quicker to decompose whole
+SMALL = 1100  # rows of a matrix that takes less time to decompose whole than SciPy does to load
 
 
 def descending_eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
@@ -31,38 +30,30 @@ def describe_variance(eigenvalues: Floats, total: float) -> dict[str, list[float
     }
 
 
-def leading_eigenpairs(
-    matrix: Floats, number: int, precise: int, seed: int
-) -> tuple[Floats, Floats]:
-    """The `number` largest eigenvalues of a symmetric matrix, and the first `precise` vectors.
-
-    Multiplying by M stretches a vector most along the leading eigenvectors. So from a random block
-    B, the span of B, MB, M²B, ... soon holds them, and it is enough to decompose M within that
-    span: the block Lanczos method. A large M takes longer to read than to multiply, and a block
-    reads it a tenth as often as single vectors would.
-    """
-    size = len(matrix)
-    basis = images = np.empty((0, size))  # orthonormal rows, and each of them times M
-    block = np.random.default_rng(seed).normal(size=(number, size))
-    while size > SMALL and len(basis) + number <= size // 2:
-        block = orthonormal_to(basis, block)
-        basis, block = np.vstack([basis, block]), times(block, matrix)
-        images = np.vstack([images, block])
-        values, mixtures = (part[:number] for part in descending_eigenpairs(basis @ images.T))
-        vectors = mixtures @ basis
-        # A vector's error is of the order of its residual, and a value's of the residual squared.
-        residuals = np.linalg.norm(mixtures @ images - values[:, None] * vectors, axis=1)
-        if residuals[:precise].max() <= 1e-10 * values[0] and residuals.max() <= 1e-6 * values[0]:
-            return values, vectors[:precise]
-    values, vectors = descending_eigenpairs(matrix)
-    return values[:number], vectors[:precise]
+def leading_eigenpairs(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats]:
+    """The `number` largest eigenvalues of a positive semi-definite matrix, and their vectors."""
+    found = by_lanczos(matrix, number, seed) if len(matrix) > max(SMALL, 8 * number) else None
+    values, vectors = found or descending_eigenpairs(matrix)
+    return values[:number], vectors[:number]
 
 
-def orthonormal_to(basis: Floats, block: Floats) -> Floats:
-    for _ in range(2):  # the second pass removes the rounding that the first one magnified
-        block = np.linalg.qr((block - block @ basis.T @ basis).T).Q.T
-    return block
+def by_lanczos(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats] | None:
+    """Multiplying by M stretches a vector most along the leading eigenvectors, so the span of
+    v, Mv, M²v, ... soon holds them. Gives None if the eigenvalues are too close to tell apart."""
+    from scipy.linalg.blas import dsymv
+    from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-
-def times(block: Floats, symmetric: Floats) -> Floats:
-    return np.hstack(map_blocks(lambda rows: block @ symmetric[rows].T, len(symmetric), 1024))
+    # ARPACK judges an error against its own eigenvalue, so a zero would never do. Those of
+    # M / trace + I lie between 1 and 2. `dsymv` reads only half of M.
+    trace = float(np.abs(matrix.diagonal()).sum()) or 1.0
+    shifted = LinearOperator(
+        matrix.shape, matvec=lambda v: dsymv(1 / trace, matrix.T, v) + v, dtype=np.float64
+    )
+    try:
+        values, vectors = eigsh(
+            shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, rng=seed
+        )
+    except ArpackNoConvergence:
+        return None
+    order = np.argsort(-values, kind="stable")
+    return np.maximum(values[order] - 1, 0.0) * trace, vectors.T[order]

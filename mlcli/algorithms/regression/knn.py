@@ -17,7 +17,7 @@ widest one then decides every distance; and with many irrelevant features.
 Unlike scikit-learn, of rows at the same distance the earliest always counts as nearer, and p is 1
 or 2 only.
 
-Stone (1977), Consistent nonparametric regression, Annals of Statistics 5.
+Reference: Stone, Consistent nonparametric regression, Annals of Statistics 5 (1977).
 """
 
 from mlcli.algorithms.model import Prediction

@@ -14,7 +14,8 @@ Among strongly correlated features it picks one rather arbitrarily, and it never
 than there are rows. The penalty is only fair to features on one scale.
 
 Unlike scikit-learn, where alpha defaults to 1, an unset alpha is chosen by 5-fold cross-validation
-inside the training rows. The solution is exact, so there is no max_iter or tol to set.
+inside the training rows, which keeps the rows of a `--group` together. The solution is exact, so
+there is no max_iter or tol to set.
 
 Reference: Efron, Hastie, Johnstone and Tibshirani, "Least angle regression", Annals of Statistics
 32 (2004).

@@ -10,7 +10,8 @@ R⁻¹Q'y. Rounding leaves Z'r not quite zero, and solving once more for what is
 
 A large, well-conditioned table gets R from the Gram matrix Z'Z. Any other gets it by QR and, up
 to half a million cells, has its corrections computed to 32 digits. That gives 13 or more correct
-digits on each of NIST's linear reference problems. Time is O(n·d²) for n rows and d columns.
+digits on each of NIST's linear reference problems, and 6 or more when their rows are repeated to a
+million. Time is O(n·d²) for n rows and d columns.
 
 It fails when the relation is not linear in the columns, when outliers pull the line, and when there
 are nearly as many columns as rows (use ridge). The tests and intervals assume independent errors
@@ -32,7 +33,8 @@ from mlcli.algorithms.regression.design import Basis, Design, centred_terms, pro
 from mlcli.algorithms.regression.double_double import Pair, add_up, multiply, two_sum
 from mlcli.algorithms.regression.factoring import Factors, by_gram_matrix, by_qr
 from mlcli.algorithms.regression.inference import Solution, correlation, summarise
-from mlcli.algorithms.shared.moments import block_rows, typical
+from mlcli.algorithms.shared.centring import typical
+from mlcli.algorithms.shared.moments import block_rows
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.core.options import Options, about

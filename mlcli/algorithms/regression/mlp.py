@@ -12,7 +12,7 @@ The cost is not convex, so another seed finds another network. It fails on unsca
 beyond the range of the data, and with few rows and a small `alpha` it learns the noise.
 
 Unlike scikit-learn, it standardises y for training, so that prices and proportions need the same
-settings; the cost curve is in those units. The solver suits the data's size, `max_iter` is 1000,
+settings; the cost curve is in those units. The `solver` suits the data's size, `max_iter` is 1000,
 and Adam starts at a rate of 0.01 and halves it on each plateau. A converged network needs more
 restraint, the more so with many features in which to find noise, so `alpha` is 0.4 for each
 feature, but at most 4 and n/20. It is weighed against all the rows, not one batch, and so means the

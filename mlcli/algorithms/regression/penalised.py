@@ -5,19 +5,17 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
-from mlcli.algorithms.model import Prediction, Supervised
+from mlcli.algorithms.model import INNER_FOLDS, Prediction, Supervised
 from mlcli.algorithms.shared.moments import Moments, measure, pool
 from mlcli.algorithms.shared.weights import describe_weights, weighted_sums
 from mlcli.core.arrays import Floats
 from mlcli.core.options import NonNegative, Options, about
 from mlcli.core.parallel import parallel_map
 
-INNER_FOLDS = 5
-
 
 class PenaltyOptions(Options, frozen=True):
     alpha: Annotated[
-        NonNegative | None, about("Strength of the penalty; null chooses it by cross-validation")
+        NonNegative | None, about("Strength of the penalty (unset: chosen by cross-validation)")
     ] = None
     fit_intercept: Annotated[bool, about("Fit an intercept, which is never penalised")] = True
 
@@ -66,7 +64,7 @@ class Penalised(Supervised):
 
     def _measure_folds(self, X: Floats, y: Floats) -> list[Moments]:
         order = np.random.RandomState(self.context.seed).permutation(len(X))
-        folds = np.array_split(order, min(INNER_FOLDS, len(X)))
+        folds = self.context.subject_folds() or np.array_split(order, min(INNER_FOLDS, len(X)))
         return parallel_map(lambda rows: measure(X, y[:, None], rows=np.sort(rows)), folds)
 
     def _choose_alpha(self, folds: list[Moments]) -> float:

@@ -11,7 +11,7 @@ It sets no weight to exactly zero (use lasso for that), and the penalty is only 
 one scale.
 
 Unlike scikit-learn, where alpha defaults to 1, an unset alpha is chosen by 5-fold cross-validation
-inside the training rows.
+inside the training rows, which keeps the rows of a `--group` together.
 
 Reference: Hoerl and Kennard, "Ridge regression: biased estimation for nonorthogonal problems",
 Technometrics 12 (1970).

@@ -41,10 +41,6 @@ class TreeRegressor(DecisionTree):
 
     options: TreeOptions
 
-    @property
-    def criterion(self) -> str:
-        return self.options.criterion
-
     def conclude(self, answers: Floats) -> Prediction:
         return Prediction(answers[:, 0])
 

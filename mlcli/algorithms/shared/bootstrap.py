@@ -25,7 +25,7 @@ from mlcli.core.parallel import map_blocks, parallel_map
 Bootstrap = Annotated[bool, about("Draw each member's rows with replacement")]
 MaxSamples = Annotated[
     Count | Share | None,
-    about("Rows drawn for each member: a number, a share such as 0.5, or null (as many as given)"),
+    about("Rows drawn for each member: a number, or a share (unset: as many as there are)"),
 ]
 
 BATCH_ROWS = 32_768  # small trees are grown many at a call, until their rows add up to this
@@ -71,7 +71,8 @@ class Bagged(Ensemble):
         def fit(member: int) -> tuple[Model, Array]:
             random = self._random(member)
             rows = with_every_class(self._draw(1, weights, random)[0], y, random)
-            model = build_member(self.base(), self.context, random).train(X[rows], y[rows])
+            model = build_member(self.base(), self.context.of_rows(rows), random)
+            model.train(X[rows], y[rows])
             return model, np.packbits(np.bincount(rows, minlength=len(y)) == 0)
 
         with repeated(self.options.n_estimators):

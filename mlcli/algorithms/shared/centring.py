@@ -1,9 +1,20 @@
-"""The mean and variance of each column, without a copy of X."""
+"""The middle and the spread of each column, without a copy of X."""
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.parallel import map_blocks
+
+
+def typical(values: Floats) -> Floats:
+    """Each column's median over a sample of rows.
+
+    Subtracting it keeps sums of squares from cancelling, and unlike the mean it takes no pass over
+    the data and turns a constant column into exact zeros.
+    """
+    sample = np.sort(values[:: len(values) // 100 + 1], axis=0)
+    middle: Floats = sample[len(sample) // 2]
+    return middle
 
 
 def column_means(X: Floats) -> Floats:

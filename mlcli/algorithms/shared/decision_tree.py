@@ -20,12 +20,15 @@ DRAWN_DEPTH = 8
 
 MaxFeatures = Annotated[
     Literal["sqrt", "log2"] | Count | Share | None,
-    about("Features tried at each node: sqrt, log2, a number, a share such as 0.5, or null (all)"),
+    about("Features tried at each node: sqrt, log2, a number or a share (unset: all)"),
 ]
 
 
 class GrowthOptions(Options, frozen=True):
-    max_depth: Annotated[Count | None, about("Most questions from the root to a leaf")] = None
+    criterion: str  # each task declares its own
+    max_depth: Annotated[
+        Count | None, about("Most questions from the root to a leaf (unset: no limit)")
+    ] = None
     min_samples_split: Annotated[int, Meta(ge=2), about("Fewest rows in a node that is cut")] = 2
     min_samples_leaf: Annotated[Count, about("Fewest rows in a leaf")] = 1
     min_impurity_decrease: Annotated[
@@ -57,10 +60,6 @@ class DecisionTree(Weighted):
 
     trees_: list[Array]
 
-    @property
-    def criterion(self) -> str:
-        raise NotImplementedError
-
     def weigh(self, y: Array, weights: Floats | None) -> Floats:
         """The weight with which each row is fitted."""
         return np.ones(len(y)) if weights is None else weights
@@ -76,8 +75,8 @@ class DecisionTree(Weighted):
     def rules(self, X: Floats) -> Rules:
         options, (rows, columns) = self.options, X.shape
         return Rules(
-            regression=self.criterion == "squared_error",
-            entropy=self.criterion == "entropy",
+            regression=options.criterion == "squared_error",
+            entropy=options.criterion == "entropy",
             majority_leaves=False,
             max_depth=min(options.max_depth or rows, rows),
             min_samples_split=min(options.min_samples_split, rows + 1),
@@ -108,7 +107,7 @@ class DecisionTree(Weighted):
         }
 
     def details(self) -> dict[str, Any]:
-        return {"tree": self._outline(DRAWN_DEPTH), "criterion": self.criterion}
+        return {"tree": self._outline(DRAWN_DEPTH), "criterion": self.options.criterion}
 
     def _outline(self, depth: int) -> dict[str, Any]:
         """The top of the tree as nested nodes. `more` marks a branch whose children are cut off."""

@@ -21,9 +21,9 @@ from mlcli.core.options import NonNegative, Positive, about
 
 LARGEST_COST = 1e150  # a diverging fit ends here, while its curve can still be drawn
 
-LearningRate = Annotated[Positive | None, about("Step size; null derives it from the data")]
+LearningRate = Annotated[Positive | None, about("Step size (unset: from the data)")]
 Momentum = Annotated[
-    bool | None, about("Let steps gather speed; null does so unless a learning_rate is given")
+    bool | None, about("Let steps gather speed (unset: only if learning_rate is unset too)")
 ]
 Tolerance = Annotated[
     NonNegative, about("Stop when the gradient is this small beside the target; 0 never stops")

@@ -10,20 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mlcli.algorithms.shared.centring import typical
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
-
-
-def typical(values: Floats) -> Floats:
-    """Each column's median over a sample of rows.
-
-    Subtracting it keeps sums of squares from cancelling, and unlike the mean it takes no pass over
-    the data and turns a constant column into exact zeros.
-    """
-    sample = np.sort(values[:: len(values) // 100 + 1], axis=0)
-    middle: Floats = sample[len(sample) // 2]
-    return middle
 
 
 def block_rows(columns: int) -> int:

@@ -9,8 +9,9 @@ from mlcli.algorithms.model import Supervised
 from mlcli.algorithms.shared.network import BLOCK_ROWS, ActivationName, Loss, Network, NetworkCost
 from mlcli.algorithms.shared.network_descent import Adam, Momentum, descend, safe_rate
 from mlcli.algorithms.shared.newton import Descent, minimise
+from mlcli.algorithms.shared.stalls import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Array, Floats
-from mlcli.core.errors import UserError
+from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
 from mlcli.core.options import Count, NonNegative, Options, Positive, about
 from mlcli.core.parallel import map_blocks
@@ -25,14 +26,14 @@ class MultilayerOptions(Options, frozen=True):
     ] = (100,)
     activation: Annotated[ActivationName, about("Function of the hidden units")] = "relu"
     alpha: Annotated[
-        NonNegative | None, about("Penalty on squared weights (default: more for more features)")
+        NonNegative | None, about("Penalty on squared weights (unset: more for more features)")
     ] = None
     solver: Annotated[
         Literal["auto", "lbfgs", "adam", "sgd", "gd"],
         about("sgd has batches and momentum, gd neither; auto is lbfgs on small data, else adam"),
     ] = "auto"
     learning_rate: Annotated[
-        Positive | None, about("Step size of adam, sgd and gd (default: one that suits the data)")
+        Positive | None, about("Step size of adam, sgd and gd (unset: from the data)")
     ] = None
     batch_size: Annotated[
         Count | Literal["auto"], about("Rows for each step of adam and sgd (auto: 200 to 1000)")
@@ -42,7 +43,7 @@ class MultilayerOptions(Options, frozen=True):
     )
     average_loss: Annotated[bool, about("Average the cost over the rows, or else sum it")] = True
     init_range: Annotated[
-        Positive | None, about("Start uniformly within ± this (default: by each layer's size)")
+        Positive | None, about("Start uniformly within ± this (unset: by each layer's size)")
     ] = None
     max_iter: Annotated[Count, about("Most passes over the rows")] = 1000
     tol: Annotated[NonNegative, about("Stop when the cost changes by less than this")] = 1e-4
@@ -113,6 +114,11 @@ class MultilayerPerceptron(Supervised):
         if self.status_ == "diverged":
             rate = self._default_rate(cost, start)
             self.notes_ = [f"The cost grew instead of falling. Try learning_rate={rate:.2g}."]
+        elif far_from_scaled(X):
+            self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
+        elif self.status_ == "stopped" and options.tol:
+            epochs = count(len(self.history_), "epoch")
+            self.notes_ = [f"The cost had not levelled off after {epochs}. Raise max_iter."]
 
     def _solve(self, cost: NetworkCost, start: Floats, random: np.random.Generator) -> Descent:
         options = self.options

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from mlcli.algorithms.shared.centring import typical
 from mlcli.algorithms.shared.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Bools, Floats, Ints
 
@@ -37,8 +38,7 @@ class Sieve:
         self.block_rows = int(
             np.clip(2_500_000 // self.groups // 16 * 16, 32, 496 if rows > 1000 else 2000)
         )
-        sample = np.sort(points[:: rows // 256 + 1], axis=0)
-        self.centre = sample[len(sample) // 2]  # a median, which outliers do not drag away
+        self.centre = typical(points)  # a median, which outliers do not drag away
         self.unit = np.float64(np.ptp(points, axis=0).max() or 1.0)
         self.single = self._layers(np.float32)
 
@@ -118,9 +118,8 @@ def _manhattan(points: Array, queries: Array, out: Array) -> None:
     out[:] = 0
     gaps = np.empty_like(out)
     with np.errstate():  # restores the buffer size
-        np.setbufsize(
-            256
-        )  # given a buffer longer than a row, NumPy spends half its time filling it
+        # Given a buffer longer than a row, NumPy spends half its time filling it.
+        np.setbufsize(256)
         for column, row in zip(points.T, queries, strict=True):
             np.subtract(column[:, None], row, out=gaps)
             out += np.abs(gaps, out=gaps)

@@ -34,8 +34,8 @@ def nearest(points: Floats, queries: Floats, k: int, p: int) -> Neighbours:
     if len(points) * len(queries) < WORTH_MERGING:
         return _search(points, queries, k, p)
     # Copies of a query have one answer, and only a point's first k copies can be in any answer.
-    kept = np.flatnonzero(_copies(points)[1] < k)
-    originals, earlier = _copies(queries)
+    kept = np.flatnonzero(copies(points)[1] < k)
+    originals, earlier = copies(queries)
     asked = np.flatnonzero(earlier == 0)
     found = _search(_only(points, kept), _only(queries, asked), k, p)
     answers = asked.searchsorted(originals)
@@ -77,7 +77,7 @@ def _closest(points: Floats, queries: Floats, candidates: Candidates, k: int, p:
     return Neighbours(rows[best], powers[best] ** (1 / p))
 
 
-def _copies(X: Floats) -> tuple[Ints, Ints]:
+def copies(X: Floats) -> tuple[Ints, Ints]:
     """For each row, the first row equal to it and the number of copies before it.
 
     Sorting by a weighted sum brings copies together. One that is missed costs only time.

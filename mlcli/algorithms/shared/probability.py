@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Array, Floats
 
 
@@ -53,13 +54,14 @@ def log_odds(scores: Floats) -> Floats:
     return odds
 
 
-def class_chances(scores: Floats, *, one_vs_rest: bool = False) -> tuple[Floats, Floats]:
-    """Decision values and probabilities, with a column for each class."""
+def class_chances(scores: Floats, *, one_vs_rest: bool = False) -> Prediction:
+    """The likeliest class, with decision values and probabilities for each."""
     scores = np.asfortranarray(scores)  # NumPy is slow along short rows
     if one_vs_rest and scores.shape[1] > 1:
-        return scores, softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
+        shares = softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
+        return Prediction(scores.argmax(axis=1), scores, shares)
     odds = log_odds(scores)
-    return odds, sigmoid(odds)
+    return Prediction(odds.argmax(axis=1), odds, sigmoid(odds))
 
 
 def one_hot(y: Array) -> Array:

@@ -5,33 +5,53 @@ rbf      exp(-gamma |x - z|²)
 poly     (gamma x·z + coef0)^degree
 """
 
-from typing import Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from mlcli.algorithms.shared.distances import squared_distances
 from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError
+from mlcli.core.options import Count, about
 
 KernelName = Literal["linear", "rbf", "poly"]
+Kernel = Annotated[KernelName, about("How the likeness of two rows is measured")]
+Degree = Annotated[Count, about("Power of the poly kernel")]
+COEF0_HELP = about("Constant in the poly kernel, (gamma x·z + coef0)^degree")
 
 
-def kernel_matrix(
-    A: Floats, B: Floats, kernel: KernelName, gamma: float, degree: int = 3, coef0: float = 0.0
-) -> Floats:
-    """The (rows of A, rows of B) similarities."""
-    if kernel == "rbf":
-        exponents = squared_distances(A, B)
-        exponents *= -gamma
-        return np.exp(exponents, out=exponents)
-    products = A @ B.T
-    if kernel == "linear":
-        return products
-    products *= gamma
-    products += coef0
-    powers = products.copy()
-    for _ in range(degree - 1):  # far quicker than `**`, which calls pow for each number
-        powers *= products
-    return powers
+class Similarity(NamedTuple):
+    """A kernel with its settings."""
+
+    kernel: KernelName
+    gamma: float
+    degree: int
+    coef0: float
+
+    def matrix(self, A: Floats, B: Floats) -> Floats:
+        """The (rows of A, rows of B) similarities."""
+        if self.kernel == "rbf":
+            exponents = squared_distances(A, B)
+            exponents *= -self.gamma
+            return np.exp(exponents, out=exponents)
+        products = A @ B.T
+        if self.kernel == "linear":
+            return products
+        products *= self.gamma
+        products += self.coef0
+        powers = products.copy()
+        for _ in range(self.degree - 1):  # far quicker than `**`, which calls pow for each number
+            powers *= products
+        return powers
+
+
+def refuse_overflow(kernel: KernelName, similarities: Floats) -> None:
+    """The solvers square these numbers, and add up many of the squares."""
+    if not np.abs(similarities).max() < 1e140:
+        raise UserError(
+            f"the {kernel} kernel overflows on these features. "
+            "Use --scale standard, or a lower degree or gamma."
+        )
 
 
 def resolve_gamma(gamma: float | Literal["scale", "auto"], X: Floats) -> float:

@@ -42,9 +42,7 @@ class Table(NamedTuple):
 
     X: View  # (rows, columns)
     ranks: View  # (columns, rows); 0 at a column's minimum, and equal for equal values
-    root_keys: (
-        View  # (columns, rows): the root's sorted keys, if they are worth keeping; else empty
-    )
+    root_keys: View  # (columns, rows): the root's sorted keys, if worth keeping; else empty
     targets: View  # y, as floats
     labels: View  # each row's class, or 0 in a regression
     logs: View  # x log₂ x for x = 0, 1, 2, ... if the criterion is entropy; else empty

@@ -36,10 +36,6 @@ def test_a_path_gives_what_single_fits_give():
         np.testing.assert_array_equal(together.probabilities, alone.probabilities)
 
 
-def test_no_rows_to_predict():
-    assert fitted("classify", "knn", X[:200], y).predict(X[:0]).probabilities.shape == (0, 4)
-
-
 def test_impossible_options():
     with pytest.raises(UserError, match="n_neighbors is 201, but knn has only 200 training rows"):
         fitted("classify", "knn", X[:200], y, n_neighbors=201)

@@ -8,8 +8,8 @@ from scipy.optimize import linprog
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC
 
+from mlcli.algorithms.classification import smo
 from mlcli.algorithms.model import Context
-from mlcli.algorithms.shared import smo
 from mlcli.core import parallel
 from mlcli.core.errors import UserError
 from mlcli.core.kernel import forced

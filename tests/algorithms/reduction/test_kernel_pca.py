@@ -20,7 +20,7 @@ def threshold_accuracy(model, X, y):
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])
-@pytest.mark.parametrize("rows", [60, 900])
+@pytest.mark.parametrize("rows", [60, 1200])
 def test_agrees_with_scikit_learn(kernel, rows):
     random = np.random.default_rng(0)
     X, new = random.normal(1, size=(rows, 4)), random.normal(size=(300, 4))
@@ -63,7 +63,7 @@ def test_the_linear_kernel_is_pca_even_far_from_the_origin():
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])
 def test_identical_rows_sit_at_the_origin(kernel):
-    X = np.full((500, 2), 0.1)
+    X = np.full((1200, 2), 0.1)
     model = fitted("reduce", "kernel-pca", X, kernel=kernel)
     assert not model.predict(X[:3] + 1).values.any()
     assert not any(model.describe()["explained_variance_ratio"])
@@ -72,15 +72,13 @@ def test_identical_rows_sit_at_the_origin(kernel):
 @pytest.mark.parametrize(
     "values", [0.8 ** np.arange(800), np.repeat([3.0, 1.0, 0.0], [15, 60, 725]), np.eye(1, 800)[0]]
 )
-def test_the_iterative_solver_finds_repeated_and_zero_eigenvalues(values, monkeypatch):
+def test_the_iterative_solver_finds_repeated_and_zero_eigenvalues(values):
     rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(800, 800))).Q
     matrix = rotation * values @ rotation.T
-    eigh, sizes = np.linalg.eigh, []
-    monkeypatch.setattr(np.linalg, "eigh", lambda small: sizes.append(len(small)) or eigh(small))
-    found, vectors = spectrum.leading_eigenpairs(matrix, 40, 2, seed=0)
-    assert max(sizes) <= 400
+    found, vectors = spectrum.by_lanczos(matrix, 40, seed=0)
+    assert (vectors == spectrum.by_lanczos(matrix, 40, seed=0)[1]).all()
     assert_allclose(found, values[:40], atol=1e-9)
-    assert_allclose(vectors @ matrix, values[:2, None] * vectors, atol=1e-9)
+    assert_allclose(vectors @ matrix, values[:40, None] * vectors, atol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import json
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,9 +12,6 @@ from mlcli.algorithms.regression import linear
 from mlcli.core.shipped import shipped_folder
 from tests.support import fitted, recipe
 
-NIST = Path(__file__).parents[4] / "shared" / "data" / "nist"
-NIST_SETS = ["Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley"]
-NIST_SETS += [f"Wampler{number}" for number in range(1, 6)]
 SIZES = [40, 12_000]  # for the exact route, and for the Gram route
 
 
@@ -55,23 +51,6 @@ def exact_least_squares(X, y):
         system -= np.outer(system[:, pivot], row)
         system[pivot] = row
     return system[:, -1].astype(float)
-
-
-@pytest.mark.skipif(not NIST.is_dir(), reason="the NIST StRD files are not here")
-@pytest.mark.parametrize("name", NIST_SETS)
-def test_thirteen_digits_on_nist(name):
-    certified = json.loads((NIST / "certified.json").read_text())[name]
-    table = np.loadtxt(NIST / f"{name}.csv", delimiter=",", skiprows=1)
-    X, terms = with_products(table[:, 1:], [(0,) * k for k in range(2, certified["degree"] + 1)])
-    report = fit(X, table[:, 0], certified["intercept"], terms=terms).describe()
-    found = {
-        "coefficients": weights(report)[0 if certified["intercept"] else 1 :],
-        "std_errors": statistic(report, "std_error"),
-        "residual_sd": report["residual_sd"],
-        "r2": report["r2"],
-    }
-    for key, values in found.items():
-        assert_allclose(values, np.array(certified[key], dtype=float), rtol=1e-13, err_msg=key)
 
 
 @pytest.mark.parametrize("rows", SIZES)

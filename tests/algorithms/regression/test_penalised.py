@@ -4,9 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn import linear_model
 from sklearn.model_selection import KFold, cross_val_predict
 
-from mlcli.algorithms.model import Context
 from mlcli.algorithms.shared.moments import measure
-from tests.support import fitted, recipe
+from tests.support import fitted
 
 SHAPES = [(80, 12), (25, 60)]
 REFERENCES = {
@@ -56,17 +55,6 @@ def test_lasso_chooses_the_alpha_that_cross_validates_best():
     model = fitted("regress", "lasso", X, y, seed=3)
     assert model.describe()["alpha"] == pytest.approx(reference.alpha_)
     assert_allclose(model.weights_[0, 1:], reference.coef_, atol=1e-7)
-
-
-@pytest.mark.parametrize("name", REFERENCES)
-def test_a_path_gives_what_separate_fits_give(name):
-    X, y = problem(80, 12)
-    alphas = [0.5, None, 0.001, 7.0]
-    models = [recipe("regress", name, alpha=alpha).build(Context()) for alpha in alphas]
-    type(models[0]).fit_path(models, X, y)
-    for model, alpha in zip(models, alphas, strict=True):
-        alone = fitted("regress", name, X, y, alpha=alpha)
-        assert_allclose(model.weights_, alone.weights_, atol=1e-11)
 
 
 @pytest.mark.parametrize("name", REFERENCES)

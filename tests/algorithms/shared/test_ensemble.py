@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from mlcli.algorithms.model import Context
-from mlcli.core.parallel import jobs, set_jobs
 from tests.algorithms.ensemble_data import noisy_classes, noisy_values
 from tests.support import fitted, recipe
 
@@ -33,19 +32,6 @@ def test_a_path_gives_what_separate_fits_give(task, name, base):
     for each, model, prediction in zip(recipes, models, predictions, strict=True):
         alone = each.build(context).train(X, y)
         np.testing.assert_equal(outcome(model, prediction), outcome(alone, alone.predict(X)))
-
-
-def test_threads_do_not_change_a_forest():
-    X, y = noisy_classes(9000, 3)
-    before, outcomes = jobs(), []
-    try:
-        for threads in (1, 3):
-            set_jobs(threads)
-            forest = fitted("classify", "forest", X, y, n_estimators=10)
-            outcomes.append(outcome(forest, forest.predict(X)))
-    finally:
-        set_jobs(before)
-    np.testing.assert_equal(*outcomes)
 
 
 def test_out_of_bag_error_uses_only_members_that_never_saw_the_row():

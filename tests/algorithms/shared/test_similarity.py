@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from mlcli.algorithms.shared.similarity import kernel_matrix, resolve_gamma
+from mlcli.algorithms.shared.similarity import Similarity, resolve_gamma
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
@@ -11,7 +11,7 @@ def test_matches_scikit_learn(kernel):
     A, B = random.normal(size=(30, 5)), random.normal(size=(20, 5))
     settings = {"gamma": 0.3, "degree": 3, "coef0": 1.5}
     expected = pairwise_kernels(A, B, kernel, filter_params=True, **settings)
-    np.testing.assert_allclose(kernel_matrix(A, B, kernel, **settings), expected, rtol=1e-11)
+    np.testing.assert_allclose(Similarity(kernel, **settings).matrix(A, B), expected, rtol=1e-11)
 
 
 def test_gamma_by_name():

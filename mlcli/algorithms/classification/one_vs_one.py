@@ -8,8 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
+from mlcli.algorithms.classification.kernel_sums import FEW_VECTORS, KernelSums
 from mlcli.algorithms.model import Prediction
-from mlcli.algorithms.shared.kernel_sums import FEW_VECTORS, KernelSums, Similarity
+from mlcli.algorithms.shared.similarity import Similarity
 from mlcli.core.arrays import Floats, Ints
 
 

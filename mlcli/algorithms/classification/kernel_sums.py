@@ -1,12 +1,11 @@
 """Sums Σ_j c_j K(x, z_j) for many rows x, without ever holding the kernel matrix."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from mlcli.algorithms.shared.distances import left_factor, right_factor
-from mlcli.algorithms.shared.similarity import KernelName, kernel_matrix
+from mlcli.algorithms.shared.similarity import Similarity
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.parallel import map_blocks
 
@@ -16,18 +15,6 @@ BLOCK_ROWS = 2048
 FEW_VECTORS = 1000  # sums of fewer terms are quick enough in double precision
 SINGLE_ERROR = 2e-5  # what single precision may add to a decision value, whose margin is 1
 LEAST_EXPONENT = -60.0  # below this, exp is nothing beside 1 and gets slow
-
-
-class Similarity(NamedTuple):
-    """A kernel with its settings."""
-
-    kernel: KernelName
-    gamma: float
-    degree: int
-    coef0: float
-
-    def matrix(self, A: Floats, B: Floats) -> Floats:
-        return kernel_matrix(A, B, *self)
 
 
 class KernelSums:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.algorithms.shared import smo
-from mlcli.algorithms.shared.interior_point import widest_margin
-from mlcli.algorithms.shared.kernel_sums import KernelSums, Similarity
+from mlcli.algorithms.classification import smo
+from mlcli.algorithms.classification.interior_point import widest_margin
+from mlcli.algorithms.classification.kernel_sums import KernelSums
+from mlcli.algorithms.shared.similarity import Similarity
 from mlcli.core.arrays import Floats, Ints
 
 

@@ -13,7 +13,7 @@ by each class's own block.
 
 import numpy as np
 
-from mlcli.algorithms.shared.design import Design
+from mlcli.algorithms.classification.design import Design
 from mlcli.algorithms.shared.newton import InverseHessian, Point, Problem, Solve, solve
 from mlcli.algorithms.shared.probability import cross_entropy
 from mlcli.core.arrays import Bools, Floats

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from mlcli.algorithms.model import Prediction, Weighted
+from mlcli.algorithms.shared.probability import one_hot
 from mlcli.algorithms.shared.weights import describe_weights, weighted_sums
 from mlcli.core.arrays import Floats, Ints
 
 
 def unit_targets(y: Ints) -> Floats:
     """(rows, units): +1 where a row is of the unit's class, and -1 elsewhere."""
-    classes = int(y.max()) + 1
-    return np.where(y[:, None] == np.arange(1 if classes == 2 else 0, classes), 1.0, -1.0)
+    return np.where(np.ascontiguousarray(one_hot(y).T), 1.0, -1.0)
 
 
 class LinearUnits(Weighted):

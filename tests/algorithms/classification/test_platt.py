@@ -2,7 +2,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from mlcli.algorithms.shared.platt import couple, fit_sigmoid, log_loss
+from mlcli.algorithms.classification.platt import couple, fit_sigmoid, log_loss
 from tests.support import numeric_gradient
 
 

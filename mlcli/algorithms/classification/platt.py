@@ -11,12 +11,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlcli.algorithms.classification.soft_margin import Problem
+from mlcli.algorithms.model import INNER_FOLDS, Context
 from mlcli.algorithms.shared.probability import sigmoid
-from mlcli.algorithms.shared.soft_margin import Problem
-from mlcli.core.arrays import Bools, Floats
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.parallel import parallel_map
 
-FOLDS = 5
 LEAST_CHANCE = 1e-7
 
 
@@ -26,19 +26,19 @@ def log_loss(line: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floa
     return float((np.logaddexp(0, z) - targets * z).sum()), (sigmoid(z) - targets) @ inputs
 
 
-def calibrate(problem: Problem, Cs: Sequence[float], seed: int) -> list[Floats]:
+def calibrate(problem: Problem, Cs: Sequence[float], context: Context) -> list[Floats]:
     """For each C, Platt's sigmoid through decision values on rows that were held out."""
-    order = np.random.default_rng(seed).permutation(len(problem.X))
+    order = np.random.default_rng(context.seed).permutation(len(problem.X))
     order = order[problem.signs[order].argsort(kind="stable")]
+    folds = context.subject_folds() or [order[fold::INNER_FOLDS] for fold in range(INNER_FOLDS)]
     decisions = np.zeros((len(Cs), len(order)))
 
-    def hold_out(fold: int) -> None:
-        held = order[fold::FOLDS]
+    def hold_out(held: Ints) -> None:
         rest = problem.take(np.delete(np.arange(len(order)), held))
         for at, boundary in enumerate(rest.solve(Cs)):
             decisions[at, held] = rest.decide(boundary, problem.X[held])
 
-    parallel_map(hold_out, range(FOLDS))
+    parallel_map(hold_out, folds)
     return [fit_sigmoid(each, problem.signs > 0) for each in decisions]
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mlcli.algorithms.shared.design import Design
-from mlcli.algorithms.shared.log_loss import LogLoss
+from mlcli.algorithms.classification.design import Design
+from mlcli.algorithms.classification.log_loss import LogLoss
 from mlcli.algorithms.shared.probability import one_hot
 from tests.support import numeric_gradient
 

@@ -9,8 +9,8 @@ functions" (2014); Andrew and Gao, "Scalable training of L1-regularized log-line
 
 import numpy as np
 
-from mlcli.algorithms.shared.design import Design
-from mlcli.algorithms.shared.log_loss import MOST_FOR_HESSIAN, LogLoss
+from mlcli.algorithms.classification.design import Design
+from mlcli.algorithms.classification.log_loss import MOST_FOR_HESSIAN, LogLoss
 from mlcli.algorithms.shared.newton import InverseHessian, Point, Solve, solve
 from mlcli.core.arrays import Bools, Floats
 

@@ -19,9 +19,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.algorithms.shared.kernel_sums import KernelSums, Similarity
+from mlcli.algorithms.classification.kernel_sums import KernelSums
+from mlcli.algorithms.shared.similarity import Similarity, refuse_overflow
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.errors import UserError
 from mlcli.core.kernel import kernel
 
 WHOLE_ROWS = 1024  # up to here the kernel matrix is computed whole
@@ -119,11 +119,7 @@ def take_steps(
 
 def whole_matrix(similarity: Similarity, X: Floats) -> Floats:
     K = similarity.matrix(X, X)
-    if not np.abs(K.diagonal()).max() < 1e150:
-        raise UserError(
-            f"the {similarity.kernel} kernel overflows on these features. "
-            "Use --scale standard, or a lower degree or gamma."
-        )
+    refuse_overflow(similarity.kernel, K.diagonal())
     return K
 
 
