@@ -1,9 +1,14 @@
 """Every model, by task and name. The first of a task is its default."""
 
-from importlib import import_module
+from __future__ import annotations
 
-from mlcli.algorithms.model import Model
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from mlcli.core.errors import UserError, unknown
+
+if TYPE_CHECKING:
+    from mlcli.algorithms.model import Model
 
 MODELS: dict[str, dict[str, str]] = {
     "regress": {
@@ -24,6 +29,7 @@ MODELS: dict[str, dict[str, str]] = {
         "mlp": "classification.mlp.MlpClassifier",
         "svm": "classification.svm.SupportVectorMachine",
         "knn": "classification.knn.KnnClassifier",
+        "naive-bayes": "classification.naive_bayes.NaiveBayes",
         "tree": "classification.tree.TreeClassifier",
         "forest": "classification.forest.ForestClassifier",
         "bagging": "classification.bagging.Bagging",
@@ -35,6 +41,7 @@ MODELS: dict[str, dict[str, str]] = {
         "lvq": "clustering.lvq.VectorQuantiser",
         "ward": "clustering.ward.Ward",
         "gmm": "clustering.gmm.GaussianMixture",
+        "dbscan": "clustering.dbscan.Dbscan",
     },
     "reduce": {
         "pca": "reduction.pca.Pca",
