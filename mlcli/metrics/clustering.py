@@ -13,9 +13,10 @@ CLEAR_ELBOW = 3.0  # the gain before an elbow is this many times the gain after 
 
 
 def cluster_means(X: Floats, labels: Ints) -> Floats:
-    clusters = np.arange(labels.max() + 1)[:, None]
-    sums = map_blocks(lambda block: (labels[block] == clusters).astype(float) @ X[block], len(X))
-    means: Floats = np.sum(sums, axis=0) / np.maximum(np.bincount(labels[labels >= 0]), 1)[:, None]
+    """The work does not grow with the number of clusters, which may be thousands."""
+    groups = labels + 1  # noise is group 0
+    sums = np.column_stack([np.bincount(groups, column) for column in X.T])
+    means: Floats = sums[1:] / np.maximum(np.bincount(groups)[1:], 1)[:, None]
     return means
 
 

@@ -11,13 +11,14 @@ Listing every pair within eps can take n² memory for n rows. Instead each core 
 few nearest, and then only the gaps between the resulting pieces are searched. That takes O(n)
 memory and, by a k-d tree, about O(n log n) time for few columns; for d columns in general, O(n²d).
 
-One eps cannot suit clusters of different density, and a thin bridge of rows joins two clusters. It
-fails with many columns, where all rows are about equally far apart. It cannot place new rows.
+One eps cannot suit clusters of different density, and a thin bridge of rows joins two clusters. On
+large data, specks in the outskirts pass for clusters until min_samples is raised. It fails with
+many columns, where all rows are about equally far apart. It cannot place new rows.
 
-Unlike scikit-learn, where `eps` is 0.5 whatever the data, an unset one is derived. Each distinct
-row's distance to its k-th nearest is measured, with k = min_samples, or √n / 3 if that is more.
-`eps` is where those distances become outliers: the upper quartile plus 1.5 times the quartiles'
-range. A border row joins its nearest core row, not the cluster that happens to be found first.
+Unlike scikit-learn, where `eps` is 0.5 whatever the data, an unset one is derived from each
+distinct row's distance to its k-th nearest, with k the larger of min_samples and √n / 3. `eps` is
+where those distances become outliers: the upper quartile plus 1.5 times the quartiles' range. And a
+border row joins its nearest core row, not the cluster that happens to be found first.
 
 Reference: Ester, Kriegel, Sander and Xu, A density-based algorithm for discovering clusters in
 large spatial databases with noise, KDD (1996).
