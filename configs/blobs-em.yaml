@@ -1,0 +1,22 @@
+# Each cluster is a Gaussian with its own centre, shape and weight, and each row belongs to all of
+# them by degrees. EM never lowers the log-likelihood. It starts from k-means, which is already
+# right for these round blobs, so it has almost nothing left to do.
+task: cluster
+description: What if each cluster is a Gaussian?
+data:
+  source: blobs
+  params: {size: 500, centers: 5, noise: 0.5, seed: 0}
+preprocess: {scale: none}
+models:
+  - name: gmm  # full covariances
+    params:
+      n_clusters: 5
+      reg_covar: 1e-6  # added to the variances
+      tol: 1e-6  # stop when the gain per row is less
+plots: [clusters, cost]
+require:
+  - fitted.log_likelihood = -3.0072 +- 0.0001  # per row
+  - fitted.bic = 3187.4 +- 0.1
+  - fitted.weights = [0.200, 0.200, 0.200, 0.200, 0.200] +- 0.001
+  - train.sse = 238.803 +- 0.001  # the partition of blobs-kmeans
+  - fitted.sizes = [100, 100, 100, 100, 100]

@@ -1,0 +1,14 @@
+# Dropping every row with a gap would leave one row of three. Instead each gap takes the mean of the
+# values that its column does have. Compare the table before and after.
+task: prepare
+description: What can be done about missing values?
+data:
+  table:
+    - [A, B, C, D]
+    - [1, 2, 3, 4]
+    - [5, 6, null, 8]
+    - [10, 11, 12, null]
+preprocess: {impute: mean, scale: none}
+require:
+  - preview.imputed.train[1].C = 7.5
+  - preview.imputed.train[2].D = 6
