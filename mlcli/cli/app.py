@@ -1,10 +1,12 @@
 """Build the typer application from the catalogue of commands."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +14,7 @@ from typer.core import TyperCommand
 
 from mlcli import __version__
 from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
-from mlcli.cli.flags import Flag, Given
+from mlcli.cli.flags import Choices, Flag, Given
 from mlcli.cli.supervisor import supervise
 
 OVERVIEW = """Classical machine-learning experiments: a table in, scores and figures out.
@@ -34,6 +36,9 @@ class TextCommand(TyperCommand):
             convert = parameter.process_value
             parameter.process_value = partial(_as_given, convert, parameter.required)  # type: ignore[method-assign]
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(each.usage for each in COMMANDS[str(self.name)].arguments), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         command = COMMANDS[str(self.name)]
         sections = {"Arguments": [(each.name.upper(), each.help) for each in command.arguments]}
@@ -48,9 +53,7 @@ class TextCommand(TyperCommand):
 
 
 def run_command_line(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     # Building a command takes time, so only the one that is called gets built.
     called = [name for name in COMMANDS if arguments[:1] == [name]]
     try:
@@ -58,6 +61,13 @@ def run_command_line(arguments: list[str]) -> int:
     except SystemExit as ending:
         return int(ending.code or 0)
     return 0
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
+        stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
 
 
 def build_app(names: Iterable[str]) -> typer.Typer:
@@ -107,18 +117,15 @@ def _dispatch(name: str, command: Command, given: Given) -> int:
 def _argument(argument: Argument) -> inspect.Parameter:
     declared = typer.Argument(
         None if argument.optional else ...,
-        metavar=argument.name.upper() + "..." * argument.several,
-        autocompletion=_complete_source if argument.name in ("source", "path", "name") else None,
+        metavar=argument.name.upper(),
+        autocompletion=_completer(argument.choices, paths=True),
     )
     return _parameter(argument.name, list[str] if argument.several else str, declared)
 
 
 def _option(flag: Flag) -> inspect.Parameter:
-    def complete(incomplete: str) -> list[str]:
-        return sorted(name for name in (flag.choices or list)() if name.startswith(incomplete))
-
     declared = typer.Option(
-        None, *flag.names.split(), metavar=flag.value, autocompletion=flag.choices and complete
+        None, *flag.names.split(), metavar=flag.value, autocompletion=_completer(flag.choices)
     )
     kind = bool if flag.value is None else list[str] if flag.repeatable else str
     return _parameter(flag.identifier, kind, declared)
@@ -138,12 +145,13 @@ def _usage(flag: Flag) -> str:
     return f"{flag.names.replace(' ', ', ')} {flag.value or ''}".rstrip()
 
 
-def _complete_source(incomplete: str) -> list[str]:
-    from glob import escape, glob
+def _completer(choices: Choices, *, paths: bool = False) -> Callable[[str], list[str]]:
+    def complete(incomplete: str) -> list[str]:
+        from glob import escape, glob
 
-    from mlcli.data.bundled import BUNDLED
-    from mlcli.experiment.sources import exercises
+        names = sorted({name for name in choices() if name.startswith(incomplete)})
+        # With no name to offer, the shell completes paths by itself.
+        files = glob(escape(incomplete) + "*") if names and paths else []  # noqa: PTH207
+        return [*names, *files]
 
-    names = [name for name in (*BUNDLED, *exercises()) if name.startswith(incomplete)]
-    # With no name to offer, the shell completes paths by itself.
-    return names and [*names, *glob(escape(incomplete) + "*")]  # noqa: PTH207
+    return complete

@@ -39,6 +39,10 @@ class Finished(NamedTuple):
                 found.append((UNMET, f"{subject} does not hold: it is {_exactly(verdict.actual)}."))
         return sorted(found, key=lambda fault: -fault[0])
 
+    @property
+    def exit_code(self) -> int:
+        return max((code for code, _ in self.faults), default=0)
+
 
 def conduct(experiment: Experiment, manner: Manner, folder: Path, *, numbered: bool) -> Finished:
     """With `numbered`, the run takes its own name inside `folder`."""
@@ -53,9 +57,9 @@ def conduct(experiment: Experiment, manner: Manner, folder: Path, *, numbered: b
     destination.check(ALWAYS_WRITTEN)
     with closing(Studio(manner)) as studio:
         run = run_experiment(experiment, plan)
-        figures = studio.commission(run.result, experiment.plots)
+        drawing = studio.commission(run.result, experiment.plots)
         progress.begin("Writing")
-        return Finished(run.result, save_run(run, destination, figures))
+        return Finished(run.result, save_run(run, destination, drawing))
 
 
 def _exactly(value: Any) -> str:

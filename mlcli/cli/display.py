@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from mlcli.cli.given import Manner
-from mlcli.cli.terminal import progress_bar
+from mlcli.cli.terminal import progress_bar, tell
 from mlcli.core.text import printable
-from mlcli.output.csv_text import CsvWriter
+from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.markdown import markdown
 from mlcli.output.saved_run import json_text
 from mlcli.output.table import Block, Table
@@ -24,6 +24,12 @@ def write(text: str | bytes) -> None:
         sys.stdout.buffer.flush()
 
 
+def write_csv(table: Table, manner: Manner) -> None:
+    writer = CsvWriter()
+    write(writer.rows([table.header, *table.rows]))
+    tell([GUARD_NOTE] if writer.guarded and not manner.quiet else [])
+
+
 def emit(
     manner: Manner,
     title: str | None,
@@ -36,7 +42,7 @@ def emit(
     if manner.format == "json":
         write(json_text(document))
     elif manner.format == "csv":
-        write(CsvWriter().rows([flat.header, *flat.rows]))
+        write_csv(flat, manner)
     elif manner.format == "markdown":
         write(markdown(title, blocks, notes))
     elif not manner.quiet:

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from mlcli.algorithms.catalogue import MODELS
 from mlcli.core.declarations import declared_at
 from mlcli.experiment.config import Experiment
+from mlcli.metrics.catalogue import METRICS
+
+Choices = Callable[[], Iterable[str]]  # what shell completion offers
 
 
 class Flag(NamedTuple):
@@ -14,7 +17,7 @@ class Flag(NamedTuple):
     key: str | None = None  # the config key that it sets
     help: str = ""
     repeatable: bool = False
-    choices: Callable[[], Iterable[str]] | None = None  # for shell completion
+    choices: Choices = list
 
     @property
     def long(self) -> str:
@@ -31,11 +34,12 @@ class Flag(NamedTuple):
 
 Given = dict[str, Any]  # by identifier: text, a list of texts, a switch's state, or None
 
-FORMATS = ("table", "json", "csv", "markdown")
-IMAGE_FORMATS = ("png", "svg", "pdf")
+
+def _one_of(name: str, values: tuple[str, ...], help: str) -> Flag:
+    return Flag(name, "|".join(values), help=help, choices=lambda: values)
 
 
-def _model_names() -> set[str]:
+def model_names() -> set[str]:
     return {"all", *(name for models in MODELS.values() for name in models)}
 
 
@@ -54,7 +58,7 @@ PARAM = Flag("-p --param", "KEY=VALUE", None, "Set an option; svm.C=10 names the
 SWEEP = Flag(
     "--sweep", "KEY=A,B", None, "Try these values and keep every one; 1..9 is a range", True
 )
-MODEL = Flag("-m --model", "NAME", None, "Model to fit; repeat it, or give all", True, _model_names)
+MODEL = Flag("-m --model", "NAME", None, "Model to fit; repeat it, or give all", True, model_names)
 GRID = Flag("--grid", "KEY=A,B", None, "Try these values and keep the best", True)
 PREPARATION = [
     Flag("--degree", "N", "preprocess.degree"),
@@ -66,7 +70,7 @@ SPLIT = [
     Flag("--group", "COLUMN", "split.group"),
 ]
 CV = Flag("--cv", "N", "cv.folds")
-METRIC = Flag("--metric", "NAME", "metric")
+METRIC = Flag("--metric", "NAME", "metric", choices=METRICS.keys)
 POSITIVE = Flag("--positive", "LABEL", "positive")
 REPEATS = Flag("--repeats", "N", "repeats")
 SEED = Flag("--seed", "N", "seed")
@@ -78,18 +82,11 @@ PLOT = Flag(
 PLANE = Flag("--plane", "A,B", "plane")
 NO_PLOTS = Flag("--no-plots", None, None, "Draw nothing; 'mlcli plot' can do it later")
 IMAGES = [
-    Flag(
-        "--image-format",
-        "|".join(IMAGE_FORMATS),
-        None,
-        "File type of the figures",
-        False,
-        lambda: IMAGE_FORMATS,
-    ),
+    _one_of("--image-format", ("png", "svg", "pdf"), "File type of the figures"),
     Flag("--dpi", "N", None, "Dots per inch of PNG figures"),
 ]
 OUT = Flag("-o --out", "DIR", None, "Folder to write (default: outputs/NAME)")
-FORMAT = Flag("--format", "|".join(FORMATS), None, "How to print results", False, lambda: FORMATS)
+FORMAT = _one_of("--format", ("table", "json", "csv", "markdown"), "How to print results")
 JOBS = Flag("-j --jobs", "N", None, "Cores to use (default: all); results do not depend on it")
 QUIET = Flag("-q --quiet", None, None, "No notes, progress or tables")
 READING = [

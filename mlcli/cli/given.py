@@ -46,11 +46,7 @@ def read_manner(given: Given) -> Manner:
 
 
 def read_overrides(command: str, given: Given) -> Overrides:
-    overrides = Overrides()
-    for flag in COMMANDS[command].every_flag:
-        if flag.key is not None and (value := given[flag.identifier]) is not None:
-            text = Text(str(value), flag.long, quoted=bool(str(value)), from_flag=True)
-            overrides.settings.append((Text(flag.key, flag.long), text))
+    overrides = Overrides(settings=_settings(command, given))
     if kinds := listed(given, "plot"):
         overrides.settings.append((Text("plots", "--plot"), kinds))
     overrides.settings += pairs(given, "set")
@@ -63,12 +59,18 @@ def read_overrides(command: str, given: Given) -> Overrides:
 
 def read_data_spec(command: str, given: Given, base: DataSpec) -> DataSpec:
     """Lay the reading flags over `base`."""
-    values = {
-        flag.key.removeprefix("data."): Text(str(value), flag.long, quoted=True, from_flag=True)
-        for flag in COMMANDS[command].every_flag
-        if flag.key is not None and (value := given[flag.identifier]) is not None
-    }
-    return update(base, values)
+    settings = _settings(command, given)
+    return update(base, {key.removeprefix("data."): value for key, value in settings})
+
+
+def _settings(command: str, given: Given) -> list[tuple[Text, Any]]:
+    """The config key and the value of each flag that stands for one."""
+    settings = []
+    for flag in COMMANDS[command].every_flag:
+        if flag.key is not None and (value := given[flag.identifier]) is not None:
+            text = Text(str(value), flag.long, quoted=value != "", from_flag=True)
+            settings.append((Text(flag.key, flag.long), text))
+    return settings
 
 
 def listed(given: Given, name: str) -> list[Text]:
@@ -87,7 +89,6 @@ def pairs(given: Given, name: str, several: bool = False) -> list[tuple[Text, An
         if key in found:
             raise UserError(f"{flag}: '{key}' is given twice.")
         # For a grid, `[8],[8,8]` is two values that are lists.
-        found[Text(key, flag)] = flag_value(
-            f"[{value}]" if several and "],[" in value else value, flag
-        )
+        written = f"[{value}]" if several and "],[" in value else value
+        found[Text(key, flag)] = flag_value(written, flag)
     return list(found.items())

@@ -1,21 +1,24 @@
-"""Independent jobs on a pool of processes, where one job's crash spares the rest."""
+"""Independent jobs on a pool of processes, where one job's crash spares the rest.
+
+Each worker has a pipe of its own, so the pool knows which job a dead worker had. The standard
+library's executor does not, and gives up every job when one worker dies.
+"""
 
 import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from mlcli.cli.supervisor import on_interrupt
 from mlcli.core.forks import CAN_FORK
 from mlcli.core.parallel import jobs, set_jobs
 from mlcli.core.progress import progress
-from mlcli.output.folder import abandon_writing
+from mlcli.output.draft import abandon_writing
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -28,54 +31,86 @@ def map_in_processes(
 ) -> list[Outcome]:
     """`crashed` gives the outcome of an item whose process dies."""
     progress.begin("Running", len(items))
-    on_interrupt.append(_stop_workers)
-    done = _attempt(job, dict(enumerate(items)))
-    for place, item in enumerate(items):
-        if place not in done:  # a crash ends its whole pool, so try each of the rest alone
-            done |= _attempt(job, {place: item}) or {place: crashed(item)}
-    return [done[place] for place in range(len(items))]
+    pool = _Pool(job, items, crashed)
+    on_interrupt.append(pool.stop)
+    try:
+        return pool.run()
+    finally:
+        pool.stop()
 
 
-def _attempt(job: Callable[[Item], Outcome], items: dict[int, Item]) -> dict[int, Outcome]:
-    workers = min(jobs(), len(items))
-    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    done = {}
-    with ProcessPoolExecutor(workers, context, _start_worker, (jobs() // workers,)) as pool:
-        places = {}
-        with suppress(BrokenProcessPool):
-            for place, item in items.items():
-                places[pool.submit(job, item)] = place
-        for future in as_completed(places):
-            with suppress(BrokenProcessPool):
-                done[places[future]] = future.result()
+class _Pool(Generic[Item, Outcome]):
+    def __init__(
+        self,
+        job: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        crashed: Callable[[Item], Outcome],
+    ) -> None:
+        self._job, self._items, self._crashed = job, items, crashed
+        self._size = min(jobs(), len(items))
+        self._waiting = deque(range(len(items)))
+        self._busy: dict[Any, int] = {}  # each worker's pipe, and the place of its item
+        self._processes: list[multiprocessing.process.BaseProcess] = []
+        self._stop_signal, self._stopper = multiprocessing.Pipe(duplex=False)
+
+    def run(self) -> list[Outcome]:
+        done = {}
+        while self._waiting or self._busy:
+            while self._waiting and len(self._busy) < self._size:
+                self._assign(self._start_worker())
+            for pipe in wait(list(self._busy)):
+                if self._stop_signal.poll():  # the workers were told to end; none crashed
+                    raise KeyboardInterrupt
+                place = self._busy.pop(pipe)
+                done[place] = self._collect(pipe, place)
                 progress.done += 1
-    return done
+        return [done[place] for place in range(len(self._items))]
+
+    def stop(self) -> None:
+        self._stopper.send_bytes(b"")  # nobody reads it, so every worker sees it
+        for process in list(self._processes):
+            process.join(GRACE)
+            process.kill()
+
+    def _start_worker(self) -> Connection:
+        context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+        ours, theirs = multiprocessing.Pipe()
+        arguments = (self._job, theirs, self._stop_signal, jobs() // self._size)
+        process = context.Process(target=_work, args=arguments)
+        process.start()
+        self._processes.append(process)
+        theirs.close()
+        return ours
+
+    def _assign(self, pipe: Any) -> None:
+        place = self._busy[pipe] = self._waiting.popleft()
+        with suppress(ConnectionError):  # `_collect` reports it
+            pipe.send(self._items[place])
+
+    def _collect(self, pipe: Any, place: int) -> Outcome:
+        try:
+            outcome: Outcome = pipe.recv()
+        except (EOFError, OSError):
+            return self._crashed(self._items[place])
+        if self._waiting:
+            self._assign(pipe)
+        return outcome
 
 
-def _start_worker(threads: int) -> None:
+def _work(job: Callable[[Any], Any], pipe: Connection, stop: Connection, threads: int) -> None:
+    for interruption in (signal.SIGINT, signal.SIGTERM):  # the parent hears these, and says stop
+        signal.signal(interruption, signal.SIG_IGN)
     set_jobs(threads)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    wake, waker = multiprocessing.Pipe(duplex=False)
-    # The signal's number is written here even while a compiled loop keeps its handler waiting.
-    signal.signal(signal.SIGTERM, lambda *_: None)
-    if CAN_FORK:
-        os.set_blocking(waker.fileno(), False)
-        signal.set_wakeup_fd(waker.fileno())
-    threading.Thread(target=_end_with_parent, args=(wake, waker), daemon=True).start()
+    threading.Thread(target=_end_when_told, args=(stop,), daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(job(pipe.recv()))
 
 
-def _end_with_parent(wake: Connection, waker: Connection) -> None:
+def _end_when_told(stop: Connection) -> None:
+    """On a thread of its own, since a compiled loop notices nothing."""
     parent = multiprocessing.parent_process()
     assert parent is not None
-    wait([wake, parent.sentinel])
+    wait([stop, parent.sentinel])
     abandon_writing()
-    os._exit(1)
-
-
-def _stop_workers() -> None:
-    workers = multiprocessing.active_children()
-    for worker in workers:
-        worker.terminate()
-    for worker in workers:
-        worker.join(GRACE)
-        worker.kill()
+    os._exit(0)

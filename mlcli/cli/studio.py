@@ -1,16 +1,18 @@
 """Draw a run's figures in other processes, while this one fits the models and writes the tables."""
 
+import os
+import shutil
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
 from mlcli.cli.given import Manner
-from mlcli.core.forks import CAN_FORK, Forked, forked_map
+from mlcli.core.forks import CAN_FORK, Forked, Receive, forked_map
 from mlcli.core.parallel import jobs
 from mlcli.core.progress import progress
 from mlcli.experiment.result import Result
-from mlcli.output.save import Figures
-from mlcli.plots.render import draw, plan_figures, preload
+from mlcli.plots import backend
+from mlcli.plots.render import Drawn, draw, plan_figures, preload
 
 SMALL_RUN = 20_000  # rows; a larger run's models are too bulky to send through a pipe
 
@@ -21,44 +23,53 @@ class Studio:
     def __init__(self, manner: Manner) -> None:
         self._manner = manner
         self._forks = CAN_FORK and jobs() > 1 and not manner.no_plots
-        self._waiting = Forked(self._load_and_wait) if self._forks else None
+        self._child = Forked(self._load_and_wait) if self._forks else None
 
-    def commission(self, result: Result, kinds: Sequence[str] | None) -> Callable[[], Figures]:
-        """Start drawing. The function returned waits for the files, and adds any notes."""
+    def commission(self, result: Result, kinds: Sequence[str] | None) -> Callable[[], Drawn]:
+        """Start drawing. The function returned waits for the files."""
         if self._manner.no_plots:
-            return dict
-        child = self._waiting
+            return lambda: Drawn({}, [])
+        if self._child is None:
+            return partial(self._draw_all, result, kinds)
         small = result.data is None or result.data.rows <= SMALL_RUN
-        if child is not None and small and "numba" not in sys.modules:
-            child.send((result, kinds))
-        elif self._forks:  # a new copy of this process has the models, and their compiled loops
-            self.close()
-            child = self._waiting = Forked(lambda _: self._draw_all(result, kinds))
-
-        def collect() -> Figures:
-            progress.begin("Drawing")
-            files, notes = child.result() if child else self._draw_all(result, kinds)
-            result.notes += [note for note in notes if note not in result.notes]
-            return files
-
-        return collect
+        if small and "numba" not in sys.modules:
+            self._child.send((result, kinds))
+        else:  # a new copy of this process has the models, and their compiled loops
+            self._child.close()
+            self._child = Forked(lambda _: self._draw_all(result, kinds))
+        return partial(_wait_for, self._child)
 
     def close(self) -> None:
-        if self._waiting is not None:
-            self._waiting.stop()
+        if self._child is not None:
+            self._child.close()
 
-    def _load_and_wait(self, receive: Callable[[], Any]) -> tuple[Figures, list[str]]:
-        preload()
+    def _load_and_wait(self, receive: Receive) -> Drawn:
+        load_matplotlib()
         return self._draw_all(*receive())
 
-    def _draw_all(self, result: Result, kinds: Sequence[str] | None) -> tuple[Figures, list[str]]:
+    def _draw_all(self, result: Result, kinds: Sequence[str] | None) -> Drawn:
+        progress.begin("Drawing")
         figures, notes = plan_figures(result, kinds)
         if figures:
-            preload()
-        workers = jobs() if self._forks else 1
-        manner = self._manner
-        done = forked_map(lambda job: draw(job, manner.image_format, manner.dpi), figures, workers)
+            load_matplotlib()
+        draw_one = partial(draw, image_format=self._manner.image_format, dpi=self._manner.dpi)
+        done = forked_map(draw_one, figures, jobs() if self._forks else 1)
         files = {name: content for drawn in done for name, content in drawn.files.items()}
-        return files, list(
-            dict.fromkeys([*notes, *(note for drawn in done for note in drawn.notes)])
-        )
+        notes += [note for drawn in done for note in drawn.notes]
+        return Drawn(files, list(dict.fromkeys(notes)))
+
+
+def load_matplotlib() -> None:
+    if "matplotlib" in sys.modules:
+        return
+    chosen = os.environ.get("MPLCONFIGDIR")
+    backend.start()
+    # With a read-only home it makes a temporary folder, for an exit handler that never runs here.
+    if os.environ.get("MPLCONFIGDIR") != chosen:
+        shutil.rmtree(os.environ["MPLCONFIGDIR"], ignore_errors=True)
+    preload()
+
+
+def _wait_for(child: Forked[Drawn]) -> Drawn:
+    progress.begin("Drawing")
+    return child.result()

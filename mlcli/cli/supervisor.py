@@ -5,32 +5,39 @@ A compiled loop does not notice Ctrl-C. The main thread, which only waits and dr
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
+from typing import NoReturn
 
 from mlcli.cli.terminal import complain, progress_bar
 from mlcli.core.errors import RunError, UserError
+from mlcli.output.draft import PREFIX, abandon_writing
 
 INTERRUPTED = 130
+INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM)
 PATIENCE = 1.0  # seconds before a progress bar appears
 
 on_interrupt: list[Callable[[], None]] = []
 
 
-def supervise(command: Callable[[], int], quiet: bool | None) -> int:
-    codes = []
+class _Worker(threading.Thread):
+    def __init__(self, command: Callable[[], int]) -> None:
+        super().__init__(daemon=True)
+        self._command = command
+        self.code, self.complaint = RunError.exit_code, ""
 
-    def work() -> None:
+    def run(self) -> None:
+        if hasattr(signal, "pthread_sigmask"):  # the processes that it starts inherit this
+            signal.pthread_sigmask(signal.SIG_BLOCK, INTERRUPTIONS)
         try:
-            codes.append(command())
+            self.code = self._command()
         except BaseException as error:
-            code, message = explain(error)
-            codes.append(code)
-            if message:
-                complain(message)
+            self.code, self.complaint = explain(error)
 
-    worker = threading.Thread(target=work, daemon=True)
+
+def supervise(command: Callable[[], int], quiet: bool | None) -> int:
+    worker = _Worker(command)
+    on_interrupt.clear()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         worker.start()
@@ -40,11 +47,10 @@ def supervise(command: Callable[[], int], quiet: bool | None) -> int:
         while worker.is_alive():
             worker.join(0.2)
     except KeyboardInterrupt:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        _clean_up()
-        complain("interrupted.")
-        return INTERRUPTED
-    return codes[0] if codes else RunError.exit_code
+        _end_at_once()
+    if worker.complaint:
+        complain(worker.complaint)
+    return worker.code
 
 
 def explain(error: BaseException) -> tuple[int, str]:
@@ -54,10 +60,12 @@ def explain(error: BaseException) -> tuple[int, str]:
             return error.exit_code, str(error)
         case BrokenPipeError():
             return 0, ""
+        case KeyboardInterrupt():
+            return INTERRUPTED, ""
         case MemoryError():
             return RunError.exit_code, "out of memory. Try fewer rows, features or --jobs."
         case OSError() if error.strerror:
-            place = str(error.filename or "").partition(".mlcli-")[0]
+            place = str(error.filename or "").partition(PREFIX)[0]
             return RunError.exit_code, f"{error.strerror}{f': {place}' if place else ''}."
     if os.environ.get("MLCLI_DEBUG"):
         import traceback
@@ -67,13 +75,13 @@ def explain(error: BaseException) -> tuple[int, str]:
     return RunError.exit_code, f"a bug in mlcli ({fault}). MLCLI_DEBUG=1 shows where."
 
 
-def _clean_up() -> None:
-    from mlcli.core.forks import stop_children
-
-    stop_children()
-    for action in on_interrupt:
-        action()
-    if "mlcli.output.folder" in sys.modules:
-        from mlcli.output.folder import abandon_writing
-
+def _end_at_once() -> NoReturn:
+    for interruption in INTERRUPTIONS:
+        signal.signal(interruption, signal.SIG_IGN)
+    try:
+        for action in on_interrupt:
+            action()
         abandon_writing()
+        complain("interrupted.")
+    finally:
+        os._exit(INTERRUPTED)  # with no flush: the command may be stuck writing to a full pipe

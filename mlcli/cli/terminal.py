@@ -20,34 +20,26 @@ class _ProgressBar:
         self._lock = threading.Lock()
         self._bar: Any = None
         self._over = False
+        # A process forked in the middle of an import would wait for that import for ever.
+        if hasattr(os, "register_at_fork"):
+            hold, release = self._lock.acquire, self._lock.release
+            os.register_at_fork(before=hold, after_in_parent=release, after_in_child=release)
 
     def show_while(self, worker: threading.Thread) -> None:
-        if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-            return
-        from rich import progress as parts
-        from rich.console import Console
-
-        columns = (parts.TextColumn("{task.description}"), parts.BarColumn())
-        bar = parts.Progress(
-            *(*columns, parts.TaskProgressColumn(), parts.TimeElapsedColumn()),
-            console=Console(stderr=True),
-            transient=True,
-            auto_refresh=False,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
-        task = bar.add_task("", total=None)
-        while worker.is_alive():
+        while _can_style() and worker.is_alive():
             with self._lock:
                 if self._over:
                     return
-                bar.tasks[0].total = progress.total if progress.done else None
-                bar.update(task, description=progress.stage, completed=progress.done)
-                if self._bar is None:
-                    self._bar = bar
-                    bar.start()
-                bar.refresh()
+                self._redraw()
             worker.join(0.1)
+
+    def _redraw(self) -> None:
+        bar = self._bar = self._bar or _new_bar()
+        task = bar.tasks[0]
+        task.total = progress.total if progress.done else None
+        bar.update(task.id, description=progress.stage, completed=progress.done)
+        bar.start()
+        bar.refresh()
 
     def finish(self) -> None:
         """Clear the bar for good, before anything else is printed."""
@@ -61,15 +53,38 @@ class _ProgressBar:
 progress_bar = _ProgressBar()
 
 
+def _new_bar() -> Any:
+    from rich import progress as parts
+    from rich.console import Console
+
+    bar = parts.Progress(
+        parts.TextColumn("{task.description}"),
+        parts.BarColumn(),
+        parts.TaskProgressColumn(),
+        parts.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=None)
+    return bar
+
+
+def _can_style() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def tell(notes: Iterable[str]) -> None:
     for note in notes:
         _say("note", "33", note)
 
 
-def complain(message: str, kind: str = "error") -> None:
+def complain(message: str, *, unmet: bool = False) -> None:
     if len(message) > LONGEST_MESSAGE:
         message = f"{message[: LONGEST_MESSAGE // 2]} ... {message[-LONGEST_MESSAGE // 2 :]}"
-    _say(kind, "1;31", message)
+    _say("unmet" if unmet else "error", "1;31", message)
 
 
 def _say(kind: str, colour: str, message: str) -> None:
@@ -80,7 +95,7 @@ def _say(kind: str, colour: str, message: str) -> None:
         text = textwrap.fill(
             text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
-        if not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
-            text = f"\x1b[{colour}m{kind}:\x1b[0m{text[len(kind) + 1 :]}"
-    with suppress(BrokenPipeError):
+    if _can_style() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{colour}m{kind}:\x1b[0m{text[len(kind) + 1 :]}"
+    with suppress(OSError):  # there is nowhere else to say it
         print(text, file=sys.stderr, flush=True)

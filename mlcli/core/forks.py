@@ -1,35 +1,42 @@
-"""Run a function in a copy of this process, for work that holds the interpreter's lock."""
+"""Run a function in a copy of this process, for work that holds the interpreter's lock.
 
+A copy has only the thread that made it, and any lock that another thread held stays held there.
+So fork between the stages of a run, when no other thread is at work.
+"""
+
+import ctypes
 import os
 import pickle
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from contextlib import ExitStack, closing, suppress
+from typing import Any, Generic, NoReturn, TypeVar
 
 from mlcli.core.errors import RunError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Receive = Callable[[], Any]
 
 CAN_FORK = sys.platform == "linux"  # elsewhere, system libraries may not survive a fork
-
-_children: set[int] = set()
+PR_SET_PDEATHSIG = 1
+MOST_TICKETS = 256  # a ticket is one byte
 
 
 class Forked(Generic[Outcome]):
     """`function` starts at once. It is given a function that waits for what `send` sends."""
 
-    def __init__(self, function: Callable[[Callable[[], Any]], Outcome]) -> None:
-        down, up = os.pipe(), os.pipe()
+    def __init__(self, function: Callable[[Receive], Outcome]) -> None:
+        (their_inbox, outbox), (inbox, their_outbox) = os.pipe(), os.pipe()
+        parent = os.getpid()
         self._process = os.fork()
         if self._process == 0:
-            _serve(function, down, up)
-        _children.add(self._process)
-        os.close(down[0])
-        os.close(up[1])
-        self._outbox, self._inbox = os.fdopen(down[1], "wb"), os.fdopen(up[0], "rb")
+            _serve(function, parent, their_inbox, their_outbox)
+        os.close(their_inbox)
+        os.close(their_outbox)
+        self._outbox, self._inbox = os.fdopen(outbox, "wb"), os.fdopen(inbox, "rb")
 
     def send(self, value: object) -> None:
         with suppress(BrokenPipeError):  # `result` reports it
@@ -40,27 +47,28 @@ class Forked(Generic[Outcome]):
         try:
             outcome: Outcome | Exception = pickle.load(self._inbox)
         except (EOFError, pickle.UnpicklingError):
-            raise RunError("a worker process ended without an answer.") from None
-        finally:
-            self.stop()
+            raise RunError("a worker process was killed, perhaps for lack of memory.") from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
-    def stop(self) -> None:
-        if self._process in _children:
-            _children.discard(self._process)
+    def close(self) -> None:
+        if self._inbox.closed:
+            return
+        with suppress(ProcessLookupError, ChildProcessError):
             os.kill(self._process, signal.SIGKILL)
-        for pipe in (self._outbox, self._inbox):
-            with suppress(OSError):
-                pipe.close()
+            os.waitpid(self._process, 0)
+        self._inbox.close()
+        with suppress(BrokenPipeError):
+            self._outbox.close()
 
 
 def forked_map(
     function: Callable[[Item], Outcome], items: Sequence[Item], processes: int
 ) -> list[Outcome]:
     """Apply `function` to each item, here and in copies of this process, keeping the order."""
-    if min(processes, len(items)) < 2 or len(items) > 256:
+    copies = min(processes, len(items)) - 1
+    if copies < 1 or len(items) > MOST_TICKETS:
         return [function(item) for item in items]
     tickets, dispenser = os.pipe()  # whoever is free takes the next byte
     os.write(dispenser, bytes(range(len(items))))
@@ -70,36 +78,34 @@ def forked_map(
         drawn = iter(lambda: os.read(tickets, 1), b"")
         return {ticket[0]: function(items[ticket[0]]) for ticket in drawn}
 
-    others = [Forked(work) for _ in range(min(processes, len(items)) - 1)]
-    done = work()
-    os.close(tickets)
-    for other in others:
-        done |= other.result()
+    with ExitStack() as stack:
+        stack.callback(os.close, tickets)
+        others = [stack.enter_context(closing(Forked(work))) for _ in range(copies)]
+        done = work()
+        for other in others:
+            done |= other.result()
     return [done[place] for place in range(len(items))]
 
 
-def stop_children() -> None:
-    for process in list(_children):
-        with suppress(ProcessLookupError):
-            os.kill(process, signal.SIGKILL)
-
-
-def _serve(
-    function: Callable[[Callable[[], Any]], object], down: tuple[int, int], up: tuple[int, int]
-) -> None:
+def _serve(function: Callable[[Receive], object], parent: int, inbox: int, outbox: int) -> NoReturn:
     try:
-        _children.clear()
-        # The user's pipes must close when the command ends, not when this process does.
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nowhere, stream)
-        os.close(down[1])
-        os.close(up[0])
-        with os.fdopen(down[0], "rb") as inbox, os.fdopen(up[1], "wb") as outbox:
+        _depend_on(parent)
+        with os.fdopen(inbox, "rb") as received, os.fdopen(outbox, "wb") as answer:
             try:
-                outcome = function(lambda: pickle.load(inbox))
+                outcome = function(lambda: pickle.load(received))
             except Exception as error:
+                error.add_note(traceback.format_exc())  # which pickling would drop
                 outcome = error
-            pickle.dump(outcome, outbox, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(outcome, answer, pickle.HIGHEST_PROTOCOL)
     finally:
         os._exit(0)
+
+
+def _depend_on(parent: int) -> None:
+    """Have the system kill this process when its parent ends, however that happens."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:
+        os._exit(0)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):  # only the parent speaks to the user
+        os.dup2(nowhere, stream)

@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 
+LONGEST_STEM = 55  # at four bytes a letter, a file's name still fits in 255
+
 
 def printable(text: str) -> str:
     """Spell out control characters, which would otherwise act on a terminal or break a figure."""
@@ -16,8 +18,12 @@ def printable(text: str) -> str:
 
 def file_stem(text: str) -> str:
     """A name that stays inside its folder on any system. Letters of every script are kept."""
-    stem = re.sub(r"[^\w.]+|\.{2,}", "-", unicodedata.normalize("NFC", text))
-    return stem.strip("-.")[:60] or "unnamed"
+    letters = unicodedata.normalize("NFC", text)
+    kept = (
+        each if unicodedata.category(each)[0] in "LMN" or each in "_." else "-" for each in letters
+    )
+    stem = re.sub(r"[-.]{2,}", "-", "".join(kept)).strip("-.")
+    return stem[:LONGEST_STEM].rstrip("-.") or "unnamed"
 
 
 def distinct_stems(labels: list[str]) -> dict[str, str]:

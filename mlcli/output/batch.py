@@ -17,8 +17,8 @@ class Line(NamedTuple):
     config: str
     name: str
     exit_code: int
-    seconds: float
     problems: list[str]
+    seconds: float = 0.0
     task: str | None = None
     best: str | None = None
     metric: str | None = None
@@ -43,17 +43,20 @@ def tally(lines: list[Line]) -> str:
 
 
 def summary_table(lines: list[Line], *, detailed: bool) -> Table:
-    records = []
-    for line in lines:
-        record = {
+    records = [
+        {
             "run": line.name,
             "status": line.status,
             "met": f"{line.met} of {line.required}" if line.required else "",
             "metric": line.metric or "",
             "score": "" if line.metric is None else line.score,
         }
-        more = {"best": line.best or "", "config": line.config, "out": line.out or ""}
-        records.append(record | (more | {"problems": " ".join(line.problems)} if detailed else {}))
+        for line in lines
+    ]
+    if detailed:
+        for record, line in zip(records, lines, strict=True):
+            record |= {"best": line.best or "", "config": line.config, "out": line.out or ""}
+            record["problems"] = " ".join(line.problems)
     return Table.of("summary", "", records)
 
 

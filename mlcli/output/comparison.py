@@ -7,7 +7,8 @@ import msgspec
 
 from mlcli.core.errors import UserError, unknown
 from mlcli.metrics.catalogue import METRICS
-from mlcli.output.saved_run import METRICS_FILE, damaged, read_json
+from mlcli.output.folder import METRICS_FILE
+from mlcli.output.saved_run import damaged, read_json
 from mlcli.output.table import Table, shown
 
 PARTS = ("test", "cv", "train")  # the most trustworthy first
@@ -24,6 +25,7 @@ class SavedRun(msgspec.Struct):
     data: dict[str, Any]
     models: list[SavedModel]
     best: str | None
+    baseline: dict[str, Any]
     splits: dict[str, str]
     config: dict[str, Any]
     versions: dict[str, str]
@@ -108,12 +110,11 @@ def gate(first: SavedRun, last: SavedRun, metric: str, allowed: float) -> Gate:
         raise UserError(f"--max-drop: {unknown('metric', name, METRICS)}")
     before, after = first.leader.metrics, last.leader.metrics
     # Training scores can gate only tasks that have nothing better, such as clustering.
-    fair = PARTS if set(before) | set(after) == {"train"} else PARTS[:2]
+    fair = PARTS[:2] if first.baseline else PARTS
     shared = [each for each in ([part] if part else fair) if each in before and each in after]
     if not shared:
-        raise UserError(
-            f"--max-drop: the runs do not both have {part or 'test scores, or both cv'} scores."
-        )
+        wanted = f"{part} scores" if part else "test scores, nor both cv scores"
+        raise UserError(f"--max-drop: the runs do not both have {wanted}.")
     earlier, later = before[shared[0]].get(name), after[shared[0]].get(name)
     if earlier is None or name not in after[shared[0]]:
         raise UserError(f"--max-drop: the runs do not both have {shared[0]}.{name}.")
@@ -133,7 +134,7 @@ def _change(first: Any, last: Any, sign: int) -> str:
 def _describe(run: SavedRun) -> dict[str, Any]:
     settings = {key: value for key, value in run.config.items() if key not in ("name", "models")}
     data = {key: run.data.get(key) for key in ("rows", "target", "features", "classes")}
-    models = {model["label"]: model for model in run.config.get("models", [])}
+    models = {model.get("label"): model for model in run.config.get("models", [])}
     data["sha256"] = str(run.data.get("sha256"))[:12]
     settings["data"] = settings.get("data", {}) | data
     versions = {name: run.versions.get(name) for name in ("mlcli", "numpy")}

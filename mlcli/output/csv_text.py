@@ -13,7 +13,7 @@ from mlcli.experiment.rows import Column
 
 DIGITS = 7
 BLOCK_CELLS = 100_000
-GUARD_NOTE = "In the CSV files, text that a spreadsheet would run as a formula has a ' in front."
+GUARD_NOTE = "In CSV, text that a spreadsheet would run as a formula has a ' in front."
 
 _FORMULA = re.compile(rf"(?![+-]\Z)(?!{NUMBER}\Z)[=+\-@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]|\A | \Z')

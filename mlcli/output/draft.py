@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import threading
 import time
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from typing import Self
 PREFIX = ".mlcli-draft-"
 ABANDONED_AFTER = 60  # seconds, and only if its process has gone too
 
+publishing = threading.Lock()  # Ctrl-C waits for this
 _open_drafts: set[Path] = set()
 
 
@@ -25,8 +27,9 @@ class Draft:
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(self.path.parent)
-        _open_drafts.add(self.path)
-        self.path.mkdir()
+        with publishing:
+            self.path.mkdir()
+            _open_drafts.add(self.path)
         self._held.enter_context(locked(self.path))
         return self
 
@@ -49,9 +52,12 @@ class Draft:
         self._held.close()
 
 
-def discard_open_drafts() -> None:
+def abandon_writing() -> None:
+    """Let any publishing finish, allow no more, and remove the drafts."""
+    publishing.acquire()
     for path in list(_open_drafts):
-        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):  # renamed first, so that no more files arrive in it
+            shutil.rmtree(path.rename(f"{path}-abandoned"))
 
 
 def checksum(path: Path) -> str:

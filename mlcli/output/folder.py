@@ -2,7 +2,8 @@
 
 A new folder is one rename. An existing one may hold the user's files too, so its contents are
 replaced instead: the finished draft is renamed into it as a pending change, and then applied file
-by file. If that is cut short, the next command to open the folder completes it.
+by file. If that is cut short, the next command to open the folder completes it. While it holds
+files of two different runs it has no metrics.json, so that no script takes them for one.
 
 A manifest lists the files that mlcli wrote, with checksums. One edited since is the user's.
 """
@@ -10,23 +11,21 @@ A manifest lists the files that mlcli wrote, with checksums. One edited since is
 import itertools
 import json
 import os
-import shutil
-import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from mlcli.core.errors import RunError, UserError, listing
-from mlcli.output.draft import Draft, checksum, discard_open_drafts, locked
+from mlcli.output.draft import Draft, checksum, locked, publishing
 
 OUTPUTS = Path("outputs")
 LATEST = "latest"
+INDEX_FILE = "index.html"
+METRICS_FILE = "metrics.json"
 MANIFEST = ".mlcli.json"
 PENDING = ".mlcli-pending"
-
-publishing = threading.Lock()  # Ctrl-C waits for this
 
 
 class Manifest(NamedTuple):
@@ -48,17 +47,15 @@ class Destination:
 
     def check(self, names: list[str]) -> None:
         """Refuse now, before the work, what publishing would refuse after it."""
-        start = self.folder.parent if self.numbered else self.folder
-        existing = next(path for path in (start, *start.parents) if os.path.lexists(path))
-        if not existing.is_dir():
-            raise UserError(f"cannot write to {self.folder}: {existing} is not a folder.")
-        if not os.access(existing, os.W_OK | os.X_OK):
-            raise RunError(
-                f"cannot write to {existing}: it is read-only. Choose another with --out."
-            )
+        check_writable(self.folder.parent if self.numbered else self.folder)
         if not self.numbered:
-            finish_interrupted(self.folder)
-            self.refuse_clashes(self.folder, names)
+            with self.lock():
+                _apply_pending(self.folder)
+                self.refuse_clashes(self.folder, names)
+
+    def lock(self) -> AbstractContextManager[bool]:
+        """The folder itself may not exist yet, so it is its parent that is locked."""
+        return locked(self.folder.parent if self.numbered else self.folder.resolve().parent)
 
     def own_files(self, folder: Path) -> dict[str, str]:
         """The files in `folder` that mlcli wrote, unchanged, and that are not being read now."""
@@ -66,7 +63,7 @@ class Destination:
         return {
             name: written
             for name, written in read_manifest(folder).files.items()
-            if (path := folder / name).name == name and path.is_file() and not path.is_symlink()
+            if (path := folder / name).is_file() and not path.is_symlink()
             if path.resolve() not in inputs and checksum(path) == written
         }
 
@@ -83,6 +80,16 @@ class Destination:
             )
 
 
+def check_writable(folder: Path) -> None:
+    existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not existing.is_dir():
+        raise UserError(f"cannot write to {folder}: {existing} is not a folder.")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise RunError(
+            f"cannot write to {existing.resolve()}: it is read-only. Choose another --out."
+        )
+
+
 def publish(
     draft: Draft,
     destination: Destination,
@@ -91,20 +98,14 @@ def publish(
     late_names: tuple[str, ...] = (),
 ) -> Path:
     """Move the draft into place. `finish` first adds `late_names`, which mention the folder."""
-    with locked(destination.folder.resolve().parent), publishing:
+    with destination.lock(), publishing:
         names = [*draft.checksums, *late_names]
         folder = _choose_folder(destination, identity, names)
-        before = read_manifest(folder)
-        keeps = destination.adding or destination.numbered
-        own = destination.own_files(folder)
-        kept = {
-            name: written
-            for name, written in before.files.items()
-            if keeps and name not in names and (folder / name).is_file()
-        }
-        finish(folder, list(kept))
-        obsolete = () if keeps else tuple(name for name in own if name not in draft.checksums)
-        manifest = Manifest(identity or before.identity, kept | draft.checksums, obsolete)
+        manifest = _what_remains(destination, folder, names)
+        finish(folder, list(manifest.files))
+        manifest = Manifest(
+            identity or manifest.identity, manifest.files | draft.checksums, manifest.obsolete
+        )
         (draft.path / MANIFEST).write_text(json.dumps(manifest._asdict()))
         draft.release()
         if folder.is_dir():
@@ -115,23 +116,37 @@ def publish(
     return folder
 
 
+def _what_remains(destination: Destination, folder: Path, names: list[str]) -> Manifest:
+    """What becomes of the files that mlcli wrote earlier and that `names` do not replace."""
+    before = read_manifest(folder)
+    others = {name: at for name, at in before.files.items() if name not in names}
+    if destination.adding or destination.numbered:  # the run is the same, so they still hold
+        kept = {name: at for name, at in others.items() if (folder / name).is_file()}
+        return Manifest(before.identity, kept)
+    return Manifest(
+        obsolete=tuple(name for name in destination.own_files(folder) if name in others)
+    )
+
+
 def read_manifest(folder: Path) -> Manifest:
     try:
         saved = json.loads((folder / MANIFEST).read_bytes())
-        return Manifest(saved["identity"], dict(saved["files"]), tuple(saved["obsolete"]))
-    except (OSError, ValueError, LookupError, TypeError):
+        files = {name: at for name, at in saved["files"].items() if Path(name).name == name}
+        obsolete = tuple(name for name in saved["obsolete"] if Path(name).name == name)
+        return Manifest(saved["identity"], files, obsolete)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Manifest()
 
 
 def finish_interrupted(folder: Path) -> None:
     if (folder / PENDING).is_dir():
-        with locked(folder.resolve().parent):
+        with Destination(folder).lock():
             _apply_pending(folder)
 
 
 def link_latest(folder: Path) -> None:
     """Point outputs/latest at a run, if there is an outputs/ and the system allows links."""
-    latest, link = OUTPUTS / LATEST, OUTPUTS / f".{LATEST}-{os.getpid()}"
+    latest, link = OUTPUTS / LATEST, OUTPUTS / f".{LATEST}-{os.urandom(6).hex()}"
     if latest.is_symlink() or not latest.exists():
         with suppress(OSError), publishing:
             link.symlink_to(os.path.relpath(folder.resolve(), OUTPUTS.resolve()), True)
@@ -146,7 +161,7 @@ def _choose_folder(destination: Destination, identity: str | None, names: list[s
         return wanted
     numbered = (wanted.with_name(f"{wanted.name}-{number}") for number in itertools.count(2))
     for folder in itertools.chain([wanted], numbered):
-        if folder.name == LATEST or folder.is_symlink():
+        if folder.name in (LATEST, INDEX_FILE) or folder.is_symlink():
             continue
         _apply_pending(folder)
         if not folder.exists():
@@ -158,17 +173,14 @@ def _choose_folder(destination: Destination, identity: str | None, names: list[s
 
 def _apply_pending(folder: Path) -> None:
     pending = folder / PENDING
-    if not pending.is_dir():
+    if pending.is_symlink() or not pending.is_dir():
         return
-    manifest = read_manifest(pending)
-    for name in manifest.obsolete:
-        (folder / Path(name).name).unlink(missing_ok=True)
-    for path in sorted(pending.iterdir(), key=lambda path: path.name == MANIFEST):
-        path.replace(folder / path.name)
-    shutil.rmtree(pending)
-
-
-def abandon_writing() -> None:
-    """Let any publishing finish, allow no more, and remove the drafts."""
-    publishing.acquire()
-    discard_open_drafts()
+    names = [path.name for path in pending.iterdir()]
+    change = read_manifest(pending)
+    if METRICS_FILE in names and change.identity not in ("", read_manifest(folder).identity):
+        (folder / METRICS_FILE).unlink(missing_ok=True)
+    for name in change.obsolete:
+        (folder / name).unlink(missing_ok=True)
+    for name in sorted(names, key=lambda name: (name == METRICS_FILE, name == MANIFEST)):
+        (pending / name).replace(folder / name)
+    pending.rmdir()

@@ -1,5 +1,6 @@
 """Self-contained HTML pages: a run's report, and the index of a batch."""
 
+import re
 import shlex
 from base64 import b64encode
 from functools import cache
@@ -11,31 +12,34 @@ import jinja2
 from mlcli.core.text import printable
 from mlcli.experiment.result import Result
 from mlcli.output.account import account
+from mlcli.output.batch import Line, tally
 from mlcli.output.headline import headline, setting
 from mlcli.output.save import CONFIG_FILE, config_text
-from mlcli.output.table import Table
+from mlcli.output.table import Table, shown
 
-IMAGE_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}  # the later one is preferred
+FIGURE_TYPES = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": None}  # None: only linked
 MOST_ROWS = 200
+WIDE = 8.5  # inches; a figure wider than this would be illegible in half a page
 
 
 class Picture(NamedTuple):
     name: str
     address: str
+    inches: float
 
-
-def is_image(name: str) -> bool:
-    return Path(name).suffix in IMAGE_TYPES
+    @property
+    def wide(self) -> bool:
+        return self.inches > WIDE
 
 
 def run_report(
     result: Result, files: dict[str, bytes], folder: Path, versions: dict[str, str]
 ) -> bytes:
+    """Of two `files` that show the same figure, the later is used."""
     pictures = {
-        Path(name).stem: Picture(name, f"data:{kind};base64,{b64encode(content).decode()}")
-        for suffix, kind in IMAGE_TYPES.items()
-        for name, content in files.items()
-        if name.endswith(suffix)
+        Path(name).stem: Picture(name, f"data:{kind};base64,{b64encode(at).decode()}", _inches(at))
+        for name, at in files.items()
+        if (kind := FIGURE_TYPES.get(Path(name).suffix))
     }
     blocks = account(result, brief=False)
     # The figures go after the first table, which holds the scores.
@@ -46,7 +50,8 @@ def run_report(
         headline=headline(result),
         setting=setting(result),
         leading=blocks[:lead],
-        pictures=list(pictures.values()),
+        pictures=sorted(pictures.values(), key=lambda picture: picture.wide),
+        linked=[name for name in files if not FIGURE_TYPES.get(Path(name).suffix)],
         following=blocks[lead:],
         command=shlex.join(["mlcli", result.task, str(folder / CONFIG_FILE)]),
         config=config_text(result),
@@ -54,9 +59,17 @@ def run_report(
     )
 
 
-def batch_index(title: str, table: Table, links: list[str | None]) -> bytes:
-    """`links` has, for each row, the relative address of that run's report or folder."""
-    return _render("index.html", title=title, table=table, links=links)
+def batch_index(lines: list[Line], links: list[str | None]) -> bytes:
+    """`links` has, for each line, the relative address of that run's report or scores."""
+    return _render("index.html", tally=tally(lines), runs=list(zip(lines, links, strict=True)))
+
+
+def _inches(image: bytes) -> float:
+    """The width of a PNG or SVG figure."""
+    if image.startswith(b"\x89PNG") and (density := re.search(rb"(?s)pHYs(.{4})", image)):
+        return int.from_bytes(image[16:20]) / (int.from_bytes(density[1]) * 0.0254)
+    points = re.search(rb'<svg [^>]*?width="([0-9.]+)pt"', image)
+    return float(points[1]) / 72 if points else WIDE
 
 
 def _render(template: str, **values: Any) -> bytes:
@@ -70,5 +83,5 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
-    templates.filters["printable"] = printable
+    templates.filters.update(printable=printable, shown=shown)
     return templates

@@ -4,6 +4,8 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +20,10 @@ from mlcli.experiment.views import run_view
 from mlcli.output.account import file_tables
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.draft import Draft
-from mlcli.output.folder import Destination, link_latest, publish
-from mlcli.output.saved_run import FORMAT, METRICS_FILE, json_text
+from mlcli.output.folder import METRICS_FILE, Destination, link_latest, publish
+from mlcli.output.saved_run import FORMAT, json_text
 from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
+from mlcli.plots.render import Drawn
 
 CONFIG_FILE = "config.yaml"
 REPORT_FILE = "report.html"
@@ -30,22 +33,21 @@ LIBRARIES = ("numpy", "pandas", "scipy", "numba", "matplotlib")
 Figures = dict[str, bytes]  # by file name
 
 
-def save_run(run: Run, destination: Destination, figures: Callable[[], Figures]) -> dict[str, Any]:
-    """Write everything, and return what metrics.json holds. `figures` waits for the drawing."""
+def save_run(run: Run, destination: Destination, drawing: Callable[[], Drawn]) -> dict[str, Any]:
+    """Write everything, and return what metrics.json holds. `drawing` waits for the figures."""
     result = run.result
     with destination.new_draft() as draft:
         _write_tables(draft, run)
-        draft.write(CONFIG_FILE, config_text(result).encode())
         if run.piped is not None:
             draft.write(PIPED_FILE, run.piped)
-        drawn = figures()
-        saved, arrays = pack_result(result)
-        draft.write(RESULT_FILE, saved)
-        np.savez(draft.path / ARRAYS_FILE, allow_pickle=False, **arrays)
-        draft.adopt(ARRAYS_FILE)
+            result.config["data"]["source"] = PIPED_FILE
+        draft.write(CONFIG_FILE, config_text(result).encode())
+        versions, drawn = _versions(), drawing()
+        result.notes += [note for note in drawn.notes if note not in result.notes]
+        _write_models(draft, result)
         head = {"format": FORMAT, "task": result.task, "name": result.name, "out": ""}
-        document = head | run_view(result) | {"config": result.config, "versions": _versions()}
-        folder = _publish(draft, destination, _identity(result), result, drawn, document)
+        document = head | run_view(result) | {"config": result.config, "versions": versions}
+        folder = _publish(draft, destination, _identity(result), result, drawn.files, document)
     link_latest(folder)
     return document
 
@@ -85,11 +87,12 @@ def _publish(
 
     def finish(folder: Path, kept: list[str]) -> None:
         if figures:
-            from mlcli.output.report import is_image, run_report
+            from mlcli.output.report import FIGURE_TYPES, run_report
 
-            earlier = {name: (folder / name).read_bytes() for name in kept if is_image(name)}
+            earlier = [folder / name for name in kept if Path(name).suffix in FIGURE_TYPES]
+            shown = {path.name: path.read_bytes() for path in earlier} | figures
             draft.write(
-                REPORT_FILE, run_report(result, earlier | figures, folder, document["versions"])
+                REPORT_FILE, run_report(result, shown, folder, document.get("versions", {}))
             )
         document["out"] = str(folder)
         document["files"] = sorted({*kept, *draft.checksums, METRICS_FILE})
@@ -112,6 +115,13 @@ def _write_tables(draft: Draft, run: Run) -> None:
         run.result.notes.append(GUARD_NOTE)
 
 
+def _write_models(draft: Draft, result: Result) -> None:
+    text, arrays = pack_result(result)
+    draft.write(RESULT_FILE, text)
+    np.savez(draft.path / ARRAYS_FILE, allow_pickle=False, **arrays)
+    draft.adopt(ARRAYS_FILE)
+
+
 def _identity(result: Result) -> str:
     """The same for runs that give the same numbers, wherever their data lies."""
     config: dict[str, Any] = result.config | {"plots": None}
@@ -121,8 +131,12 @@ def _identity(result: Result) -> str:
     return hashlib.sha256(json.dumps([__version__, config]).encode()).hexdigest()
 
 
+@cache
 def _versions() -> dict[str, str]:
-    """Of the libraries that this run used."""
-    used = {name: sys.modules[name] for name in LIBRARIES if name in sys.modules}
-    libraries = {name: getattr(module, "__version__", "") for name, module in used.items()}
-    return {"mlcli": __version__, "python": sys.version.split()[0]} | libraries
+    """Read from the names of the installed records, which is far quicker than opening them."""
+    versions = {"mlcli": __version__, "python": sys.version.split()[0]}
+    for library in LIBRARIES:
+        if (spec := find_spec(library)) and spec.origin:
+            for record in Path(spec.origin).parents[1].glob(f"{library}-*.dist-info"):
+                versions[library] = record.stem.removeprefix(f"{library}-")
+    return versions

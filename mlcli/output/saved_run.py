@@ -1,24 +1,29 @@
 """Find a saved run, and read its JSON files."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 from mlcli.core.errors import UserError, unknown
-from mlcli.output.folder import OUTPUTS, finish_interrupted
+from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted
 
 FORMAT = 1
-METRICS_FILE = "metrics.json"
 
 
 def is_run(given: str) -> bool:
-    return Path(given).is_dir() or Path(given).name == METRICS_FILE
+    path = Path(given)
+    return (
+        path.is_dir() or path.name == METRICS_FILE or (path.parent == OUTPUTS and not path.exists())
+    )
 
 
 def find_run(given: str) -> Path:
     """The folder of a run, given by its path or by its name under outputs/."""
     path = Path(given).parent if Path(given).name == METRICS_FILE else Path(given)
     for folder in (path, OUTPUTS / path):
+        if folder.name == LATEST and folder.is_symlink():  # it will soon point elsewhere
+            folder = Path(os.path.relpath(folder.resolve()))
         finish_interrupted(folder)
         if (folder / METRICS_FILE).is_file():
             return folder
@@ -28,11 +33,21 @@ def find_run(given: str) -> Path:
     raise UserError(unknown("run", given, runs))
 
 
+def short_names(folders: list[Path]) -> list[str]:
+    """The shortest kind of name that tells the runs apart."""
+    for names in ([folder.resolve().name for folder in folders], list(map(str, folders))):
+        if len(set(names)) == len(folders):
+            return names
+    return [f"{folder} ({place})" for place, folder in enumerate(folders, start=1)]
+
+
 def read_json(folder: Path, name: str) -> dict[str, Any]:
     try:
         document = json.loads((folder / name).read_bytes())
     except FileNotFoundError:
         raise damaged(folder, f"{name} is missing") from None
+    except OSError as error:
+        raise UserError(f"cannot read {folder / name}: {error.strerror}.") from None
     except (ValueError, RecursionError):
         raise damaged(folder, f"{name} is not valid JSON") from None
     version = document.get("format") if isinstance(document, dict) else None

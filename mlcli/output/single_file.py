@@ -1,5 +1,6 @@
 """Write one file that the user named, whole or not at all."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,4 +15,6 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
     path = path.resolve()
     with Draft(path.parent) as draft:
         draft.write(path.name, content)
+        if path.exists():  # a private file stays private
+            shutil.copymode(path, draft.path / path.name)
         (draft.path / path.name).replace(path)

@@ -6,45 +6,54 @@ In the JSON, a map with the key "$" stands for an array, a model or a number tha
 
 import json
 import math
-import zipfile
-from dataclasses import asdict
+import zlib
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from mlcli.algorithms.catalogue import find_model, identify
 from mlcli.algorithms.model import Context, Model
 from mlcli.core.arrays import Array
-from mlcli.core.errors import UserError
 from mlcli.experiment.recipes import plain
 from mlcli.experiment.result import Result
 from mlcli.output.saved_run import FORMAT, damaged, read_json
 
 RESULT_FILE = "result.json"
 ARRAYS_FILE = "arrays.npz"
+SEAL = "seal"
 
 
 def pack_result(result: Result) -> tuple[bytes, dict[str, Array]]:
     packer = _Packer()
     packed = packer.pack(result)
     document = {"format": FORMAT, "contexts": packer.contexts, "result": packed}
-    return json.dumps(document, separators=(",", ":"), allow_nan=False).encode(), packer.arrays
+    text = json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
+    return text, packer.arrays | {SEAL: seal(text)}
 
 
 def load_result(folder: Path) -> Result:
     document = read_json(folder, RESULT_FILE)
     try:
-        with np.load(folder / ARRAYS_FILE, allow_pickle=False) as arrays:
-            unpacker = _Unpacker(arrays, document["contexts"])
-            values = unpacker.unpack(document["result"])
+        with NpzFile(folder / ARRAYS_FILE, allow_pickle=False) as arrays:
+            if arrays[SEAL] != seal((folder / RESULT_FILE).read_bytes()):
+                raise ValueError(f"{RESULT_FILE} was edited, or {ARRAYS_FILE} is another run's")
+            values = _Unpacker(arrays, document["contexts"]).unpack(document["result"])
         return msgspec.convert(values, Result, dec_hook=_already_built)
-    except (
-        *(OSError, EOFError, LookupError, TypeError, ValueError, RecursionError),
-        *(zipfile.BadZipFile, msgspec.ValidationError, UserError),
-    ) as error:
+    except FileNotFoundError:
+        raise damaged(folder, f"{ARRAYS_FILE} is missing") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # each library has its own errors for bytes that it did not write
         raise damaged(folder, f"its saved models cannot be read ({error})") from None
+
+
+def seal(text: bytes) -> Array:
+    """Kept with the arrays, whose archive has checksums of its own, to vouch for the JSON."""
+    return np.array(zlib.crc32(text.strip()), dtype=np.uint32)
 
 
 def _already_built(wanted: type, value: Any) -> Any:
@@ -85,7 +94,7 @@ class _Packer:
     def _pack_model(self, model: Model) -> dict[str, Any]:
         if id(model.context) not in self._places:
             self._places[id(model.context)] = len(self.contexts)
-            self.contexts.append(self.pack(asdict(model.context)))
+            self.contexts.append(self.pack(asdict(replace(model.context, fold_of_row=None))))
         task, name = identify(type(model))
         return {
             "$": "model",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mlcli.cli import flags
-from mlcli.cli.flags import Flag
+from mlcli.cli.flags import Choices, Flag
 
 
 class Argument(NamedTuple):
@@ -11,6 +11,12 @@ class Argument(NamedTuple):
     help: str
     several: bool = False
     optional: bool = False
+    choices: Choices = list
+
+    @property
+    def usage(self) -> str:
+        name = self.name.upper() + "..." * self.several
+        return f"[{name}]" if self.optional else name
 
 
 class Command(NamedTuple):
@@ -25,7 +31,21 @@ class Command(NamedTuple):
         return [flag for section in self.flags.values() for flag in section]
 
 
-SOURCE = Argument("source", "A data file, - for standard input, a YAML config, or a bundled name")
+def _sources() -> list[str]:
+    from mlcli.data.bundled import BUNDLED
+    from mlcli.experiment.sources import exercises
+
+    return [*BUNDLED, *exercises()]
+
+
+def _showable() -> list[str]:
+    return [*_sources(), *flags.model_names() - {"all"}, "schema"]
+
+
+SOURCE = Argument(
+    "source", "A data file, - for standard input, a YAML config or a bundled name", choices=_sources
+)
+LISTS = ("models", "datasets", "exercises", "plots", "metrics")
 FIGURES = [flags.PLOT, flags.PLANE, flags.NO_PLOTS, *flags.IMAGES]
 OUTPUT = [flags.OUT, flags.FORMAT, flags.JOBS, flags.QUIET]
 
@@ -76,8 +96,8 @@ COMMANDS = {
     ),
     "plot": Command(
         "plot",
-        "Redraw a run, overlay runs' cost curves, or picture data or a function.",
-        [Argument("source", "Runs; or one data file, config, bundled name or function", True)],
+        "Redraw or overlay runs, or picture data or a function.",
+        [SOURCE._replace(help="Runs; or a data file, config, data set or function", several=True)],
         {
             "Figures": [flags.PLOT, flags.PLANE, *flags.IMAGES, flags.PARAM, flags.SET],
             "Columns": flags.COLUMNS,
@@ -95,7 +115,7 @@ COMMANDS = {
     "run": Command(
         "batch",
         "Run many configs, and print one summary.",
-        [Argument("path", "Configs, folders of them, or exercises", True)],
+        [Argument("path", "Configs, folders of them, or exercises", True, choices=_sources)],
         {
             "Every config": [flags.REQUIRE, flags.SET, flags.SEED, flags.NO_PLOTS, *flags.IMAGES],
             "Output": [
@@ -147,14 +167,18 @@ COMMANDS = {
     "list": Command(
         "listing",
         "List the models, data sets, exercises, plots or metrics.",
-        [Argument("what", "models, datasets, exercises, plots or metrics", optional=True)],
+        [Argument("what", f"One of {', '.join(LISTS)}", optional=True, choices=lambda: LISTS)],
         {"Options": [flags.FORMAT]},
         ["", "exercises"],
     ),
     "show": Command(
         "show",
-        "Show a model's options, a file's columns, an exercise's YAML or the config schema.",
-        [Argument("name", "A model, data file, data set, exercise or function, or schema")],
+        "Show a model's options, a file's columns or an exercise's YAML.",
+        [
+            Argument(
+                "name", "A model, file, data set, exercise, function or schema", choices=_showable
+            )
+        ],
         {"Options": [flags.FORMAT], "Reading": flags.READING},
         ["svm", "export.csv", "iris-tree > mine.yaml", "schema > mlcli.schema.json"],
     ),

@@ -1,13 +1,23 @@
 """compare: runs side by side, and a gate against getting worse."""
 
 import math
+from pathlib import Path
 
 from mlcli.cli import display, terminal
 from mlcli.cli.flags import Given
-from mlcli.cli.given import pairs, read_manner
-from mlcli.core.errors import UNMET, UserError
-from mlcli.output.comparison import cautions, differences_table, gate, read_run, scores_table
-from mlcli.output.saved_run import find_run
+from mlcli.cli.given import Manner, pairs, read_manner
+from mlcli.core.errors import UNMET, UserError, listing
+from mlcli.core.text import value_label
+from mlcli.output.comparison import (
+    Gate,
+    SavedRun,
+    cautions,
+    differences_table,
+    gate,
+    read_run,
+    scores_table,
+)
+from mlcli.output.saved_run import find_run, short_names
 from mlcli.output.table import Block, Table, shown
 
 
@@ -16,37 +26,45 @@ def run(command: str, given: Given) -> int:
     if len(given["run"]) < 2:
         raise UserError("compare needs two runs or more.")
     folders = [find_run(name) for name in given["run"]]
-    names = [folder.resolve().name for folder in folders]
-    if len(set(names)) < len(names):
-        names = [f"{place} {folder}" for place, folder in enumerate(folders, start=1)]
-    runs = dict(zip(names, map(read_run, folders), strict=True))
-    first, last = runs[names[0]], runs[names[-1]]
-    gates = [gate(first, last, name, _allowance(text)) for name, text in pairs(given, "max_drop")]
+    saved = [read_run(folder) for folder in folders]
+    runs = dict(zip(short_names(folders), saved, strict=True))
+    limits = {metric: _allowance(text) for metric, text in pairs(given, "max_drop")}
+    gates = [gate(saved[0], saved[-1], metric, allowed) for metric, allowed in limits.items()]
+    _present(folders, runs, gates, manner)
+    unmet = [each for each in gates if not each.met]
+    for each in unmet:
+        change = f"{each.metric} went from {shown(each.first)} to {shown(each.last)}"
+        terminal.complain(f"{change}; {each.allowed:g} worse is allowed.", unmet=True)
+    return UNMET if unmet else 0
 
+
+def _present(
+    folders: list[Path], runs: dict[str, SavedRun], gates: list[Gate], manner: Manner
+) -> None:
     scores, differences, notes = scores_table(runs), differences_table(runs), cautions(runs)
+    verdicts = [each._asdict() for each in gates]
     blocks: list[Block] = [
         scores,
         differences if differences.rows else "The settings are the same.",
     ]
     if gates:
-        blocks.append(Table.of("gates", "Gates", [each._asdict() for each in gates]))
+        blocks.append(Table.of("gates", "Gates", verdicts))
     document = {
         "runs": list(map(str, folders)),
         "scores": {row[0]: [None if at == "" else at for at in row[1:-1]] for row in scores.rows},
         "differences": {row[0]: row[1:] for row in differences.rows},
-        "gates": [each._asdict() for each in gates],
+        "gates": verdicts,
         "notes": notes,
     }
-    flat = Table("", "", scores.header, scores.rows + [[*row, ""] for row in differences.rows])
-    display.emit(manner, " against ".join(reversed(names)), blocks, document, flat, notes)
+    settings = [[key, *map(_flat, values), ""] for key, *values in differences.rows]
+    flat = Table("", "", ["what", *scores.header[1:]], scores.rows + settings)
+    *earlier, last = runs
+    display.emit(manner, f"{last} against {listing(earlier)}", blocks, document, flat, notes)
     terminal.tell([] if manner.quiet else notes)
-    for each in gates:
-        if not each.met:
-            change = f"went from {shown(each.first)} to {shown(each.last)}"
-            terminal.complain(
-                f"{each.metric} {change}; {each.allowed:g} worse is allowed.", "unmet"
-            )
-    return 0 if all(each.met for each in gates) else UNMET
+
+
+def _flat(setting: object) -> object:
+    return value_label(setting) if isinstance(setting, list | bool) else setting
 
 
 def _allowance(text: object) -> float:

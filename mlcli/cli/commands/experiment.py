@@ -1,23 +1,26 @@
 """regress, classify, cluster, reduce and prepare."""
 
+from pathlib import Path
+
 from mlcli.cli import display, terminal
 from mlcli.cli.conduct import Finished, conduct
 from mlcli.cli.flags import Given
 from mlcli.cli.given import Manner, read_manner, read_overrides
-from mlcli.core.errors import UNMET, count, listing
-from mlcli.core.text import file_stem
+from mlcli.core.errors import UNMET, count
+from mlcli.core.text import distinct_stems
 from mlcli.experiment.config import Experiment
 from mlcli.experiment.overrides import apply_overrides
 from mlcli.experiment.sources import experiments_from
 from mlcli.output.account import account
-from mlcli.output.csv_text import CsvWriter
 from mlcli.output.folder import OUTPUTS
 from mlcli.output.headline import headline, setting
 from mlcli.output.markdown import markdown
+from mlcli.output.save import REPORT_FILE
 from mlcli.output.saved_run import json_text
 from mlcli.output.score_tables import metrics_table
+from mlcli.output.table import Table
 
-NOT_TABLES = (".png", ".svg", ".pdf", ".html")
+FOR_PEOPLE = (".png", ".svg", ".pdf", ".html")
 MAIN_TABLES = (
     "predictions.csv",
     "embedding.csv",
@@ -26,47 +29,59 @@ MAIN_TABLES = (
     "test.csv",
     "metrics.json",
 )
+ROOM_FOR_NAMES = 52
 
 
 def run(command: str, given: Given) -> int:
-    return run_experiments(command, given, experiments_from(given["source"]))
+    return run_experiments(command, given, experiments_from(given["source"]), task=command)
 
 
-def run_experiments(command: str, given: Given, experiments: list[Experiment]) -> int:
+def run_experiments(
+    command: str, given: Given, experiments: list[Experiment], task: str | None
+) -> int:
+    """There are several experiments if a config has variants. With no `task`, it is theirs."""
     manner, overrides = read_manner(given), read_overrides(command, given)
-    experiments = [
-        apply_overrides(each, given.get("task", command), overrides) for each in experiments
+    experiments = [apply_overrides(each, task, overrides) for each in experiments]
+    runs = [
+        conduct(experiment, manner, folder, numbered=manner.folder is None)
+        for experiment, folder in zip(experiments, _folders(experiments, manner), strict=True)
     ]
-    several = len(experiments) > 1  # a config's variants
-    runs = []
-    for experiment in experiments:
-        folder = manner.folder or OUTPUTS
-        if several and manner.folder:
-            folder /= file_stem(str(experiment.name))
-        runs.append(conduct(experiment, manner, folder, numbered=manner.folder is None))
-    if manner.format == "json":
-        display.write(json_text([each.document for each in runs] if several else runs[0].document))
+    _print_for_programs(runs, manner)
     for finished in runs:
-        present(finished, manner, named=several)
-    return max((code for finished in runs for code, _ in finished.faults), default=0)
+        _present(finished, manner, named=len(runs) > 1)
+    return max(finished.exit_code for finished in runs)
 
 
-def present(finished: Finished, manner: Manner, *, named: bool) -> None:
+def _folders(experiments: list[Experiment], manner: Manner) -> list[Path]:
+    if manner.folder is None or len(experiments) == 1:
+        return [manner.folder or OUTPUTS] * len(experiments)
+    names = [str(experiment.name) for experiment in experiments]
+    stems = distinct_stems(names)
+    return [manner.folder / stems[name] for name in names]
+
+
+def _print_for_programs(runs: list[Finished], manner: Manner) -> None:
+    """One document, however many runs there are."""
+    if manner.format == "json":
+        documents = [each.document for each in runs]
+        display.write(json_text(documents if len(runs) > 1 else documents[0]))
+    elif manner.format == "csv":
+        tables = [(each.result.name, metrics_table(each.result)) for each in runs]
+        display.write_csv(Table.joined("run", tables) if len(runs) > 1 else tables[0][1], manner)
+
+
+def _present(finished: Finished, manner: Manner, *, named: bool) -> None:
     result, document = finished
     title = f"{result.name}: {headline(result)}" if named else headline(result)
     if manner.format == "table" and not manner.quiet:
         display.show(title, account(result, brief=True), setting(result))
         display.write("\n")
-    elif manner.format == "csv":
-        table = metrics_table(result)
-        display.write(CsvWriter().rows([table.header, *table.rows]))
     elif manner.format == "markdown":
         blocks = [*filter(None, [setting(result)]), *account(result, brief=True)]
         display.write(markdown(title, blocks, result.notes))
-    if not manner.quiet:
-        terminal.tell(result.notes)
+    terminal.tell([] if manner.quiet else result.notes)
     for code, message in finished.faults:
-        terminal.complain(message, "unmet" if code == UNMET else "error")
+        terminal.complain(message, unmet=code == UNMET)
     announce(document["files"], document["out"], manner)
 
 
@@ -75,10 +90,16 @@ def announce(files: list[str], folder: str, manner: Manner) -> None:
     if manner.format != "table":
         terminal.tell([] if manner.quiet else [f"Saved in {folder}"])
         return
-    if not manner.quiet:
-        shown = [name for name in files if name.endswith(NOT_TABLES)]
-        shown = shown or [name for name in MAIN_TABLES if name in files]
-        rest = len(files) - min(len(shown), 5)
-        more = f" and {count(rest, 'more file')}" if rest else ""
-        display.show(None, [f"Saved {listing(shown[:5])}{more} in"])
-    display.write(f"{folder}\n")
+    saved = "" if manner.quiet else f"Saved {_name_some(files)} in\n"
+    display.write(f"{saved}{folder}\n")
+
+
+def _name_some(files: list[str]) -> str:
+    """As many of the files that people open first as fit on a line."""
+    names = [name for name in files if name.endswith(FOR_PEOPLE)]
+    names = names or [name for name in MAIN_TABLES if name in files]
+    names.sort(key=lambda name: name != REPORT_FILE)
+    while len(names) > 1 and len(", ".join(names)) > ROOM_FOR_NAMES:
+        names.pop()
+    rest = len(files) - len(names)
+    return ", ".join(names) + (f" and {count(rest, 'more file')}" if rest else "")

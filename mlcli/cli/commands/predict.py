@@ -31,27 +31,30 @@ def run(command: str, given: Given) -> int:
     learned = DataSpec(source, missing=tuple(result.config["data"].get("missing", ())))
     chunks = read_new_rows(source, read_data_spec(command, given, learned), predictor.schema)
     writer = CsvWriter(guard_formulas=out is not None)
-
-    def pieces() -> Iterator[bytes]:
-        for place, columns in enumerate(predictor.tables(chunks)):
-            yield from writer.columns(columns, header=place == 0)
-
+    pieces = (
+        piece
+        for place, columns in enumerate(predictor.tables(chunks))
+        for piece in writer.columns(columns, header=place == 0)
+    )
     progress.begin("Predicting")
-    if out is not None:
-        write_whole(out, pieces())
+    if out is None:
+        _print(pieces)
     else:
-        for piece in pieces():
-            if sys.stdout.isatty():
-                terminal.progress_bar.finish()
-            sys.stdout.buffer.write(piece)
-        sys.stdout.buffer.flush()
-
+        write_whole(out, pieces)
     notes = [*predictor.notes, *([GUARD_NOTE] if writer.guarded else [])]
-    if predictor.scored_rows:
-        scores = ", ".join(f"{name} {shown(value)}" for name, value in predictor.scores().items())
-        notes.append(f"{model.label} on {count(predictor.scored_rows, 'row')}: {scores}.")
+    if predictor.tally.rows:
+        scores = ", ".join(f"{name} {shown(at)}" for name, at in predictor.tally.scores().items())
+        notes.append(f"{model.label} on {count(predictor.tally.rows, 'row')}: {scores}.")
     terminal.tell([] if manner.quiet else notes + ([f"Saved {out}"] if out else []))
     return 0
+
+
+def _print(pieces: Iterator[bytes]) -> None:
+    for piece in pieces:
+        if not sys.stdout.seekable():  # a terminal or a pipe, so the rows may land on the bar
+            terminal.progress_bar.finish()
+        sys.stdout.buffer.write(piece)
+        sys.stdout.buffer.flush()
 
 
 def _check_output(out: Path, source: Path, force: bool | None) -> None:
