@@ -62,7 +62,9 @@ class ModelSpec(Options, frozen=True):
     cv: Annotated[Written, about("This model's departures from cv")] = {}
     repeats: Annotated[Repeats | None, about("This model's number of seeds")] = None
     require: Annotated[tuple[str, ...], about("Conditions that this model must meet")] = ()
-    optional: Annotated[bool, about("Skip this model if it refuses the data, as all does")] = False
+    optional: Annotated[bool, about("As for all: cross-validate, and skip it if it cannot fit")] = (
+        False
+    )
 
 
 class FunctionSpec(Options, frozen=True):
@@ -76,7 +78,7 @@ class Experiment(Options, frozen=True):
     name: Annotated[
         str | None, about("Name of the run's folder (default: the config's or the data's)")
     ] = None
-    description: Annotated[str, about("A line on what the experiment asks")] = ""
+    description: Annotated[str | None, about("A line on what the experiment asks")] = None
     seed: Annotated[Seed, about("Seed of every random choice")] = 0
     data: Annotated[DataSpec, about("The rows, and how to read them")] = DataSpec()
     split: Annotated[Split, about("Rows held out for testing")] = Split()

@@ -17,7 +17,7 @@ Group = TypeVar("Group", bound=Options)
 
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-NULLS = ("null", "~", "")
+NULLS = ("null", "Null", "NULL", "~", "")  # as YAML spells it, so that other text needs no quotes
 _REFUSED = object()
 
 
@@ -27,6 +27,8 @@ def update(group: Group, settings: dict[str, Any]) -> Group:
     values = structs.asdict(group)
     for key, setting in settings.items():
         name = key.replace("-", "_")
+        if name != key and name in settings:
+            raise fault(key, f"'{key}' is given twice, also as '{name}'.")
         if name not in declared:
             raise fault(key, _unknown_key(key, type(group)))
         values[name] = convert(setting, declared[name].type, key, values[name])
@@ -58,27 +60,35 @@ def convert(setting: Any, wanted: types.Type, key: str, current: Any = None) -> 
 
 def _scalar(text: Text, kinds: list[types.Type]) -> Any:
     word = text.strip().casefold()
-    for kind in kinds:
-        if isinstance(kind, types.LiteralType):
-            for choice in kind.values:
-                if word == str(choice).casefold():
-                    return choice
+    for choice in _named_choices(kinds):
+        if word == str(choice).casefold():
+            return choice
     takes_text = any(isinstance(kind, types.StrType) for kind in kinds)
-    is_null = not text.quoted and (word in NULLS or (word == "none" and not takes_text))
+    is_null = not text.quoted and (text in NULLS or (word == "none" and not takes_text))
     if is_null and any(isinstance(kind, types.NoneType) for kind in kinds):
         return None
+    if word in TRUTH and any(isinstance(kind, types.BoolType) for kind in kinds):
+        return TRUTH[word]
+    if re.fullmatch(NUMBER, word) and (number := _number(word, kinds)) is not None:
+        return number
+    return text if takes_text and (text or text.quoted) else _REFUSED
+
+
+def _named_choices(kinds: list[types.Type]) -> list[Any]:
+    return [each for kind in kinds if isinstance(kind, types.LiteralType) for each in kind.values]
+
+
+def _number(word: str, kinds: list[types.Type]) -> float | None:
+    number = float(word)
     # Where a count and a share are both allowed, 1 is a count and 1.0 is a share.
     preferred = types.IntType if word.lstrip("+-").isdigit() else types.FloatType
     for kind in sorted(kinds, key=lambda kind: not isinstance(kind, preferred)):
-        if isinstance(kind, types.BoolType) and word in TRUTH:
-            return TRUTH[word]
-        if isinstance(kind, types.IntType | types.FloatType) and re.fullmatch(NUMBER, word):
-            number = float(word)
-            whole = isinstance(kind, types.IntType)
-            fits = number.is_integer() and abs(number) < 2**53 if whole else math.isfinite(number)
-            if fits and _in_range(number, kind):
-                return int(number) if whole else number
-    return text if takes_text and (text or text.quoted) else _REFUSED
+        if isinstance(kind, types.FloatType) and math.isfinite(number) and _in_range(number, kind):
+            return number
+        whole = number.is_integer() and abs(number) < 2**53
+        if isinstance(kind, types.IntType) and whole and _in_range(number, kind):
+            return int(number)
+    return None
 
 
 def _in_range(number: float, kind: types.IntType | types.FloatType) -> bool:
@@ -103,7 +113,7 @@ def _collection(setting: Any, kind: types.Type, key: str, current: Any) -> Any:
             for name, item in setting.items()
         }
     if isinstance(kind, types.VarTupleType) and setting != "":
-        if isinstance(setting, dict) and current and all(map(_is_position, setting)):
+        if isinstance(setting, dict) and setting and current and all(map(is_position, setting)):
             return _update_items(setting, kind.item_type, key, list(current))
         items = setting.listed() if isinstance(setting, Text) else setting
         items = items if isinstance(items, list) else [items]
@@ -112,7 +122,7 @@ def _collection(setting: Any, kind: types.Type, key: str, current: Any) -> Any:
     return _REFUSED
 
 
-def _is_position(key: str) -> bool:
+def is_position(key: str) -> bool:
     return re.fullmatch("[0-9]{1,6}", key) is not None
 
 
@@ -132,15 +142,15 @@ def _mismatch(setting: Any, wanted: types.Type, key: str) -> UserError:
     if not isinstance(setting, Text):
         return fault(key, f"{expected}, not a {'list' if isinstance(setting, list) else 'map'}.")
     kinds = alternatives(wanted)
-    if setting and len(kinds) == 1 and isinstance(kinds[0], types.LiteralType):
-        return fault(setting, unknown(key, setting, map(str, kinds[0].values)))
+    if setting and all(isinstance(kind, types.LiteralType | types.NoneType) for kind in kinds):
+        return fault(setting, unknown(key, setting, map(str, _named_choices(kinds))))
     return fault(setting, f"{expected}, not '{setting}'." if setting else f"{expected}, not empty.")
 
 
 def _unknown_key(key: str, group: type[Options]) -> str:
     if section := _sections(group).get(key):
         return f"'{key}' belongs under '{section}'."
-    if ":" in key:
+    if re.search(r":\S", key):
         return f"unknown key '{key}'. Put a space after the colon."
     return unknown("key", key, fields(group))
 

@@ -1,16 +1,37 @@
 """Work that is done only when its figure is asked for."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from mlcli.algorithms.preprocessing.preparation import select
+from mlcli.experiment.config import CrossValidation, Experiment
 from mlcli.experiment.evaluation import Evaluation
-from mlcli.experiment.result import LearningCurve
+from mlcli.experiment.result import LearningCurve, ModelResult
 from mlcli.experiment.search import Searcher
 from mlcli.experiment.trials import Job, run_jobs, source_columns
 
 LEARNING_STEPS = 10
+
+
+def add_extras(
+    searcher: Searcher,
+    experiment: Experiment,
+    evaluations: list[Evaluation],
+    models: list[ModelResult],
+) -> None:
+    asked = experiment.plots or ()
+    by_folds: dict[CrossValidation, list[tuple[Evaluation, ModelResult]]] = defaultdict(list)
+    for evaluation, model in zip(evaluations, models, strict=True):
+        if "voronoi" in asked and searcher.problem.classifying:
+            model.voronoi = voronoi_sites(searcher, evaluation)
+        if "learning-curve" in asked and evaluation.entry.cv.folds and model.pipeline:
+            by_folds[evaluation.entry.cv].append((evaluation, model))
+    for pairs in by_folds.values():
+        curves = learning_curves(searcher, [pair[0] for pair in pairs], experiment.seed)
+        for (_, model), curve in zip(pairs, curves, strict=True):
+            model.learning_curve = curve
 
 
 def learning_curves(
@@ -23,8 +44,9 @@ def learning_curves(
     if cv.shuffle:  # the first rows of a sorted file would all be alike
         random = np.random.RandomState(seed)
         folds = [(random.permutation(fit_rows), held_rows) for fit_rows, held_rows in folds]
-    most = len(folds[0][0])
-    sizes = sorted({max(most * step // LEARNING_STEPS, 2) for step in range(1, LEARNING_STEPS + 1)})
+    most = min(len(fit_rows) for fit_rows, _ in folds)
+    steps = range(1, LEARNING_STEPS + 1)
+    sizes = sorted({max(most * step // LEARNING_STEPS, min(most, 2)) for step in steps})
     # A model may refuse the smallest sizes, which then stay blank.
     candidates = [replace(each.candidate, optional=True) for each in evaluations]
     jobs = [

@@ -102,11 +102,14 @@ FUNCTIONS = {
 }
 
 
-def trace(spec: FunctionSpec) -> FunctionPlot:
+def function_options(spec: FunctionSpec) -> Options:
     if spec.name not in FUNCTIONS:
         raise fault(spec.name, unknown("function", spec.name, FUNCTIONS))
-    function = FUNCTIONS[spec.name]
-    options = update(function.options(), spec.params)
+    return update(FUNCTIONS[spec.name].options(), spec.params)
+
+
+def trace(spec: FunctionSpec) -> FunctionPlot:
+    options, function = function_options(spec), FUNCTIONS[spec.name]
     grid = np.linspace(*function.domain, 1401)
     points = np.array(spec.at) if spec.at else np.linspace(*function.domain, 5)
     with np.errstate(all="ignore"):

@@ -6,19 +6,20 @@ from typing import Any
 
 from msgspec import structs
 
-from mlcli.algorithms.catalogue import MODELS
 from mlcli.algorithms.model import Recipe
 from mlcli.algorithms.preprocessing.options import Preprocess
+from mlcli.experiment import lineup
 from mlcli.experiment.config import CrossValidation, Experiment, ModelSpec, Written
 from mlcli.experiment.convert import update
-from mlcli.experiment.grids import MOST_CELLS, MOST_SWEPT, cell_label, combinations
+from mlcli.experiment.grids import cell_labels, check_size, combinations, values_to_try
 from mlcli.experiment.recipes import (
+    NESTING,
     build_recipe,
-    name_of,
     option_names,
     option_value,
     plain,
     preprocess_key,
+    refuse_repeats,
     written_out,
 )
 from mlcli.experiment.settings import fault
@@ -49,6 +50,7 @@ class Entry:
     require: tuple[str, ...]
     family: str  # the label that the entries of a sweep share
     swept: dict[str, Any]
+    chosen_by: str | None = None  # the metric that picks a candidate, if not the run's
 
     @property
     def tuned(self) -> bool:
@@ -61,97 +63,89 @@ class Plan:
     settings: list[dict[str, Any]]  # the models, written out in full
 
 
-def model_specs(task: str, specs: tuple[ModelSpec, ...]) -> list[ModelSpec]:
-    """The models to fit, with the default and `all` spelled out."""
-    if task not in MODELS:
-        return []
-    named = {spec.name for spec in specs}
-    return [
-        structs.replace(spec, name=name, optional=spec.optional or spec.name == "all")
-        for spec in specs or [ModelSpec()]
-        for name in (MODELS[task] if spec.name == "all" else [name_of(task, spec)])
-        if spec.name != "all" or name not in named
-    ]
-
-
 def make_plan(task: str, experiment: Experiment) -> Plan:
-    specs = _labelled(model_specs(task, experiment.models))
-    plan = Plan([], [])
-    for spec in specs:
-        spec = with_siblings(spec, specs)
-        if "probabilities" in (experiment.plots or ()) and "probability" in option_names(
-            task, spec
-        ):
-            spec = structs.replace(spec, params={"probability": True} | spec.params)
-        _add_model(plan, task, spec, experiment)
-    labels = Counter(entry.label for entry in plan.entries)
+    specs = lineup.named(task, experiment.models)
+    check_size(specs)
+    models = [
+        _Model(task, spec, experiment) for spec in lineup.with_references(lineup.labelled(specs))
+    ]
+    entries = [entry for model in models for entry in model.entries()]
+    labels = Counter(entry.label for entry in entries)
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise fault(repeated[0], f"two models are both labelled '{repeated[0]}'.")
-    return plan
+    return Plan(entries, [model.settings() for model in models])
 
 
-def _add_model(plan: Plan, task: str, spec: ModelSpec, experiment: Experiment) -> None:
-    preprocess = update(experiment.preprocess, spec.preprocess)
-    cv = update(experiment.cv, spec.cv)
-    options = option_names(task, spec)
+class _Model:
+    """One of a config's models, which its sweep and grids turn into entries and candidates."""
 
-    def candidate(changes: Written, varied: Written) -> Candidate:
-        steps = {key: step for key in changes if (step := preprocess_key(key, options))}
-        recipe = build_recipe(
-            task, spec, {key: changes[key] for key in changes if key not in steps}
-        )
-        prepared = update(preprocess, {step: changes[key] for key, step in steps.items()})
+    def __init__(self, task: str, spec: ModelSpec, experiment: Experiment) -> None:
+        self.options = option_names(task, spec)
+        for grid in spec.grid or [{}]:
+            refuse_repeats(task, spec, [*spec.sweep, *grid])
+        if "probabilities" in (experiment.plots or ()) and "probability" in self.options:
+            spec = structs.replace(spec, params={"probability": True} | spec.params)
+        self.task, self.spec = task, spec
+        self.preprocess = update(experiment.preprocess, spec.preprocess)
+        self.cv = update(experiment.cv, spec.cv)
+        self.repeats = spec.repeats or experiment.repeats
+        self.cells = [cell for grid in spec.grid or [{}] for cell in combinations(grid)]
+        self.sweep = combinations(spec.sweep)
+
+    def entries(self) -> list[Entry]:
+        name, family, require = str(self.spec.name), self.spec.label or "", self.spec.require
+        swept = [self._candidate(each, self.cells[0]).values for each in self.sweep]
+        return [
+            Entry(
+                name=name,
+                label=f"{family} {suffix}" if suffix else family,
+                candidates=tuple(self._candidate(cell, written) for cell in self.cells),
+                cv=self.cv,
+                repeats=self.repeats,
+                require=require,
+                family=family,
+                swept=values,
+            )
+            for written, values, suffix in zip(self.sweep, swept, cell_labels(swept), strict=True)
+        ]
+
+    def settings(self) -> dict[str, Any]:
+        """The model as config settings, in checked values and with every option spelled out."""
+        spec = self.spec
+        own = {
+            "grid": [self._checked(grid, self.sweep[0]) for grid in spec.grid],
+            "sweep": self._checked(spec.sweep, self.cells[0]),
+            "features": spec.features,
+            "preprocess": {key: getattr(self.preprocess, key) for key in spec.preprocess},
+            "cv": {key: getattr(self.cv, key) for key in spec.cv},
+            "repeats": spec.repeats,
+            "require": spec.require,
+            "optional": spec.optional,
+        }
+        given = {key: plain(value) for key, value in own.items() if value}
+        return written_out(build_recipe(self.task, spec)) | given
+
+    def _checked(self, grid: Written, fixed: Written) -> dict[str, list[Any]]:
+        tried = values_to_try(grid)
+        fixed = fixed | {key: values[0] for key, values in tried.items()}
+
+        def checked(key: str, value: Any) -> Any:
+            candidate = self._candidate({key: value}, fixed)
+            return (written_out(candidate.recipe) if key in NESTING else candidate.values)[key]
+
+        return {key: [checked(key, value) for value in values] for key, values in tried.items()}
+
+    def _candidate(self, varied: Written, fixed: Written) -> Candidate:
+        changes = fixed | varied
+        steps = {key: step for key in changes if (step := preprocess_key(key, self.options))}
+        options = {key: value for key, value in changes.items() if key not in steps}
+        recipe = build_recipe(self.task, self.spec, options)
+        preprocess = update(self.preprocess, {step: changes[key] for key, step in steps.items()})
         values = {
-            str(key): getattr(prepared, steps[key]) if key in steps else option_value(recipe, key)
+            str(key): getattr(preprocess, steps[key]) if key in steps else option_value(recipe, key)
             for key in varied
         }
-        if prepared.scale == "auto":
-            scaled = recipe.needs_scaling or prepared.reduce is not None
-            prepared = structs.replace(prepared, scale="standard" if scaled else "none")
-        return Candidate(recipe, prepared, spec.features, values, spec.optional)
-
-    cells = [cell for grid in spec.grid for cell in combinations(grid, MOST_CELLS)] or [{}]
-    family, repeats = str(spec.label), spec.repeats or experiment.repeats
-    for swept in combinations(spec.sweep, min(MOST_SWEPT, MOST_CELLS // len(cells))):
-        candidates = tuple(candidate(swept | cell, cell) for cell in cells)
-        values = candidate(swept | cells[0], swept).values
-        label = f"{family} {cell_label(values)}" if values else family
-        entry = Entry(
-            name_of(task, spec), label, candidates, cv, repeats, spec.require, family, values
-        )
-        plan.entries.append(entry)
-
-    own = {key: plain(getattr(spec, key)) for key in _OWN_SETTINGS if getattr(spec, key)}
-    plan.settings.append(written_out(build_recipe(task, spec)) | own)
-
-
-_OWN_SETTINGS = ("grid", "sweep", "features", "preprocess", "cv", "repeats", "require", "optional")
-
-
-def _labelled(specs: list[ModelSpec]) -> list[ModelSpec]:
-    """Label each model by its name, numbering the namesakes."""
-    seen: Counter[str | None] = Counter()
-    labelled = []
-    for spec in specs:
-        if spec.label is None:
-            seen[spec.name] += 1
-            label = spec.name if seen[spec.name] == 1 else f"{spec.name}-{seen[spec.name]}"
-            spec = structs.replace(spec, label=label)
-        labelled.append(spec)
-    return labelled
-
-
-def with_siblings(spec: ModelSpec, siblings: list[ModelSpec]) -> ModelSpec:
-    """Let a nested model that is only a label stand for the model with that label."""
-
-    def resolve(member: ModelSpec) -> ModelSpec:
-        for other in siblings[: siblings.index(spec)]:
-            if member == ModelSpec(other.label or other.name):
-                other = with_siblings(other, siblings)
-                return ModelSpec(
-                    other.name, other.label, other.params, base=other.base, members=other.members
-                )
-        return member
-
-    base = resolve(spec.base) if spec.base else None
-    return structs.replace(spec, base=base, members=tuple(map(resolve, spec.members)))
+        if preprocess.scale == "auto":
+            scaled = recipe.needs_scaling or preprocess.reduce is not None
+            preprocess = structs.replace(preprocess, scale="standard" if scaled else "none")
+        return Candidate(recipe, preprocess, self.spec.features, values, self.spec.optional)

@@ -56,10 +56,10 @@ class Problem:
             raise UserError(f"{asked} folds cannot be cut from {unit}. Lower --cv.")
         sizes = np.bincount(self.y[self.train]) if self.classifying else np.array([units])
         folds = min(DEFAULT_FOLDS, units, int(sizes.max())) if asked is None else asked
-        if asked is None and (folds < 2 or len(self.train) < 4):
-            self.note(
-                f"With only {unit} there is no cross-validation: scores are of training rows."
-            )
+        if asked is None and folds < min(DEFAULT_FOLDS, units):
+            unit = f"{count(folds, 'row')} in the largest class"
+        if asked is None and (folds < 2 or len(self.train) < 3):
+            self.note(f"With only {unit} there is no cross-validation.")
             return 0
         if asked is None and folds < DEFAULT_FOLDS:
             self.note(f"With only {unit}, cross-validation uses {folds} folds.")
@@ -84,6 +84,7 @@ def pose_problem(
 ) -> Problem:
     split, rows = experiment.split, len(data.X)
     train, test = np.arange(rows), None
+    own_classes = len(data.schema.classes)  # a test file may bring more
     if test_data is not None:
         test = np.arange(rows, rows + len(test_data.X))
         data = _joined(data, test_data)
@@ -97,9 +98,11 @@ def pose_problem(
                 f"and {count(len(test), 'test row')}. Change --test-size."
             )
     problem = Problem(data, train, test, classifying, None, list(data.notes))
+    if test_data is not None and data.groups is not None:
+        problem.note("--group shapes the folds only: the test file's subjects are not checked.")
     if classifying:
         _check_classes(problem)
-        problem.positive = _positive_class(problem, experiment.positive)
+        problem.positive = _positive_class(problem, experiment.positive, rows, own_classes)
     elif experiment.positive is not None:
         raise fault(experiment.positive, "only classify has a positive class.")
     return problem
@@ -133,11 +136,12 @@ def _check_classes(problem: Problem) -> None:
         problem.note(f"No training row has class {listing(absent)}, so it is never predicted.")
 
 
-def _positive_class(problem: Problem, given: str | None) -> int | None:
+def _positive_class(problem: Problem, given: str | None, rows: int, among: int) -> int | None:
+    """By default the rarer of two classes in the first `rows`, so that no test file has a say."""
     classes = problem.classes
     if given is None:
-        sizes = np.bincount(problem.y, minlength=2)
-        return int(sizes[1] <= sizes[0]) if len(classes) == 2 else None
+        sizes = np.bincount(problem.y[:rows], minlength=2)
+        return int(sizes[1] <= sizes[0]) if among == 2 else None
     if given not in classes:
         raise fault(given, unknown("class", given, classes))
     return classes.index(given)

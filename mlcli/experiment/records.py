@@ -1,39 +1,14 @@
 """Turn an entry's evaluation into its record in the Result."""
 
-from typing import Any
-
 import numpy as np
 
 from mlcli.core.arrays import Array, Floats, Ints
-from mlcli.data.splits import sample_rows
 from mlcli.experiment.evaluation import Evaluation, score_parts
 from mlcli.experiment.problem import Problem
 from mlcli.experiment.recipes import written_out
-from mlcli.experiment.result import ModelResult, Repeats, Sample, Scores, Sweep
-from mlcli.experiment.scores import known, median
+from mlcli.experiment.result import ModelResult, Scores, Sweep
 from mlcli.experiment.search import Searcher
 from mlcli.experiment.trials import Outcome, source_columns
-
-SAMPLE_ROWS = 2000
-FIRST_ROWS = 10
-
-
-def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
-    """The rows that figures show: the first ones, some at random, and some of every class."""
-    data, chosen = problem.data, []
-    parts = [rows for rows in (problem.train, problem.test) if rows is not None]
-    for rows in parts:
-        kept = np.zeros(len(rows), dtype=bool)
-        kept[:FIRST_ROWS] = True
-        kept[sample_rows(len(rows), SAMPLE_ROWS * len(rows) // len(data.X) + 1)] = True
-        if problem.classes and not kept.all():
-            classes = problem.y[rows]
-            for absent in set(range(len(problem.classes))) - set(classes[kept].tolist()):
-                kept[np.flatnonzero(classes == absent)[:FIRST_ROWS]] = True
-        chosen.append(rows[kept])
-    rows = np.concatenate(chosen)
-    y = None if data.y is None else data.y[rows]
-    return rows, Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
 
 
 def record(
@@ -72,26 +47,9 @@ def record(
     result.sample_fitted = _at_rows(problem, parts["train"] + parts.get("test", []), sample)
     if task.target == "number":
         result.sample_held_out = _at_rows(problem, parts[result.scored_on], sample)
-    if new_rows is not None:
+    if new_rows is not None and pipeline.model.takes_new_rows:
         result.predict = task.readable(problem.data.schema, pipeline.predict(new_rows).values)
     return result
-
-
-def merge_repeats(first: ModelResult, repeats: list[ModelResult]) -> None:
-    """Replace the first seed's metrics by the medians of all, and keep their ranges."""
-
-    def across(summary: Any) -> dict[str, Scores]:
-        return {
-            part: {
-                name: summary([each.metrics.get(part, {}).get(name) for each in repeats])
-                for name in scores
-            }
-            for part, scores in first.metrics.items()
-        }
-
-    low = across(lambda values: min(known(values), default=None))
-    high = across(lambda values: max(known(values), default=None))
-    first.metrics, first.repeats = across(median), Repeats(len(repeats), low, high)
 
 
 def _undefined_metrics(searcher: Searcher, evaluation: Evaluation) -> dict[str, Scores]:

@@ -1,14 +1,13 @@
 """Notes on the models: what they said themselves, and what a careful reader should know."""
 
 from collections import defaultdict
+from typing import Any
 
 from mlcli.core.errors import listing
 from mlcli.experiment.evaluation import Evaluation
 from mlcli.experiment.problem import Problem
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.clustering import find_elbow
-
-CLUSTERS = "n_clusters"
 
 
 def remark_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
@@ -23,32 +22,42 @@ def remark_on_models(problem: Problem, result: Result, evaluations: list[Evaluat
         if search := model.search:
             if search.rows < len(problem.train):
                 problem.note(f"{model.label} was tuned on a sample of {search.rows:,} rows.")
+            if model.pipeline and search.cells[search.best].scores.get(search.metric) is None:
+                problem.note(f"{model.label}: {search.metric} is undefined, so the first cell won.")
             if "cv" in model.metrics and problem.test is not None:
                 problem.note(
                     "A tuned model's cv scores chose it, so they flatter it. Trust its test scores."
                 )
     if result.ranked_on == "train" and result.baseline and len(result.models) > 1:
         problem.note("Ranked on training rows, which favours models that memorise. Use --cv 5.")
-    _find_elbows(problem, result.usable)
+    leader, part, metric = result.leader, str(result.ranked_on), str(result.metric)
+    if (
+        leader
+        and result.best
+        and len(result.usable) > 1
+        and leader.metrics[part].get(metric) is None
+    ):
+        problem.note(f"No model has a {part}.{metric}, so the first stands as best.")
+    _find_elbows(problem, [model for model in result.usable if model.sought_elbow])
 
 
 def _find_elbows(problem: Problem, models: list[ModelResult]) -> None:
-    """Look for the elbow of every search and sweep over the number of clusters alone."""
-    errors: dict[str, dict[int, float | None]] = defaultdict(dict)
+    families: dict[str, list[ModelResult]] = defaultdict(list)
     for model in models:
-        if model.sweep and list(model.sweep.values) == [CLUSTERS]:
-            clusters = model.sweep.values[CLUSTERS]
-            errors[model.sweep.family][clusters] = model.metrics["train"].get("sse")
-        elif model.search and list(model.search.cells[0].params) == [CLUSTERS]:
-            for cell in model.search.cells:
-                errors[model.label][cell.params[CLUSTERS]] = cell.scores.get("sse")
-    for family, by_count in errors.items():
-        points = sorted(
-            (count, sse) for count, sse in by_count.items() if count and sse is not None
-        )
-        elbow = find_elbow([count for count, _ in points], [sse for _, sse in points])
-        if elbow is None and len(points) > 2:
+        families[model.sweep.family if model.sweep else model.label].append(model)
+    for family, members in families.items():
+        errors = {count: sse for model in members for count, sse in _errors(model) if count}
+        counts = sorted(count for count, sse in errors.items() if sse is not None)
+        elbow = find_elbow(counts, [errors[count] for count in counts])
+        if elbow is None and len(counts) > 2:
             problem.note(f"{family}: SSE falls smoothly as clusters are added, with no elbow.")
-        for model in models:
-            if family == (model.sweep.family if model.sweep else model.label):
-                model.elbow = elbow
+        for model in members:
+            model.elbow = elbow
+
+
+def _errors(model: ModelResult) -> list[tuple[Any, Any]]:
+    """Each number of clusters that the model tried, with its SSE."""
+    if model.sweep:
+        return [(next(iter(model.sweep.values.values())), model.metrics["train"]["sse"])]
+    cells = model.search.cells if model.search else []
+    return [(next(iter(cell.params.values())), cell.scores.get("sse")) for cell in cells]

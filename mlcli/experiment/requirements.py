@@ -33,6 +33,7 @@ _STEP = re.compile(
              | "(?P<double>[^"]*)" | '(?P<single>[^']*)' )\s*\]""",
     re.VERBOSE,
 )
+_ITEM = re.compile(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
 
 
 class NotComputed(Exception):
@@ -52,32 +53,28 @@ class Requirement:
         return _typical([_follow(each, self.path) for each in results])
 
     def is_met_by(self, actual: Any) -> bool:
-        if actual is None:
-            return self.expected == "null"
-        if isinstance(self.expected, str):
+        if actual is None or not isinstance(self.expected, tuple):
             return self._holds(actual, self.expected)
         items = list(actual.values()) if isinstance(actual, dict) else actual
         if not isinstance(items, list):
             raise NotComputed("that is one value, not a list.")
         return len(items) == len(self.expected) and all(map(self._holds, items, self.expected))
 
-    def _holds(self, actual: Any, expected: str) -> bool:
+    def _holds(self, actual: Any, expected: Any) -> bool:
         if isinstance(actual, dict | list):
             first = f'["{next(iter(actual), "")}"]' if isinstance(actual, dict) else "[0]"
             raise NotComputed(f"that holds several values. Pick one, as with {first}.")
-        if actual is None:
-            return expected == "null"
+        if actual is None or expected == "null":
+            return expected == "null" and actual in (None, "null")
         if isinstance(actual, str | bool):
-            if self.comparison != "=":
+            if self.comparison != "=" or self.tolerance:
                 raise NotComputed("that is text, which only = can compare.")
-            return expected == (actual if isinstance(actual, str) else str(actual).lower())
-        if span := re.fullmatch(rf"({NUMBER})\s*\.\.\s*({NUMBER})", expected):
-            low, high = float(span[1]), float(span[2])
-        elif re.fullmatch(NUMBER, expected):
-            low = high = float(expected)
-        else:
+            return _unquoted(expected) == (
+                actual if isinstance(actual, str) else str(actual).lower()
+            )
+        if (bounds := _bounds(expected)) is None:
             raise NotComputed(f"that is a number, and '{expected}' is not.")
-        slack = ROUNDING * abs(actual)
+        (low, high), slack = bounds, ROUNDING * abs(actual)
         if self.comparison == "=":
             return bool(low - self.tolerance - slack <= actual <= high + self.tolerance + slack)
         return ORDERINGS[self.comparison](low if abs(actual - low) <= slack else actual, low)
@@ -91,20 +88,27 @@ def parse_requirement(text: str) -> Requirement:
     condition = re.fullmatch(r"\s*(<=|>=|==|=|<|>)\s*([^\s<>=].*)", rest)
     if not path or not condition:
         raise malformed("write it as in 'cv.accuracy >= 0.9' or 'test.errors = 0..2'.")
-    comparison, expected = condition[1].replace("==", "="), condition[2]
-    if comparison != "=":
-        if not re.fullmatch(NUMBER, expected) or not math.isfinite(float(expected)):
-            raise malformed(f"{comparison} needs a number after it.")
-        return Requirement(str(text), path, comparison, expected)
-    tolerance = 0.0
+    comparison, expected, tolerance = condition[1].replace("==", "="), condition[2], 0.0
+    if comparison != "=" and not re.fullmatch(NUMBER, expected):
+        raise malformed(f"{comparison} needs a number after it.")
     if margin := re.search(rf"(?:\+-|\+/-|±)\s*({NUMBER})$", expected):
         expected, tolerance = expected[: margin.start()].strip(), float(margin[1])
         if not expected or not 0 <= tolerance < math.inf:
             raise malformed("write a tolerance as in '= 0.9 +- 0.01'.")
-    if expected.startswith("[") and expected.endswith("]"):
-        items = tuple(_unquoted(item.strip()) for item in expected[1:-1].split(",") if item.strip())
-        return Requirement(str(text), path, comparison, items, tolerance)
-    return Requirement(str(text), path, comparison, _unquoted(expected), tolerance)
+    is_list = expected.startswith("[") and expected.endswith("]")
+    items = tuple(map(str.strip, _ITEM.findall(expected[1:-1]))) if is_list else (expected,)
+    for low, high in filter(None, map(_bounds, items)):
+        if math.isinf(low) or math.isinf(high):
+            raise malformed("that number is too large.")
+        if low > high:
+            raise malformed("put the smaller end of a range first.")
+    return Requirement(str(text), path, comparison, items if is_list else expected, tolerance)
+
+
+def _bounds(expected: str) -> tuple[float, float] | None:
+    """The ends of a range, a number twice, or None for text."""
+    span = re.fullmatch(rf"({NUMBER})(?:\s*\.\.\s*({NUMBER}))?", expected)
+    return (float(span[1]), float(span[2] or span[1])) if span else None
 
 
 def _parse_path(text: str) -> tuple[tuple[Step, ...], str]:
@@ -144,6 +148,8 @@ def _pick(value: Any, step: Step) -> Any:
         raise NotComputed("a single value has no items to pick.")
     if isinstance(step, int) and not -len(items) <= step < len(items):
         raise NotComputed(f"there is no item {step} among {len(items)}, counted from 0.")
+    if isinstance(step, slice) and not items[step]:
+        raise NotComputed(f"that slice picks none of the {len(items)} items.")
     return items[step]
 
 

@@ -125,6 +125,16 @@ class ModelResult(Struct):
     voronoi: dict[str, int] = {}
     repeats: Repeats | None = None
 
+    @property
+    def sought_elbow(self) -> bool:
+        """Whether its sweep, or else its search, varied the number of clusters and nothing else.
+
+        A model with a likelihood does not minimise SSE, whose bends then mean nothing.
+        """
+        searched = self.search.cells[0].params if self.search else {}
+        varied = self.sweep.values if self.sweep else searched
+        return list(varied) == ["n_clusters"] and "bic" not in self.metrics["train"]
+
 
 class Baseline(Struct):
     name: str

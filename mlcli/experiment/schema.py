@@ -10,37 +10,55 @@ from mlcli.core.declarations import alternatives, fields
 from mlcli.core.options import Options
 from mlcli.experiment.config import CrossValidation, Experiment, ModelSpec
 from mlcli.experiment.recipes import plain
+from mlcli.metrics.catalogue import METRICS
 
 Schema = dict[str, Any]
 
 MODEL: Schema = {"$ref": "#/$defs/model"}
+BY_POSITION: Schema = {"type": "object", "propertyNames": {"pattern": "^[0-9]+$"}}  # in variants
 ANY_SCALAR: Schema = {"type": ["string", "number", "boolean"]}  # a label may look like a number
 EXPONENT: Schema = {"type": "string", "pattern": r"^[+-]?[0-9.]+[eE][+-]?[0-9]+$"}  # YAML 1.1
 
 
 def config_schema() -> Schema:
-    experiment = _object(Experiment)
-    experiment["properties"]["variants"]["additionalProperties"] = {"$ref": "#"}
-    model = _object(ModelSpec)
     names = sorted({name for models in MODELS.values() for name in models})
-    model["properties"] |= {
-        "name": model["properties"]["name"] | {"anyOf": [{"enum": [*names, "all", None]}]},
-        "preprocess": _object(Preprocess),
-        "cv": _type(types.type_info(CrossValidation)),
-    }
-    model["allOf"] = [
-        {
-            "if": {"properties": {"name": {"const": name}}, "required": ["name"]},
-            "then": {"properties": {"params": _params(name)}},
-        }
-        for name in names
-    ]
+    experiment = _object(Experiment)
+    keys = experiment["properties"]
+    keys["variants"]["additionalProperties"] = {"$ref": "#"}
+    keys["metric"]["anyOf"] = [{"enum": [*METRICS, None]}]
+    # Text is a model's name here. Among members it may also be an earlier model's label.
+    listed = {"anyOf": [MODEL, {"enum": [*names, "all"]}]}
+    keys["models"]["anyOf"] = [{"type": "array", "items": listed}, listed, BY_POSITION]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "mlcli experiment",
         **experiment,
-        "$defs": {"model": {"anyOf": [model, {"type": "string", "examples": names}]}},
+        "$defs": {"model": _model(names)},
     }
+
+
+def _model(names: list[str]) -> Schema:
+    model = _object(ModelSpec)
+    keys = model["properties"]
+    keys["name"]["anyOf"] = [{"enum": [*names, "all", None]}]
+    keys["preprocess"] |= _object(Preprocess)
+    keys["cv"] |= _object(CrossValidation)
+    model["allOf"] = [
+        {
+            "if": {"properties": {"name": {"const": name}}, "required": ["name"]},
+            "then": {"properties": _own_keys(name)},
+        }
+        for name in names
+    ]
+    return model
+
+
+def _own_keys(name: str) -> dict[str, Schema]:
+    params = _params(name)
+    options = [option for choice in params["anyOf"] for option in choice["properties"]]
+    varied = dict.fromkeys([*options, *fields(Preprocess)])
+    grid = {"propertyNames": {"anyOf": [{"enum": list(varied)}, {"pattern": r"\."}]}}
+    return {"params": params, "sweep": grid, "grid": grid | {"items": grid}}
 
 
 def _params(name: str) -> Schema:
@@ -92,7 +110,7 @@ def _choices(kind: types.Type) -> list[Schema]:
         case types.DictType():
             return [{"type": "object", "additionalProperties": _type(kind.value_type)}]
         case types.StructType() if kind.cls is ModelSpec:
-            return [MODEL]
+            return [MODEL, ANY_SCALAR]
         case types.StructType():  # a lone value stands for the section's first key
             assert issubclass(kind.cls, Options)
             return [_object(kind.cls), _type(kind.fields[0].type)]

@@ -7,13 +7,13 @@ from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
 from mlcli.data.splits import sample_rows
 from mlcli.experiment.diagnostics import pooled
-from mlcli.experiment.grids import cell_label
+from mlcli.experiment.grids import cell_labels
 from mlcli.experiment.plan import Entry
 from mlcli.experiment.problem import Problem
 from mlcli.experiment.result import Cell, Scores, Search
 from mlcli.experiment.scores import defined, mean_and_sd
 from mlcli.experiment.tasks import Task
-from mlcli.experiment.trials import Job, Trial, run_jobs
+from mlcli.experiment.trials import Job, Outcome, Trial, run_jobs
 from mlcli.metrics.catalogue import METRICS
 
 UNSUPERVISED_ROWS = 5000
@@ -25,13 +25,11 @@ class Searcher:
     task: Task
     problem: Problem
     metric: str | None  # the one that ranks models
-    metric_was_asked: bool
     scores_training: bool  # in folds too, for validation curves
 
     def search(self, entry: Entry, rows: Ints, seed: int) -> tuple[Search, list[Trial]]:
         """Every cell's score on `rows`, and the winner's trials in the folds."""
-        choice = entry.candidates[0].recipe.model.choice
-        metric = choice.metric if choice and not self.metric_was_asked else self.metric
+        metric = entry.chosen_by or self.metric
         assert metric is not None
         if self.task.supervised:
             by_cell = self._cross_validate(entry, rows, seed)
@@ -40,10 +38,8 @@ class Searcher:
             rows = rows[sample_rows(len(rows), UNSUPERVISED_ROWS)]
             by_cell = [[] for _ in entry.candidates]
             scores = self._score_training(entry, rows, seed)
-        cells = [
-            Cell(cell_label(candidate.values), candidate.values, score)
-            for candidate, score in zip(entry.candidates, scores, strict=True)
-        ]
+        values = [candidate.values for candidate in entry.candidates]
+        cells = list(map(Cell, cell_labels(values), values, scores))
         best = _first_best([score.get(metric) for score in scores], METRICS[metric].sign)
         return Search(metric, cells, best, len(rows)), by_cell[best]
 
@@ -55,29 +51,30 @@ class Searcher:
             jobs.append(Job([winner], fit_rows, held_rows, seed))
         return [trials[0] for trials in run_jobs(self.problem, jobs)]
 
+    def score(self, outcome: Outcome, metric: str) -> float:
+        return self.task.score(self.problem, outcome, metric)[metric]
+
     def summarise_folds(self, folds: list[Trial], metric: str) -> Scores:
         """One metric and its spread, on the held-out rows and on any scored training rows."""
         held = [fold.held for fold in folds if fold.held]
         if len(held) < len(folds):
             return {metric: None, f"{metric}_sd": None}
-        mean, sd = mean_and_sd(self.task.score(self.problem, each, metric)[metric] for each in held)
+        mean, sd = mean_and_sd(self.score(each, metric) for each in held)
         if METRICS[metric].pooled:
-            mean = defined(self.task.score(self.problem, pooled(held), metric)[metric])
+            mean = defined(self.score(pooled(held), metric))
         return {metric: mean, f"{metric}_sd": sd} | self.training_scores(folds, metric)
 
     def training_scores(self, folds: list[Trial], metric: str) -> Scores:
         training = [fold.train for fold in folds if fold.train]
         if not training:
             return {}
-        mean, sd = mean_and_sd(
-            self.task.score(self.problem, each, metric)[metric] for each in training
-        )
+        mean, sd = mean_and_sd(self.score(each, metric) for each in training)
         return {f"train_{metric}": mean, f"train_{metric}_sd": sd}
 
     def _cross_validate(self, entry: Entry, rows: Ints, seed: int) -> list[list[Trial]]:
         folds = self.problem.folds(rows, entry.cv, seed)
         if len(folds) < 2:
-            raise UserError(f"{entry.label}: a grid needs cross-validation, with 2 folds or more.")
+            raise UserError(f"{entry.label}: there are too few rows or groups to tune on.")
         cells, kept = len(entry.candidates), 1 + 2 * len(self.problem.classes)
         work = f"scoring {cells:,} grid cells on {len(rows):,} rows"
         require_memory(8 * kept * cells * len(rows), work, "Use a smaller grid.")
@@ -94,10 +91,7 @@ class Searcher:
 
 
 def _first_best(scores: list[int | float | None], sign: int) -> int:
-    signed = [-float("inf") if score is None else sign * score for score in scores]
-    top = max(signed)
-    return next(
-        at
-        for at, score in enumerate(signed)
-        if score >= top - SAME_SCORE * abs(top) or score == top
-    )
+    defined_scores = {at: sign * score for at, score in enumerate(scores) if score is not None}
+    top = max(defined_scores.values(), default=0.0)
+    winners = (at for at, score in defined_scores.items() if score >= top - SAME_SCORE * abs(top))
+    return next(winners, 0)

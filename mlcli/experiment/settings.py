@@ -5,6 +5,7 @@ stays text until `convert` knows which type it should have.
 """
 
 import csv
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -76,6 +77,7 @@ def parse_yaml(text: str, place: str) -> Any:
     def build(event: Any, depth: int) -> Any:
         at = where(event.start_mark)
         if isinstance(event, yaml.ScalarEvent):
+            event.value.encode()  # an escape such as \ud800 could never be written out
             return Text(event.value, at, quoted=bool(event.style))
         if isinstance(event, yaml.AliasEvent):
             raise UserError(f"{at}: aliases (*{event.anchor}) are not read. Write the value out.")
@@ -96,13 +98,7 @@ def parse_yaml(text: str, place: str) -> Any:
                     raise UserError(f"{at}: a second document. Use 'variants' for several runs.")
                 documents.append(document)
     except yaml.MarkedYAMLError as error:
-        problem = str(error.problem)
-        if "'\\t'" in problem:
-            problem = "a tab; indent with spaces"
-        elif "escape" in problem:
-            problem += "; put text with backslashes in single quotes"
-        elif error.context and error.context_mark:
-            problem += f", {error.context} from line {error.context_mark.line + 1}"
+        problem = _explained(error, text)
         raise UserError(f"{where(error.problem_mark)}: not valid YAML: {problem}.") from None
     except yaml.reader.ReaderError as error:
         at = place.replace("{line}", str(text.count("\n", 0, error.position) + 1))
@@ -111,6 +107,25 @@ def parse_yaml(text: str, place: str) -> Any:
         at = place.removesuffix(" line {line}")
         raise UserError(f"{at}: not valid YAML: an escape that is no character.") from None
     return documents[0] if documents else None
+
+
+def _explained(error: Any, text: str) -> str:
+    """The parser's complaint, with the usual cause where it has one."""
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        return "a tab; indent with spaces"
+    if "escape" in problem:
+        return f"{problem}; put text with backslashes in single quotes"
+    if stray := re.search(r"^ *(?:-|[\w.-]*:)?[\xa0\u3000]", text, re.MULTILINE):
+        line = text.count("\n", 0, stray.start()) + 1
+        return f"line {line} has a non-breaking or wide space; type an ordinary one"
+    if error.context and error.context_mark:
+        problem += f", {error.context} from line {error.context_mark.line + 1}"
+    if "flow sequence" in problem and "'['" in problem:
+        return f"{problem}; put an item that holds brackets in quotes"
+    if "mapping values" in problem:
+        return f"{problem}; check the indent, and put text that holds ': ' in quotes"
+    return problem
 
 
 def _mapping(items: list[Any], at: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from mlcli.experiment.convert import update
 from mlcli.experiment.settings import fault, read_settings
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
+MOST_VARIANTS = 100
 
 
 def exercises() -> dict[str, Path]:
@@ -47,6 +48,9 @@ def experiments_in(path: Path, name: str) -> list[Experiment]:
     """`name` is the run's unless the config gives one."""
     base = update(Experiment(), read_settings(path))
     name = base.name or name
+    if len(base.variants) > MOST_VARIANTS:
+        first = next(iter(base.variants))
+        raise fault(first, f"a config has at most {MOST_VARIANTS} variants. Use a sweep.")
     variants = [
         update(structs.replace(base, name=f"{name}-{label}", variants={}), _adding(base, changes))
         for label, changes in base.variants.items()
@@ -70,7 +74,10 @@ def _beside(config: Path, experiment: Experiment) -> Experiment:
             return given
         if not given.isprintable():
             raise fault(given, "that path holds a control character. Put it in single quotes.")
-        path = config.parent / Path(given).expanduser()
+        try:
+            path = config.parent / Path(given).expanduser()
+        except RuntimeError:
+            raise fault(given, f"'{given}' starts with no user's home folder.") from None
         return given if given in BUNDLED and not path.is_file() else str(path)
 
     data = structs.replace(experiment.data, source=locate(experiment.data.source))

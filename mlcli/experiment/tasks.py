@@ -129,7 +129,9 @@ class Classify(SupervisedTask):
         return scores
 
     def baseline(self, problem: Problem, fit_rows: Ints, rows: int) -> Prediction:
-        return Prediction(np.full(rows, np.bincount(problem.y[fit_rows]).argmax()))
+        majority = np.bincount(problem.y[fit_rows]).argmax()
+        all_alike = np.broadcast_to(0.0, (rows, len(problem.classes)))
+        return Prediction(np.full(rows, majority), all_alike)
 
     def diagnose(
         self, problem: Problem, parts: dict[str, list[Outcome]], into: ModelResult
@@ -167,8 +169,9 @@ class Cluster(Task):
         details = model.details()
         centers = details["centers"] if details.get("nearest") else None
         values = self._silhouettes(outcome)["values"]
+        rows = min(len(X), SILHOUETTE_ROWS)  # noise counts as 0, or leaving rows out would win
         scores = {
-            "silhouette": float(values.mean()) if len(values) else math.nan,
+            "silhouette": float(values.sum()) / rows if len(values) else math.nan,
             "sse": clustering.sse(X, labels, centers),
         }
         if problem.classes and (known := problem.y[outcome.rows] >= 0).any():
@@ -184,8 +187,13 @@ class Cluster(Task):
         into.details["silhouette"] = self._silhouettes(parts["train"][0])
         if len(problem.train) > SILHOUETTE_ROWS:
             problem.note(f"The silhouette is measured on a sample of {SILHOUETTE_ROWS:,} rows.")
+        if (parts["train"][0].prediction.values < 0).any():
+            problem.note("Noise (cluster -1) counts as 0 in the silhouette, and not in the SSE.")
         silhouette = into.metrics["train"]["silhouette"]
-        if into.sweep is None and (silhouette is None or silhouette < CLEAR_SILHOUETTE):
+        model = parts["train"][0].model
+        seeks_round = model is not None and model.choice is not None  # rings score poorly
+        unclear = silhouette is None or (seeks_round and silhouette < CLEAR_SILHOUETTE)
+        if into.sweep is None and unclear:
             problem.note(
                 f"{into.label} finds no clear clusters: the silhouette is "
                 + ("undefined." if silhouette is None else f"{silhouette:.2f}, under 0.25.")

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from msgspec import structs
 
-from mlcli.algorithms.model import Context, Model, Prediction, Supervised
+from mlcli.algorithms.model import INNER_FOLDS, Context, Model, Prediction, Supervised
 from mlcli.algorithms.preprocessing.preparation import prepare
 from mlcli.algorithms.preprocessing.step import Columns
 from mlcli.core.arrays import Array, Floats, Ints
@@ -17,6 +17,7 @@ from mlcli.core.kernel import repeated
 from mlcli.core.parallel import parallel_map
 from mlcli.core.progress import progress
 from mlcli.data.names import match_column
+from mlcli.data.splits import assign_folds
 from mlcli.experiment.pipeline import Pipeline
 from mlcli.experiment.plan import Candidate
 from mlcli.experiment.problem import Problem
@@ -75,12 +76,23 @@ def _map(function: Callable[[Item], Done], items: Iterable[Item], threads: bool)
 def _run_job(problem: Problem, job: Job, threads: bool) -> list[Trial]:
     trials: dict[int, Trial] = {}
     for alike in _grouped(job.candidates, lambda each: (each.features, each.preprocess)):
-        bench = _Bench(problem, job, alike[0])
+        try:
+            bench = _Bench(problem, job, alike[0])
+        except UserError as refusal:
+            trials.update(zip(map(id, alike), _skipped(alike, refusal), strict=True))
+            continue
         paths = _grouped(alike, _path_key)
         with repeated(len(paths)):
             for path, done in zip(paths, _map(bench.try_path, paths, threads), strict=True):
                 trials.update(zip(map(id, path), done, strict=True))
     return [trials[id(candidate)] for candidate in job.candidates]
+
+
+def _skipped(candidates: list[Candidate], refusal: UserError) -> list[Trial]:
+    for candidate in candidates:
+        if not candidate.optional:
+            raise UserError(f"{candidate.recipe.label}: {refusal}") from None
+    return [Trial("skipped", [f"Skipped: {refusal}"]) for _ in candidates]
 
 
 def _grouped(
@@ -107,7 +119,7 @@ class _Bench:
     def __init__(self, problem: Problem, job: Job, like: Candidate) -> None:
         self.job = job
         data = problem.data
-        self.y: Array = np.empty(0) if data.y is None else data.y[job.fit_rows]
+        self.y: Array = np.empty(0, np.int64) if data.y is None else data.y[job.fit_rows]
         self.seen = None
         classes = problem.classes if problem.classifying else ()
         if classes and not (seen := np.bincount(self.y, minlength=len(classes)) > 0).all():
@@ -116,8 +128,12 @@ class _Bench:
 
         sources = source_columns(problem, like)
         features = [data.schema.features[column] for column in sources]
+        names, folds = tuple(feature.name for feature in features), None
+        if data.groups is not None:
+            labels, groups = self.y if classes else None, data.groups[job.fit_rows]
+            folds = assign_folds(len(groups), INNER_FOLDS, job.seed, labels, groups)
         columns = Columns(
-            Context(job.seed, tuple(feature.name for feature in features), classes),
+            Context(job.seed, names, classes, fold_of_row=folds),
             tuple(feature.levels for feature in features),
         )
         self.preparation, self.X, self.context = prepare(
@@ -132,14 +148,14 @@ class _Bench:
                 return [self._only_class() for _ in path]
             return self._fit_and_predict(path)
         except UserError as refusal:
-            if not path[0].optional:
-                raise UserError(f"{path[0].recipe.label}: {refusal}") from None
-            return [Trial("skipped", [f"Skipped: {refusal}"]) for _ in path]
+            return _skipped(path, refusal)
         finally:
             progress.done += len(path)
 
     def _fit_and_predict(self, path: list[Candidate]) -> list[Trial]:
         job, kind = self.job, path[0].recipe.model
+        if self.held_X is not None and not kind.takes_new_rows:
+            raise UserError("it cannot place new rows, such as test rows.")
         models = [candidate.recipe.build(self.context) for candidate in path]
         kind.fit_path(models, self.X, self.y)
         sound = [model for model in models if model.status_ != "diverged"]

@@ -1,7 +1,5 @@
 """Check a run's requirements: their names before any work, and their values after it."""
 
-from typing import Any
-
 from mlcli.core.errors import unknown
 from mlcli.experiment.requirements import NotComputed, parse_requirement
 from mlcli.experiment.result import ModelResult, Result, Verdict
@@ -14,6 +12,16 @@ HOW_TO_GET = {
     "cv": "this run does not cross-validate (see --cv)",
     "test": "this run has no test rows (see --test-size)",
 }
+NOT_BY_SEED = (
+    *RUN_KEYS,
+    "repeats",
+    "rank",
+    "tied",
+    "elbow",
+    "learning_curve",
+    "voronoi",
+    "preview",
+)
 
 
 def check_names(texts: tuple[str, ...], task: Task, parts: list[str]) -> None:
@@ -40,26 +48,23 @@ def judge(
     """Judge requirements on `model`, or on the median of `seeds` if it was fitted with several."""
     if not texts:
         return []
-    views = [requirement_view(result, model)]
-    by_seed = [requirement_view(result, each) for each in seeds] if len(seeds) > 1 else views
+    whole = requirement_view(result, model)
+    by_seed = [requirement_view(result, each) for each in seeds] if len(seeds) > 1 else [whole]
     verdicts = []
     for text in texts:
         requirement = parse_requirement(text)
         root = requirement.path[0]
-        about_the_run = root in RUN_KEYS
-        label = None if about_the_run or model is None else model.label
-        actual: Any = None
+        subject = None if root in RUN_KEYS else model
+        verdict = Verdict(str(text), subject.label if subject else None, None, False)
+        # A model that failed has no scores to name, which is its failure and not a typo.
+        failed = subject is not None and subject.pipeline is None
         try:
-            from_seeds = not about_the_run and root not in _FIRST_SEED_ONLY
-            actual = requirement.actual(by_seed if from_seeds else views)
-            verdicts.append(Verdict(str(text), label, actual, requirement.is_met_by(actual)))
+            if root not in whole:
+                raise NotComputed(f"this run computes no '{root}'.")
+            verdict.actual = requirement.actual([whole] if root in NOT_BY_SEED else by_seed)
+            met = requirement.is_met_by(verdict.actual)
+            verdict.met = met and not (failed and root in HOW_TO_GET)
         except NotComputed as problem:
-            # A model that failed has no results to name, which is its failure and not a typo.
-            failed = model is not None and model.pipeline is None and not about_the_run
-            verdicts.append(
-                Verdict(str(text), label, None, False, None if failed else str(problem))
-            )
+            verdict.error = None if failed else str(problem)
+        verdicts.append(verdict)
     return verdicts
-
-
-_FIRST_SEED_ONLY = ("repeats", "rank", "tied", "elbow", "learning_curve", "voronoi", "preview")

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.records import FIRST_ROWS
 from mlcli.experiment.result import ModelResult, Result
+from mlcli.experiment.summary import FIRST_ROWS
 
 _WHEN_PRESENT = (
     *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
@@ -40,6 +40,8 @@ def model_view(model: ModelResult) -> dict[str, Any]:
     always = ("name", "label", "params", "status", "metrics", "fitted", "features", "rank", "tied")
     view = {key: getattr(model, key) for key in always}
     view |= {key: getattr(model, key) for key in _WHEN_PRESENT if getattr(model, key)}
+    if model.sought_elbow:
+        view["elbow"] = model.elbow
     if model.examples:
         view["scored_on"] = model.scored_on
     if model.roc:
@@ -81,15 +83,19 @@ def requirement_view(result: Result, model: ModelResult | None) -> dict[str, Any
     """All that a requirement on `model` can name. Costly parts are functions, called on demand."""
 
     def of_model(model: ModelResult) -> dict[str, Any]:
-        lazy = {"history": jsonable(model.history), "preview": lambda: preview(result, model)}
-        return model.metrics | model_view(model) | lazy
+        view: dict[str, Any] = model.metrics | model_view(model)
+        if model.history:
+            view["history"] = lambda: jsonable(model.history)
+        if model.pipeline:
+            view["preview"] = lambda: jsonable(preview(result, model))
+        return view
 
     view = {
         "data": jsonable(result.data),
         "best": result.best,
         "models": lambda: [of_model(each) for each in result.models],
         "baseline": result.baseline and result.baseline.metrics,
-        "values": result.function and result.function.values,
+        "values": result.function and jsonable(result.function.values),
     }
     present = {key: value for key, value in view.items() if value}
     return present | (of_model(model) if model else {})

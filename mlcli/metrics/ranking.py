@@ -11,9 +11,11 @@ CURVE_POINTS = 1000
 
 def auc(is_positive: Bools, scores: Floats) -> float:
     """The chance that a positive row outranks a negative one, a tie counting half."""
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
-    if len(positives) == 0 or len(negatives) == 0:
+    if is_positive.all() or not is_positive.any():
         return math.nan
+    if scores.min() == scores.max():  # as for a baseline, which is not worth sorting
+        return 0.5
+    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
     outranked = sum(
         int(negatives.searchsorted(positives, side).sum()) for side in ("left", "right")
     )

@@ -12,7 +12,6 @@ import numpy as np
 from mlcli.algorithms.preprocessing.options import Preprocess
 from mlcli.algorithms.preprocessing.step import Columns, Step
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
 
@@ -40,12 +39,6 @@ class Encode(Step, tag="encode"):
                 names += [f"{source_names[column]}={levels[value]}" for value in seen]
                 sources += [column] * len(seen)
                 values += seen
-        widest = source_names[np.bincount(sources).argmax()]
-        require_memory(
-            8 * len(X) * len(names),
-            f"one-hot encoding {len(X):,} rows into {len(names):,} columns",
-            f"Leave out '{widest}' with --ignore, or use --set preprocess.encode=ordinal.",
-        )
         step = cls(np.array(numbers, np.int64), np.array(sources), np.array(values, np.float64))
         context = replace(columns.context, features=tuple(names), one_hot=tuple(groups))
         return step, Columns(context, (None,) * len(names))

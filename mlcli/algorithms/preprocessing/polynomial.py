@@ -1,6 +1,5 @@
 """Polynomial terms, which let a linear model bend: x, z, then x^2, z^2 (and x*z), then x^3, ..."""
 
-import math
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations_with_replacement
@@ -12,10 +11,9 @@ from mlcli.algorithms.preprocessing.options import Preprocess
 from mlcli.algorithms.preprocessing.step import Columns, Step
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError
-from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
-MOST_TERMS = 20_000
+LARGEST_TERM = 1e150  # its square must still be a number
 
 
 class Polynomial(Step, tag="polynomial"):
@@ -28,7 +26,8 @@ class Polynomial(Step, tag="polynomial"):
         if options.degree == 1:
             return None
         measured = columns.measured.tolist()
-        _check_size(X, len(measured), options)
+        if max(X.max(), -X.min()) > LARGEST_TERM ** (1 / options.degree):
+            raise UserError("the features are too large for such powers. Lower --degree.")
         terms: list[tuple[int, ...]] = []
         for degree in range(2, options.degree + 1):
             if options.interactions:
@@ -53,18 +52,6 @@ class Polynomial(Step, tag="polynomial"):
 
         map_blocks(expand, len(X))
         return expanded
-
-
-def _check_size(X: Floats, measured: int, options: Preprocess) -> None:
-    degree = options.degree
-    terms = math.comb(measured + degree, degree) - 1 if options.interactions else measured * degree
-    work = f"degree {degree} makes {terms:,} columns"
-    advice = "Lower --degree, or choose fewer --features."
-    if terms > MOST_TERMS:
-        raise UserError(f"{work}, and the limit is {MOST_TERMS:,}. {advice}")
-    require_memory(8 * len(X) * terms, f"{work}, which", advice)
-    if not np.isfinite(max(X.max(), -X.min()) ** degree):
-        raise UserError(f"the features are too large to raise to the power {degree}. {advice}")
 
 
 def _name(term: tuple[int, ...], names: tuple[str, ...]) -> str:

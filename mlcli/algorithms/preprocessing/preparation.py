@@ -9,6 +9,7 @@ from mlcli.algorithms.model import Context
 from mlcli.algorithms.preprocessing.encode import Encode
 from mlcli.algorithms.preprocessing.impute import Impute
 from mlcli.algorithms.preprocessing.options import Preprocess
+from mlcli.algorithms.preprocessing.ordinal import Ordinal
 from mlcli.algorithms.preprocessing.polynomial import Polynomial
 from mlcli.algorithms.preprocessing.project import Project
 from mlcli.algorithms.preprocessing.scale import Scale
@@ -16,8 +17,8 @@ from mlcli.algorithms.preprocessing.step import Columns
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
-AnyStep = Impute | Encode | Polynomial | Scale | Project
-STEPS: tuple[type[AnyStep], ...] = (Impute, Encode, Polynomial, Scale, Project)
+AnyStep = Impute | Encode | Ordinal | Polynomial | Scale | Project
+STEPS: tuple[type[AnyStep], ...] = (Impute, Encode, Ordinal, Polynomial, Scale, Project)
 
 
 class Preparation(Struct):
