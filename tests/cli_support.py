@@ -1,5 +1,6 @@
 """Run mlcli as a user would: in this process, which is quick, or in one of its own."""
 
+import csv
 import io
 import json
 import os
@@ -16,6 +17,13 @@ from mlcli.core.parallel import jobs, set_jobs
 
 REPOSITORY = Path(__file__).parent.parent
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+# A prelude for `start`. Root may write anywhere until it gives up its capabilities.
+UNPRIVILEGED = """
+import ctypes, os
+if os.geteuid() == 0:
+    header, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+    assert ctypes.CDLL(None).capset(header, none) == 0
+"""
 
 
 class Ended(NamedTuple):
@@ -84,6 +92,17 @@ def files_in(folder):
     """Every file under a folder, hidden ones too, with its bytes."""
     paths = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def records(csv_text):
+    return list(csv.DictReader(io.StringIO(csv_text, newline="")))
+
+
+def write(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
 
 
 def _words(command):

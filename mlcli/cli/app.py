@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from mlcli import __version__
 from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
@@ -26,15 +26,18 @@ OVERVIEW = """Classical machine-learning experiments: a table in, scores and fig
 """
 
 
+class Root(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _keep_as_given(self.get_params(ctx))
+        return super().parse_args(ctx, args)
+
+
 class TextCommand(TyperCommand):
     """A command whose values stay text, to be checked by the same code that checks a config."""
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        for parameter in self.params:
-            # Converting even text to text makes typer import pydantic, a fifth of a small run.
-            convert = parameter.process_value
-            parameter.process_value = partial(_as_given, convert, parameter.required)  # type: ignore[method-assign]
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _keep_as_given(self.get_params(ctx))
+        return super().parse_args(ctx, args)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*(each.usage for each in COMMANDS[str(self.name)].arguments), "[OPTIONS]"]
@@ -72,6 +75,7 @@ def _prepare_streams() -> None:
 
 def build_app(names: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Root,
         help=OVERVIEW,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -137,8 +141,16 @@ def _parameter(name: str, kind: Any, declared: Any) -> inspect.Parameter:
     )
 
 
-def _as_given(convert: Callable[[Any, Any], Any], required: bool, ctx: Any, value: Any) -> Any:
-    return convert(ctx, value) if required and not value else value
+def _keep_as_given(parameters: list[Any]) -> None:
+    """To convert even an absent value, typer loads pydantic: a fifth of a small run's time."""
+
+    def process(parameter: Any, usual: Callable[[Any, Any], Any], ctx: Any, value: Any) -> Any:
+        if value:
+            return parameter.callback(ctx, parameter, value) if parameter.callback else value
+        return usual(ctx, value) if parameter.required else value  # which reports it as missing
+
+    for parameter in parameters:
+        parameter.process_value = partial(process, parameter, parameter.process_value)
 
 
 def _usage(flag: Flag) -> str:

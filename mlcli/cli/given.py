@@ -39,6 +39,8 @@ def read_manner(given: Given) -> Manner:
         for name in fields(Manner)
         if given.get(name) is not None
     }
+    if given.get("out") == "":  # such as a shell variable that was never set
+        raise UserError("--out is empty. Give it a name.")
     manner = update(Manner(), values)
     if manner.jobs is not None:
         set_jobs(manner.jobs)

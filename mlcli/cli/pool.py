@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ from mlcli.output.draft import abandon_writing
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-GRACE = 1.0  # seconds that a worker has to tidy up
+GRACE = 1.0  # seconds that the workers have to tidy up
 
 
 def map_in_processes(
@@ -68,8 +69,9 @@ class _Pool(Generic[Item, Outcome]):
 
     def stop(self) -> None:
         self._stopper.send_bytes(b"")  # nobody reads it, so every worker sees it
+        deadline = time.monotonic() + GRACE
         for process in list(self._processes):
-            process.join(GRACE)
+            process.join(max(deadline - time.monotonic(), 0))
             process.kill()
 
     def _start_worker(self) -> Connection:

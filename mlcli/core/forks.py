@@ -106,6 +106,3 @@ def _depend_on(parent: int) -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != parent:
         os._exit(0)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):  # only the parent speaks to the user
-        os.dup2(nowhere, stream)

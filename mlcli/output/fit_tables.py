@@ -1,7 +1,7 @@
 """Tables of what a model learned. They go by the keys of `fitted`, never by a model's name."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mlcli.experiment.result import ModelResult, Result
@@ -21,12 +21,24 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
     fitted = jsonable(model.fitted)
     if "coefficients" in fitted:
         yield _coefficients(fitted)
+        if isinstance(fitted.get("weights"), dict):
+            yield _weights(fitted["weights"], fitted["coefficients"])
+    if "pairs" in fitted:
+        pairs = {
+            f"{second} against {first}": pair
+            for first, rivals in fitted["pairs"].items()
+            for second, pair in rivals.items()
+        }
+        features = next(iter(pairs.values()))["coefficients"]
+        yield _weights({name: pair["weights"] for name, pair in pairs.items()}, features)
     if "importances" in fitted:
         ranked = sorted(fitted["importances"].items(), key=lambda item: -item[1])
         rows = [list(item) for item in ranked]
         yield Table("importances", "Feature importance", ["feature", "importance"], rows)
     if "centers" in fitted and model.pipeline:
         yield _centres(fitted, model.pipeline.preparation.names[-1])
+    if "covariances" in fitted and model.pipeline:
+        yield _covariances(fitted["covariances"], model.pipeline.preparation.names[-1])
     if "eigenvalues" in fitted:
         yield _variance(fitted)
     if "loadings" in fitted:
@@ -96,6 +108,12 @@ def _coefficients(fitted: Fitted) -> Table:
     return table
 
 
+def _weights(by_unit: dict[str, list[float]], features: Iterable[str]) -> Table:
+    rows = [list(row) for row in zip(["(bias)", *features], *by_unit.values(), strict=True)]
+    title = "Weights on the features as the model saw them"
+    return Table("weights", title, ["term", *by_unit], rows, brief=False)
+
+
 def _inference(fitted: Fitted, term: str, is_intercept: bool) -> dict[str, float | None]:
     of_intercept = fitted.get("intercept_stats") or {}
     error, t, p, interval = (
@@ -113,6 +131,15 @@ def _centres(fitted: Fitted, features: tuple[str, ...]) -> Table:
         for cluster, centre in enumerate(fitted["centers"])
     ]
     return Table("centers", "Cluster centres", ["cluster", *extras, *features], rows)
+
+
+def _covariances(matrices: list[list[list[float]]], features: tuple[str, ...]) -> Table:
+    rows = [
+        [cluster, feature, *row]
+        for cluster, matrix in enumerate(matrices)
+        for feature, row in zip(features, matrix, strict=True)
+    ]
+    return Table("covariances", "Covariances", ["cluster", "feature", *features], rows, brief=False)
 
 
 def _variance(fitted: Fitted) -> Table:

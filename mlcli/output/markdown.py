@@ -20,7 +20,7 @@ def markdown(title: str | None, blocks: Sequence[Block], notes: Sequence[str]) -
 def escaped(text: str) -> str:
     """Text that Markdown shows as it is."""
     text = re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-    text = re.sub(r"\A([0-9]*)([-+.)])(?= )", r"\1\\\2", text)  # would start a list
+    text = re.sub(r"\A([0-9]*)([-+.)])(?=[- ])", r"\1\\\2", text)  # would start a list or a rule
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

@@ -121,7 +121,9 @@ def _summary(
         return others
     spread: dict[str, Any] = {"sd": scores.get(f"{metric}_sd")} if part == "cv" else {}
     if model and (repeats := model.repeats):
-        spread = {"lowest": repeats.low[part][metric], "highest": repeats.high[part][metric]}
+        spread |= {"lowest": repeats.low[part][metric], "highest": repeats.high[part][metric]}
+    elif any(each.repeats for each in result.models):  # keep the range beside its metric
+        spread |= {"lowest": "", "highest": ""}
     elsewhere = {
         f"{other} {metric}": metrics[other].get(metric)
         for other in ("test", "cv", "train")

@@ -1,5 +1,6 @@
 """run: many configs, each an independent job, with one summary."""
 
+import gc
 import os
 import time
 from collections import Counter
@@ -69,6 +70,7 @@ class _Job:
             line = _line(config, conduct(experiment, self.manner, self.folder, numbered=True))
         except Exception as error:
             line = _failed(config, str(experiment.name), error)
+        gc.collect(0)  # figures are reference cycles, which would pile up over a batch
         return line._replace(seconds=round(time.perf_counter() - started, 3))
 
 
