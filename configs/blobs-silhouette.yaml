@@ -1,6 +1,6 @@
 # A row's silhouette is near 1 when it is much closer to its own cluster than to the next, and near
-# 0 on a border. Five clusters give the highest mean, with bars all alike. With fewer, some bars
-# are too thick; with six, a split blob leaves two thin, short ones.
+# 0 on a border. Five clusters give the highest mean, in blocks of equal thickness. With fewer, one
+# block is too thick; with six, a split blob leaves two thin, short ones.
 task: cluster
 description: How well does each row sit in its cluster?
 data:
@@ -11,7 +11,7 @@ models:
   - name: kmeans
     params: {init: k-means++, n_init: 10}
     sweep: {n_clusters: 2..6}
-repeats: 3  # the requirements are on the median of these seeds
+repeats: 5  # the requirements are on the median of these seeds
 plots: [silhouette, clusters]
 # The mean of (b - a) / max(a, b), where a is a row's mean distance to its own cluster and b to the
 # nearest other one.

@@ -11,7 +11,7 @@ cv: {folds: 10, shuffle: false}  # stratified, on the training rows
 models:
   - name: logistic
     params: {C: 1, multi_class: ovr, penalize_bias: true}
-plots: [regions]
+plots: []
 require:
   - folds.accuracy = [0.978, 0.978, 0.957, 0.978, 0.891, 0.956, 0.956, 0.956, 1, 0.978] +- 0.001
   - cv.accuracy = 0.963 +- 0.001

@@ -1,6 +1,7 @@
-# Area is about a thousand times larger than the number of bedrooms, so both are standardised first.
-# Compare the three cost curves: in 400 steps only the largest rate reaches the exact price of
-# 293,081, and the smallest is still nearly 4,000 short.
+# Area is hundreds of times larger than the number of bedrooms, so both are standardised first;
+# preview.csv has the first ten rows before and after. Compare the three cost curves: in 400 steps
+# only the largest rate reaches the exact price of 293,081, and the smallest is still nearly 4,000
+# short.
 task: regress
 description: How does the learning rate change the speed of descent?
 data: {source: housing, target: price}

@@ -6,13 +6,23 @@ description: Can a forest estimate its own error without test rows?
 data: {source: iris, features: [petal_length, petal_width]}
 split: {test_size: 0.3, seed: 0, stratify: false}  # 105 training rows, 45 test rows
 preprocess: {scale: standard}
-models:
-  - name: forest
-    params: {criterion: gini}
-    sweep: {n_estimators: 1..49}
-plots: [oob]
-require:  # of 45 test rows, 1 to 2 errors are rates of 0.022 to 0.044
-  - models["forest n_estimators=25"].fitted.oob_error = 0.038..0.076
-  - models["forest n_estimators=25"].test.errors = 1..2
-  - models["forest n_estimators=49"].fitted.oob_error = 0.038..0.076
-  - models["forest n_estimators=49"].test.errors = 1..2
+variants:
+  curve:
+    models:
+      - name: forest
+        params: {criterion: gini}
+        sweep: {n_estimators: 1..49}
+    plots: [oob]
+    require:
+      - models["forest n_estimators=25"].fitted.oob_error = 0.038..0.076
+      - models["forest n_estimators=49"].fitted.oob_error = 0.038..0.076
+  medians:
+    repeats: 31  # the requirements are on the median of these seeds
+    models:
+      - name: forest
+        params: {criterion: gini}
+        sweep: {n_estimators: [25, 49]}
+        require:
+          - fitted.oob_error = 0.057 +- 0.001
+          - test.errors = 1..2  # of 45 rows: rates of 0.022 to 0.044
+    plots: []

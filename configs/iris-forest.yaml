@@ -12,7 +12,9 @@ models:
     sweep: {n_estimators: [2, 5, 10]}
 repeats: 15  # the requirements are on the median of these seeds
 plots: [regions, probabilities]
-require:  # single seeds make 0 to 6 errors with two trees, and 0 to 4 with more
+# Single seeds make 0 to 6 errors with two trees, and 0 to 4 with more. With 5 or 10 trees nearly
+# half make fewer than 2, so another set of seeds may well have a median of 1.
+require:
   - models["forest n_estimators=2"].test.errors = 2
   - models["forest n_estimators=5"].test.errors = 2
   - models["forest n_estimators=10"].test.errors = 2

@@ -1,6 +1,7 @@
-# The borders are straight, but each flower now gets a probability for each species. The fourth
-# test row lies near a border, and its bars say so. Freeing the bias or changing to softmax moves
-# the probabilities, yet each model makes one error.
+# The borders are straight, but each flower now gets a probability for each species. All three
+# models make one error, yet their bars differ. One-vs-rest doubts the fourth test row, a plain
+# virginica, because no line can tell versicolor from both of its neighbours. Softmax, which fits
+# the classes together, does not.
 task: classify
 description: How sure is a linear classifier of each answer?
 data: {source: iris, features: [petal_length, petal_width]}

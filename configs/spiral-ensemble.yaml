@@ -1,6 +1,7 @@
 # Nine models meet two arms wound round each other. The straight line and the boosted stumps do no
-# better than guessing, and the trees cut boxes across the curves. The SVM, which goes by distance,
-# does best, and neither vote catches up with it.
+# better than guessing, and the trees cut boxes across the curves. Cross-validated accuracy cannot
+# tell the other seven apart. On the test rows and by AUC the SVM leads, and neither vote catches up
+# with it.
 task: classify
 description: Which models can follow a spiral?
 data:
@@ -20,6 +21,7 @@ models:  # a range is what different seeds give
     require: [test.errors = 16..20]
   - name: forest
     params: {criterion: gini, n_estimators: 501}
+    repeats: 3  # a single seed can fall outside, so take the median
     require: [test.errors = 20..24]
   - name: adaboost
     params: {n_estimators: 501, learning_rate: 0.1}

@@ -11,10 +11,9 @@ positive: 3
 split: {test_size: 0.4, seed: 1, stratify: false}  # 71 training rows, 48 test rows
 preprocess: {scale: standard}
 cv: {folds: 10, shuffle: false}  # stratified, on the training rows
-models:
+models:  # a range is what different seeds give
   - name: tree
     params: {criterion: entropy}
-    repeats: 3  # tied cuts fall by chance, so take the median of these seeds
     require:
       - train.errors = 0
       - test.errors = 7..8

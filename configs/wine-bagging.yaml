@@ -1,6 +1,7 @@
 # One unlimited tree fits every training row, accidents included. So does a bag of 501, each grown
-# on its own bootstrap sample, but their accidents differ and average out. Compare the test errors,
-# and the ROC curves: the single tree has only one corner.
+# on its own bootstrap sample, but their accidents differ and partly average out. On 71 rows the
+# cross-validated accuracies are tied within noise, so compare the test errors and the ROC curves,
+# where the single tree has only one corner.
 task: classify
 description: Does averaging many trees cure overfitting?
 data:
@@ -11,10 +12,9 @@ positive: 3
 split: {test_size: 0.4, seed: 1, stratify: false}  # 71 training rows, 48 test rows
 preprocess: {scale: standard}
 cv: {folds: 10, shuffle: false}  # stratified, on the training rows
-models:
+models:  # a range is what different seeds give
   - name: tree
     params: {criterion: entropy}
-    repeats: 3  # tied cuts fall by chance, so take the median of these seeds
     require:
       - train.errors = 0
       - test.errors = 7..8

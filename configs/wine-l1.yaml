@@ -1,6 +1,7 @@
 # An L1 penalty sets weights to exactly zero, so it selects features as it fits. At C = 0.1 each
-# class keeps four to six of the thirteen, and the test accuracy is still 98%. Follow class 2 along
-# the path to see the features enter one by one.
+# class keeps four to six of the thirteen, and the test accuracy is still 98%. The weights on the
+# standardised features are in weights.csv. Follow class 2 along the path to see the features enter
+# one by one.
 task: classify
 description: Which features survive an L1 penalty?
 data: {source: wine, target: class}

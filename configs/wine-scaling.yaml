@@ -1,6 +1,6 @@
 # Min-max scaling maps each column's training range to 0..1, and standardising gives it mean 0 and
 # standard deviation 1. Both learn from the training rows alone, so a test value can fall outside
-# the range: see the hue of the second test row.
+# the range: find the negative hue in the min-max run's test.csv.
 task: prepare
 description: How do min-max scaling and standardising differ?
 data: {source: wine, target: class}
