@@ -7,13 +7,15 @@ import numpy as np
 from msgspec import structs
 
 from mlcli.core.arrays import Array
-from mlcli.core.errors import UserError, unknown
+from mlcli.core.errors import UserError, count, unknown
 from mlcli.data.dataset import Dataset
 from mlcli.experiment.result import ModelResult, Result, Scores
 from mlcli.experiment.rows import Column
 from mlcli.experiment.scores import defined
 from mlcli.experiment.tasks import TASKS
 from mlcli.metrics.classification import class_scores, confusion_matrix
+
+MOST_NOTES = 12
 
 
 def choose_model(result: Result, label: str | None) -> ModelResult:
@@ -47,12 +49,24 @@ class Predictor:
         self._pipeline = structs.replace(model.pipeline, preparation=preparation)
         classes = self.schema.classes
         self.tally = ClassTally(classes, result.data.positive) if classes else ErrorTally()
-        self.notes: dict[str, None] = {}
+        self._chunk_notes: dict[str, None] = {}
+        self._gaps = 0
+
+    @property
+    def notes(self) -> list[str]:
+        """On the rows so far. Each chunk of a long file may add its own, so they are limited."""
+        notes = list(self._chunk_notes)
+        if len(notes) > MOST_NOTES:
+            notes[MOST_NOTES:] = [f"And {count(len(notes) - MOST_NOTES, 'more note')}."]
+        if self._gaps:
+            notes.append(f"{count(self._gaps, 'missing value')} filled in from the training rows.")
+        return notes
 
     def tables(self, chunks: Iterable[Dataset]) -> Iterator[list[Column]]:
         task, names = self._task, self._pipeline.preparation.names[-1]
         for chunk in chunks:
-            self.notes |= dict.fromkeys(chunk.notes)
+            self._chunk_notes |= dict.fromkeys(chunk.notes)
+            self._gaps += int(np.isnan(chunk.X).sum())
             prediction = self._pipeline.predict(chunk.X)
             if task.supervised and chunk.y is not None:
                 self.tally.add(chunk, chunk.y, prediction.values)

@@ -18,7 +18,6 @@ from mlcli.output.save import CONFIG_FILE, config_text
 from mlcli.output.table import Table, shown
 
 FIGURE_TYPES = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": None}  # None: only linked
-MOST_ROWS = 200
 WIDE = 8.5  # inches; a figure wider than this would be illegible in half a page
 
 
@@ -42,17 +41,19 @@ def run_report(
         if (kind := FIGURE_TYPES.get(Path(name).suffix))
     }
     blocks = account(result, brief=False)
-    # The figures go after the first table, which holds the scores.
-    lead = next((at + 1 for at, block in enumerate(blocks) if isinstance(block, Table)), 0)
+    tables = [block for block in blocks if isinstance(block, Table)]
+    # The figures go after the first table, which holds the scores, and the requirements.
+    leading = [each for each in tables if each is tables[0] or each.name == "requirements"]
     return _render(
         "report.html",
         result=result,
         headline=headline(result),
         setting=setting(result),
-        leading=blocks[:lead],
+        sentences=[block for block in blocks if isinstance(block, str)],
+        leading=leading,
         pictures=sorted(pictures.values(), key=lambda picture: picture.wide),
         linked=[name for name in files if not FIGURE_TYPES.get(Path(name).suffix)],
-        following=blocks[lead:],
+        following=[table for table in tables if table not in leading],
         command=shlex.join(["mlcli", result.task, str(folder / CONFIG_FILE)]),
         config=config_text(result),
         versions=versions,
@@ -73,8 +74,8 @@ def _inches(image: bytes) -> float:
 
 
 def _render(template: str, **values: Any) -> bytes:
-    page = _templates().get_template(template).render(most_rows=MOST_ROWS, **values)
-    return page.encode(errors="backslashreplace")
+    page = _templates().get_template(template).render(**values)
+    return page.lstrip().encode(errors="backslashreplace")
 
 
 @cache

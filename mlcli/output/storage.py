@@ -38,7 +38,7 @@ def pack_result(result: Result) -> tuple[bytes, dict[str, Array]]:
 def load_result(folder: Path) -> Result:
     document = read_json(folder, RESULT_FILE)
     try:
-        with NpzFile(folder / ARRAYS_FILE, allow_pickle=False) as arrays:
+        with (folder / ARRAYS_FILE).open("rb") as file, NpzFile(file, allow_pickle=False) as arrays:
             if arrays[SEAL] != seal((folder / RESULT_FILE).read_bytes()):
                 raise ValueError(f"{RESULT_FILE} was edited, or {ARRAYS_FILE} is another run's")
             values = _Unpacker(arrays, document["contexts"]).unpack(document["result"])

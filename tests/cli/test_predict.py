@@ -119,7 +119,9 @@ def test_out_needs_force_and_never_replaces_the_input(table):
 
 def test_a_prepared_run_transforms_new_rows(table):
     mlcli("prepare old.csv -t y -o run")
-    row = records(mlcli("predict run -", stdin="a,b,town\n1,,south\n").out)[0]
+    ended = mlcli("predict run -", stdin="a,b,town\n1,,south\n")
+    assert "1 missing value" in ended.err
+    row = records(ended.out)[0]
     assert float(row["a"]) == pytest.approx((1 - table.a.mean()) / table.a.std(ddof=0))
     assert float(row["b"]) == pytest.approx(0, abs=1e-12)
 

@@ -72,6 +72,14 @@ def test_csv_files_guard_formulas_while_json_and_predict_are_exact():
         assert not [cell for line in lines for cell in line if cell.startswith("=")]
 
 
+def test_the_saved_config_names_the_same_columns():
+    command = [*RUN.split(), "--features", ",".join(NAMES[1:]), "--no-plots", "--format", "json"]
+    first = mlcli(command).json
+    again = mlcli("classify outputs/odd/config.yaml --no-plots --format json").json
+    assert again == first
+    assert again["data"]["features"] == NAMES[1:]
+
+
 def test_numbers_and_lone_signs_are_not_formulas():
     plain, formulas = ["-1", "+1.5", "-1e-3", "-", "+", "a=b"], ["-1+1", "+a", "@a", "=", "\t=1"]
     written = CsvWriter().rows([plain, formulas]).decode().splitlines()
