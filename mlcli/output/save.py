@@ -40,7 +40,7 @@ def save_run(run: Run, destination: Destination, drawing: Callable[[], Drawn]) -
         _write_tables(draft, run)
         if run.piped is not None:
             draft.write(PIPED_FILE, run.piped)
-            result.config["data"]["source"] = PIPED_FILE
+            _point_at_saved_input(result.config)
         draft.write(CONFIG_FILE, config_text(result).encode())
         versions, drawn = _versions(), drawing()
         result.notes += [note for note in drawn.notes if note not in result.notes]
@@ -113,6 +113,14 @@ def _write_tables(draft: Draft, run: Run) -> None:
         draft.write(f"{table.name}.csv", writer.rows([table.header, *table.rows]))
     if writer.guarded:
         run.result.notes.append(GUARD_NOTE)
+
+
+def _point_at_saved_input(config: dict[str, Any]) -> None:
+    """A pipe with a name, such as the shell's <(...), is gone when the run is repeated."""
+    for section, key in ((config["data"], "source"), (config["split"], "test")):
+        if section.get(key) and Path(section[key]).is_fifo():
+            section[key] = PIPED_FILE
+            return
 
 
 def _write_models(draft: Draft, result: Result) -> None:

@@ -126,6 +126,7 @@ def test_a_mistake_gets_one_line_of_advice_and_writes_nothing(command, advice):
         "classify data/p.csv -t species -m svm -m tree --grid svm.C=1,10 --test-size 0.3 --seed 4",
         "regress - -t body_mass_g -m knn --sweep n_neighbors=1,3 --ignore year --group island",
         "classify data/p.csv -t species --test data/p.csv -m voting --cv 0",
+        "classify penguins --test - -m tree",
         "cluster moons --set data.params.noise=0.1 -m gmm -p n_clusters=2",
         "reduce data/p.csv --features bill_length_mm,body_mass_g --scale minmax",
         "plot impurity",

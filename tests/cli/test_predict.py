@@ -1,5 +1,7 @@
+import gc
 import io
 import re
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +88,26 @@ def test_a_long_file_is_read_in_chunks_and_scored_as_a_whole(table, monkeypatch)
         },
         abs=5e-5,
     )
+
+
+def test_earlier_chunks_are_let_go(table, monkeypatch):
+    chunks, held, predict = [], [], Pipeline.predict
+
+    def watch(pipeline, X):
+        chunks.append(weakref.ref(X if X.base is None else X.base))
+        held.append(sum(chunk() is not None for chunk in chunks))
+        return predict(pipeline, X)
+
+    monkeypatch.setattr(new_rows, "PIECES_IN_A_CHUNK", 1)
+    monkeypatch.setattr(Pipeline, "predict", watch)
+    text = pd.concat([table] * 400).assign(padding="x" * 1000).to_csv(index=False)
+    gc.disable()  # as it nearly is in the real process
+    try:
+        predicted(text)
+    finally:
+        gc.enable()
+    assert len(chunks) > 4
+    assert max(held) <= 2
 
 
 def test_classes_are_scored_with_one_that_training_never_had(table):
