@@ -32,10 +32,10 @@ def pooled(outcomes: list[Outcome]) -> Outcome:
 
 
 def first_examples(problem: Problem, outcomes: list[Outcome]) -> list[Example]:
-    firsts = [
-        Outcome(each.rows[:EXAMPLES], each.prediction.take(slice(EXAMPLES))) for each in outcomes
-    ]
-    rows, (values, scores, chances), *_ = pooled(firsts)
+    """The first test rows. Others are spread out, since a file may be sorted by class."""
+    rows, prediction, *_ = pooled(outcomes)
+    chosen = slice(None, None, 1 if rows is problem.test else max(len(rows) // EXAMPLES, 1))
+    rows, (values, scores, chances) = rows[chosen], prediction.take(chosen)
     labels = problem.classes
     examples = []
     for place, row in enumerate(rows[:EXAMPLES]):

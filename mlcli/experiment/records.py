@@ -32,13 +32,14 @@ def record(
         model = pipeline.model
         result.history = [float(cost) for cost in model.history_]
         result.history_label, result.step_label = model.history_label, model.step_label
+        result.details = dict(model.details())
     if pipeline is None or evaluation.failure:
         result.metrics = _undefined_metrics(searcher, evaluation)
         return result
 
     parts = evaluation.parts
     result.pipeline = pipeline
-    result.fitted, result.details = pipeline.model.describe(), dict(pipeline.model.details())
+    result.fitted = pipeline.model.describe()
     result.metrics, result.folds = score_parts(task, problem, parts)
     if searcher.metric and "cv" in parts:
         result.metrics["cv"] |= searcher.training_scores(evaluation.folds, searcher.metric)

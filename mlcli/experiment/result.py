@@ -79,7 +79,7 @@ class LearningCurve(Struct):
 
 
 class Example(Struct, omit_defaults=True):
-    """One of the first rows scored."""
+    """One of the rows scored."""
 
     row: int
     actual: str | float

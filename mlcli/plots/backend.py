@@ -4,7 +4,7 @@ import logging
 import os
 from functools import cache
 
-from mlcli.plots.style import COLORS, INK, SMALL
+from mlcli.plots.drawing.style import COLORS, INK, SMALL
 
 # For the scripts that matplotlib's own font lacks, on Linux, macOS and Windows.
 FALLBACK_FONTS = (

@@ -25,7 +25,7 @@ def _fitted_with(has: Callable[[ModelResult], object], otherwise: str) -> Need:
 
 def tried(model: ModelResult) -> list[set[str]]:
     """The options of a model's sweep, and those that its search varied."""
-    from mlcli.plots.studies import varying
+    from mlcli.plots.charts.studies import varying
 
     options = [set(model.sweep.values)] if model.sweep else []
     if model.search:
@@ -51,10 +51,15 @@ def function(result: Result, model: ModelResult | None) -> str | None:
     return None if result.function else "this run plots data, not a function"
 
 
-bowl = _fitted_with(
-    lambda model: "quadratic" in model.details,
-    "has no cost bowl to draw, so use -m gradient-descent, with at most 100 features",
-)
+def bowl(result: Result, model: ModelResult | None) -> str | None:
+    """A descent that diverged has one too, and it shows why."""
+    if model is None:
+        return needs.fit(result, model)
+    if "quadratic" in model.details:
+        return None
+    return f"{model.label} has no cost bowl, so use -m gradient-descent, with at most 100 features"
+
+
 roc = _fitted_with(
     lambda model: model.scored_on in model.roc, "was not scored on rows of two classes"
 )

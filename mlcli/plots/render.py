@@ -14,7 +14,7 @@ from mlcli.plots.catalogue import FIGURES
 
 if TYPE_CHECKING:
     from mlcli.experiment.result import ModelResult, Result
-    from mlcli.plots.canvas import Sheet
+    from mlcli.plots.drawing.canvas import Sheet
 
 MOST_PANELS = 12
 MISSING_LETTERS = (
@@ -52,9 +52,9 @@ def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[Figu
 
 def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
     backend.start()
-    from mlcli.plots.export import export
-    from mlcli.plots.lettering import can_write
-    from mlcli.plots.pen import all_text
+    from mlcli.plots.drawing.export import export
+    from mlcli.plots.drawing.lettering import can_write
+    from mlcli.plots.drawing.pen import all_text
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
@@ -71,8 +71,8 @@ def compose(job: FigureJob) -> Sheet:
     backend.start()
     import numpy as np
 
-    from mlcli.plots.canvas import Sheet
-    from mlcli.plots.layout import lay_out
+    from mlcli.plots.drawing.canvas import Sheet
+    from mlcli.plots.drawing.layout import lay_out
 
     kind, sheet = FIGURES[job.kind], Sheet()
     module, _, name = kind.function.rpartition(".")
@@ -93,11 +93,11 @@ def compose(job: FigureJob) -> Sheet:
 def preload() -> None:
     """Pay now for what the first figure would: imports and fonts."""
     backend.start()
-    from mlcli.plots.canvas import Sheet
-    from mlcli.plots.export import export
-    from mlcli.plots.layout import lay_out
+    from mlcli.plots.drawing.canvas import Sheet
+    from mlcli.plots.drawing.export import export
+    from mlcli.plots.drawing.layout import lay_out
 
-    import_module("mlcli.plots.regions")
+    import_module("mlcli.plots.maps.regions")
     sheet = Sheet(title="Title")
     sheet.add_panels(1, size=(0.5, 0.5))[0].ax.plot([0, 1], "o-")
     lay_out(sheet)

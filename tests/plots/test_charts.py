@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, load_result, pack_result
-from mlcli.plots.pen import all_text
+from mlcli.plots.drawing.pen import all_text
 from mlcli.plots.render import compose, plan_figures
 from tests.plots.charted import NO_FOLDS
 from tests.plots.sheets import run, table

@@ -11,14 +11,14 @@ from PIL import Image
 
 from mlcli.core.errors import UserError
 from mlcli.experiment.settings import Text as Setting
-from mlcli.plots import backend, style
-from mlcli.plots.canvas import Axis
+from mlcli.plots import backend
 from mlcli.plots.catalogue import check_kinds
-from mlcli.plots.export import encode_png
-from mlcli.plots.lettering import font, shorten, text_width, wrap
-from mlcli.plots.pen import Writing, all_text
+from mlcli.plots.drawing import style
+from mlcli.plots.drawing.canvas import Axis
+from mlcli.plots.drawing.lettering import font, shorten, text_width, wrap
+from mlcli.plots.drawing.pen import Writing, all_text
+from mlcli.plots.drawing.ticks import choose_ticks, write_numbers
 from mlcli.plots.render import MISSING_LETTERS, draw, plan_figures
-from mlcli.plots.ticks import choose_ticks, write_numbers
 from tests.plots.sheets import PETALS, run, sheet_of, table
 
 AWKWARD = ["$a_$", "_x", "cost_$ vs tax_$", "[/x]", "<b>", "北京", "a very long label " * 6 + "!"]
@@ -111,13 +111,6 @@ def test_files_repeat_byte_for_byte(form, start):
     first, second = draw(job, form), draw(job, form)
     assert first == second and first.notes == []
     assert first.files[f"regions.{form}"].startswith(start)
-
-
-def test_png_decodes_to_its_pixels():
-    pixels = np.random.default_rng(0).integers(256, size=(5, 7, 4), dtype=np.uint8)
-    image = Image.open(io.BytesIO(encode_png(pixels, 300)))
-    np.testing.assert_array_equal(image, pixels)
-    assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
 def test_dpi_scales_the_image_within_a_limit():

@@ -6,11 +6,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from mlcli.plots import style
-from mlcli.plots.columns import target_column
-from mlcli.plots.outlines import trace
-from mlcli.plots.plane import plane_for
-from mlcli.plots.region_map import map_regions
+from mlcli.plots.drawing import style
+from mlcli.plots.maps.columns import target_column
+from mlcli.plots.maps.outlines import trace
+from mlcli.plots.maps.plane import plane_for
+from mlcli.plots.maps.region_map import map_regions
 from tests.plots.sheets import PETALS, SPLIT, legend, points, run, sheet_of
 
 NO_LANDMARKS = np.zeros((0, 2)), np.zeros(0, int)

@@ -8,9 +8,9 @@ from sklearn.decomposition import PCA
 from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import StandardScaler
 
-from mlcli.plots.columns import Column, association
-from mlcli.plots.overview import bin_edges
-from mlcli.plots.pen import all_text
+from mlcli.plots.drawing.pen import all_text
+from mlcli.plots.maps.columns import Column, association
+from mlcli.plots.maps.overview import bin_edges
 from tests.plots.sheets import legend, points, run, sheet_of, table
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from mlcli.plots.tree_layout import lay_out
+from mlcli.plots.charts.tree_layout import lay_out
 from tests.plots.charted import NO_FOLDS, extents, footnotes, labels
 from tests.plots.sheets import PETALS, SPLIT, points, run, sheet_of, table
 

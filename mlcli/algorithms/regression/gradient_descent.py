@@ -5,7 +5,7 @@ Start with every weight at zero, and step against the gradient of the cost until
     J(w) = Σ (w·x - y)² / 2n        w ← w - learning_rate · Σ (w·x - y)·x / n
 
 Each x begins with a 1, whose weight is the intercept. J is a bowl, and its lowest point is the line
-that the linear model finds directly. With no learning_rate, the rate is 1 over the bowl's sharpest
+that the linear model finds directly. With no learning_rate, the rate is ½ over the bowl's sharpest
 curvature and the steps gather momentum. With one, the descent is exactly the rule above.
 
 The sums over the n rows are taken once, in O(n·d²) for d features. Each step then costs O(d²).
@@ -66,6 +66,7 @@ class GradientDescent(Supervised):
             return {}
         cost, gradient = self._bowl.cost_and_gradient(np.zeros_like(self.weights_))
         return {
+            "features": self.context.features,
             "path": self._descent.path[:, 0],
             "quadratic": {"gram": self._bowl.curvature(), "moment": -gradient[0], "constant": cost},
         }

@@ -96,7 +96,8 @@ class Descent(NamedTuple):
 def descend(bowl: Bowl, settings: Settings) -> Descent:
     """Walk downhill from zero."""
     safe_rate = 1 / bowl.sharpest_curvature()
-    rate = settings.learning_rate or safe_rate
+    # The full rate can reach the bottom in one step, which leaves no curve to learn from.
+    rate = settings.learning_rate or safe_rate / 2
     momentum = settings.learning_rate is None if settings.momentum is None else settings.momentum
     weights = step = np.zeros((len(bowl.moments.y_mean), 1 + len(bowl.moments.x_mean)))
     cost, gradient = bowl.cost_and_gradient(weights)

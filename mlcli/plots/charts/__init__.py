@@ -1,0 +1,1 @@
+"""Figures of costs, scores, searches and what a model learned."""

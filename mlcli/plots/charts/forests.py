@@ -1,0 +1,84 @@
+"""What trees and their ensembles tell of themselves: importances, and out-of-bag error."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from mlcli.core.errors import count
+from mlcli.experiment.result import ModelResult, Result
+from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, footnote, line, number, padded
+from mlcli.plots.charts.studies import written_params
+from mlcli.plots.drawing.canvas import Panel
+from mlcli.plots.drawing.labels import Labels
+from mlcli.plots.drawing.style import BLUE, ORANGE, Key, color
+
+MOST_FEATURES = 20
+ROW = 0.24  # inches
+SIZE = "n_estimators"
+
+
+def importances(panel: Panel, result: Result, model: ModelResult) -> None:
+    every = sorted(model.fitted["importances"].items(), key=lambda pair: -pair[1])
+    names, shares = zip(*every[:MOST_FEATURES], strict=True)
+    places, widest = np.arange(len(names)), shares[0] or 1.0
+    boxes(panel.ax, 0, np.array(shares), places - 0.36, places + 0.36, facecolors=BLUE)
+    labels = Labels(panel)
+    for place, share in enumerate(shares):
+        labels.write(share + 0.015 * widest, place, f"{share:.3f}", align="left")
+    panel.size = min(panel.size[0], 4.6), max(ROW * len(names), 1.6)
+    panel.ax.set(xlim=(0, widest * (1 + 0.5 / panel.size[0])), ylim=(len(names) - 0.4, -0.6))
+    panel.title, panel.y.names = "Feature importances", names
+    panel.x.label = "share of the fall in impurity"
+    if len(every) > len(names):
+        panel.subtitle = f"The top {len(names)} of {len(every):,} features hold {sum(shares):.0%}"
+    elif not any(shares):
+        panel.subtitle = "No cut was made"
+
+
+def out_of_bag(panel: Panel, result: Result, models: list[ModelResult]) -> None:
+    """A smaller ensemble is the start of a larger one, so the largest has the whole curve."""
+    families: dict[str, list[ModelResult]] = defaultdict(list)
+    for model in sorted(models, key=lambda model: len(model.details["oob_curve"])):
+        families[_family(model)].append(model)
+    regressing, alone = result.task == "regress", len(families) == 1
+    for place, (label, family) in enumerate(families.items()):
+        curve = floats(family[-1].details["oob_curve"]) ** (0.5 if regressing else 1)
+        key = Key("out of bag" if alone else f"{label}, out of bag", color(place), line="-")
+        line(panel.ax, np.arange(1, len(curve) + 1), curve, key._replace(marker="o"), markersize=3)
+        panel.legend([key])
+        if "test" in family[-1].metrics:
+            key = Key("test" if alone else f"{label}, test", ORANGE if alone else color(place), "s")
+            _draw_test_errors(panel, family, key, regressing)
+        if alone:
+            panel.subtitle = f"{number(curve[-1])} with {count(len(curve), _member(family))}"
+    panel.title = "Out-of-bag error" + (f": {next(iter(families))}" if alone else "")
+    panel.label(f"number of {_member(models)}s", "RMSE" if regressing else "share of rows wrong")
+    panel.ax.set_ylim(0, padded([0, panel.ax.dataLim.y1])[1])
+    panel.x.whole = panel.y.grid = True
+    footnote(panel, f"Each training row is predicted by the {_member(models)}s that never saw it.")
+
+
+def _family(model: ModelResult) -> str:
+    if model.sweep is None:
+        return model.label
+    others = {option: value for option, value in model.sweep.values.items() if option != SIZE}
+    return f"{model.sweep.family} {written_params(others)}".strip()
+
+
+def _member(models: list[ModelResult]) -> str:
+    return "tree" if all("importances" in model.fitted for model in models) else "member"
+
+
+def _draw_test_errors(panel: Panel, family: list[ModelResult], key: Key, regressing: bool) -> None:
+    sizes = [len(model.details["oob_curve"]) for model in family]
+    scores = floats(model.metrics["test"]["rmse" if regressing else "accuracy"] for model in family)
+    key = key._replace(
+        line="--" if len(family) > 1 else None,
+        marker=key.marker if len(family) <= MOST_MARKERS else None,
+    )
+    line(panel.ax, sizes, scores if regressing else 1 - scores, key)
+    panel.legend([key])
+    if repeats := family[-1].repeats:
+        footnote(
+            panel, f"Test errors are medians of {repeats.seeds} seeds; the rest is the first's."
+        )

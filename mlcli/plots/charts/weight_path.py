@@ -1,0 +1,111 @@
+"""A linear model's weights along a sweep. A growing penalty pulls them to zero, one by one."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from mlcli.experiment.result import ModelResult, Result
+from mlcli.plots.charts.parts import floats, footnote, line, option_axis, padded, scaled_note
+from mlcli.plots.charts.studies import Study, sweeps_of
+from mlcli.plots.drawing.canvas import Panel, Sheet
+from mlcli.plots.drawing.style import RULE, Key, color, dash, tint
+from mlcli.plots.render import MOST_PANELS
+
+MOST_NAMED = 20
+BIAS = Key("bias", RULE, line=":")
+
+Weights = dict[str | None, float]  # by feature, with None for the bias
+
+
+def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
+    studies = sweeps_of(result, models)
+    paths = [(study, *each) for study in studies for each in _paths(study).items()]
+    if len(paths) > MOST_PANELS:
+        sheet.footnotes.append(
+            f"The first {MOST_PANELS} of {len(paths)} sets of weights are drawn."
+        )
+    paths = paths[:MOST_PANELS]
+    keys = _keys([weights for *_, path in paths for weights in path.values()])
+    panels = sheet.add_panels(len(paths))
+    for panel, (study, unit, path) in zip(panels, paths, strict=True):
+        _draw(panel, study, path, keys)
+        panel.title = ", ".join(filter(None, [study.label if len(studies) > 1 else "", unit]))
+    sheet.title = "Weight paths" + (f": {studies[0].label}" if len(studies) == 1 else "")
+    if len(panels) == 1:
+        sheet.subtitle, panels[0].title = panels[0].title, ""
+    panels[0].legend(keys.values())
+    footnote(panels[0], scaled_note(models))
+
+
+def _units(fitted: dict[str, Any]) -> dict[str, Weights]:
+    """The weights of each class or pair of classes, by what to call it."""
+    if "pairs" in fitted:
+        return {
+            f"{second} against {first}": weights
+            for first, rivals in fitted["pairs"].items()
+            for second, pair in rivals.items()
+            for weights in _units(pair).values()
+        }
+    if "coefficients" not in fitted:
+        return {}
+    features, weights = list(fitted["coefficients"]), fitted.get("weights")
+    if isinstance(weights, dict):
+        rows = {f"class {label}": row for label, row in weights.items()}
+    elif "towards" in fitted:
+        rows = {f"towards class {fitted['towards']}": weights}
+    else:  # a regression's intercept is on the target's scale, and would dwarf the rest
+        slopes = weights[1:] if weights else fitted["coefficients"].values()
+        return {"": dict(zip(features, slopes, strict=True))}
+    return {unit: dict(zip([None, *features], row, strict=True)) for unit, row in rows.items()}
+
+
+def _option(study: Study) -> str:
+    return next(iter(study.attempts[0].params))
+
+
+def _paths(study: Study) -> dict[str, dict[int, Weights]]:
+    """For each class, its weights at each step of the sweep that has a fit."""
+    paths: dict[str, dict[int, Weights]] = defaultdict(dict)
+    for step, attempt in enumerate(study.along(_option(study))):
+        for unit, weights in _units(attempt.model.fitted).items():
+            paths[unit][step] = weights
+    return paths
+
+
+def _keys(every: list[Weights]) -> dict[str | None, Key]:
+    """A look for the features whose weights grow largest, in the data's order."""
+    sizes: dict[str | None, float] = defaultdict(float)
+    for weights in every:
+        for feature, weight in weights.items():
+            sizes[feature] = max(sizes[feature], abs(weight))
+    features = [feature for feature in sizes if feature is not None]
+    largest = sorted(features, key=sizes.__getitem__, reverse=True)[:MOST_NAMED]
+    keys: dict[str | None, Key] = {
+        feature: Key(feature, color(place), line=dash(place))
+        for place, feature in enumerate(each for each in features if each in largest)
+    }
+    others = Key(f"{len(features) - len(keys):,} others", tint(RULE, 0.5), line="-")
+    keys |= {feature: others for feature in features if feature not in keys}
+    return keys | ({None: BIAS} if None in sizes else {})
+
+
+def _draw(
+    panel: Panel, study: Study, path: dict[int, Weights], keys: dict[str | None, Key]
+) -> None:
+    option = _option(study)
+    x = option_axis(panel, option, [attempt.params[option] for attempt in study.along(option)])
+    steps = [path.get(step, {}) for step in range(len(x))]
+    by_key = defaultdict(list)  # the unnamed features are one artist, broken by NaN
+    for feature, key in keys.items():
+        by_key[key].append(floats([*(weights.get(feature) for weights in steps), None]))
+    for key, curves in by_key.items():
+        named = len(curves) == 1
+        xs, ys = np.tile(np.append(x, np.nan), len(curves))[:-1], np.concatenate(curves)[:-1]
+        look = key._replace(marker="o" if named and key != BIAS else None)
+        line(
+            panel.ax, xs, ys, look, linewidth=1.5 if named else 0.6, markersize=3, zorder=2 + named
+        )
+    panel.ax.axhline(0, color=RULE, linewidth=0.8, zorder=1)
+    panel.ax.set_ylim(*padded([0, *(weight for each in steps for weight in each.values())]))
+    panel.y.label, panel.y.grid = "weight", True

@@ -1,0 +1,1 @@
+"""Sheets, panels, lettering and export: what every kind of figure is drawn with."""

@@ -1,0 +1,1 @@
+"""Figures that show rows in space."""

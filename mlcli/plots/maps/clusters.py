@@ -1,0 +1,114 @@
+"""Rows by cluster, with the centres and whatever else gives the clusters their shape."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import count
+from mlcli.experiment.result import ModelResult, Result
+from mlcli.plots.drawing import style
+from mlcli.plots.drawing.canvas import Panel
+from mlcli.plots.drawing.style import INK, Key
+from mlcli.plots.maps.columns import Column, pad, sample_of
+from mlcli.plots.maps.marks import Marks, joined
+from mlcli.plots.maps.plane import Plane, plane_for
+from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
+from mlcli.plots.maps.regions import agreement_phrase, picture_rows
+
+FAITHFUL = 0.9  # borders that misplace more of the rows than this allows are left out
+ELLIPSE_SDS = 2
+
+
+def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
+    labels = model.sample_fitted
+    assert labels is not None
+    centers = np.asarray(model.details.get("centers", model.details.get("means", [])), float)
+    names = [f"{number}" for number in range(max(len(centers), labels.max() + 1))]
+    spare = Column("cluster", np.where(labels < 0, len(names), labels).astype(float))
+    spare = spare._replace(levels=(*names, *["noise"] * bool((labels < 0).any())))
+    plane = plane_for(result, model, spare)
+    marks = Marks(panel, result, plane.x, plane.y)
+    marks.by_group(labels, names, "cluster", other="noise")
+    marks.ring_test_rows()
+    marks.note_gaps()
+
+    panel.title, panel.frame = "Clusters", "box"
+    silhouette = model.metrics.get("train", {}).get("silhouette")
+    panel.subtitle = joined(
+        count(len(names), "cluster"), "" if silhouette is None else f"silhouette {silhouette:.2f}"
+    )
+    if len(centers) and marks.shown.any():
+        matrix, place = _projection(result, model, plane, marks)
+        places = place(centers)
+        if plane.y is spare:
+            places[:, 1] = np.arange(len(places))
+        elif "covariances" in model.details:
+            _draw_ellipses(panel, places, matrix.T @ model.details["covariances"] @ matrix)
+        _draw_centers(panel, places)
+    bordered = model.details.get("nearest") and _draw_borders(panel, model, plane, marks)
+    if plane.caption and (bordered or not result.plane):
+        panel.sheet.footnotes.append(plane.caption)
+
+
+def _projection(
+    result: Result, model: ModelResult, plane: Plane, marks: Marks
+) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """The linear map from what the model saw to the plane, recovered from the rows' two images."""
+    assert model.pipeline is not None
+    seen = model.pipeline.preparation.apply(sample_of(result).X)[marks.shown]
+    places = plane.places[marks.shown]
+    mean, origin, scale = seen.mean(axis=0), places.mean(axis=0), np.ptp(seen, axis=0)
+    scale[scale == 0] = 1.0
+    seen, places = (seen - mean) / scale, places - origin
+    # Least squares by the smaller Gram matrix, with a trace of ridge for dependent columns.
+    tall = len(seen) >= seen.shape[1]
+    gram = seen.T @ seen if tall else seen @ seen.T
+    gram += 1e-10 * np.eye(len(gram))
+    matrix = (
+        np.linalg.solve(gram, seen.T @ places) if tall else seen.T @ np.linalg.solve(gram, places)
+    )
+    matrix /= scale[:, None]
+    return matrix, lambda points: (points - mean) @ matrix + origin
+
+
+def _draw_centers(panel: Panel, places: Floats) -> None:
+    size = 11 if len(places) <= 12 and panel.size[0] > 3 else 8
+    panel.ax.plot(
+        *places.T,
+        "X",
+        color=INK,
+        markersize=size,
+        markeredgecolor="white",
+        zorder=4,
+        label="centre",
+    )
+    panel.legend([Key("centre", INK, "X")])
+
+
+def _draw_ellipses(panel: Panel, means: Floats, covariances: Floats) -> None:
+    angles = np.linspace(0, 2 * np.pi, 97)
+    circle = ELLIPSE_SDS * np.column_stack([np.cos(angles), np.sin(angles)])
+    reached = [np.array([panel.ax.get_xlim(), panel.ax.get_ylim()]).T]
+    for number, (mean, covariance) in enumerate(zip(means, covariances, strict=True)):
+        variances, axes = np.linalg.eigh(covariance)
+        ellipse = mean + circle * np.sqrt(variances.clip(0)) @ axes.T
+        shade = style.color(number)
+        panel.ax.fill(*ellipse.T, facecolor=shade + "22", edgecolor=shade, linewidth=1.3)
+        reached.append(ellipse)
+    xs, ys = np.vstack(reached).T
+    panel.ax.set(xlim=pad(xs, 0.01), ylim=pad(ys, 0.01))
+    panel.legend([Key(f"{ELLIPSE_SDS} sd", style.MUTED, line="-")])
+
+
+def _draw_borders(panel: Panel, model: ModelResult, plane: Plane, marks: Marks) -> bool:
+    """The Voronoi cells of the centres, unless the plane would misrepresent them."""
+    pictured, agreement = picture_rows(plane, model, marks.shown)
+    if agreement < FAITHFUL:
+        return False
+    limits = plane.x.limits, plane.y.limits
+    cells = map_regions(classifier_on(plane, model), *limits, plane.places[marks.shown], pictured)
+    paint(panel, cells, strength=0.12)
+    if plane.caption:
+        panel.subtitle = joined(panel.subtitle, agreement_phrase(agreement))
+    return True
