@@ -9,7 +9,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -62,43 +62,49 @@ def jobs() -> int:
     return _cores.jobs
 
 
-def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """Apply `function` to each item, on this thread and any idle cores, keeping the order."""
-    waiting = deque(enumerate(items))
-    outcomes: dict[int, Outcome] = {}
-    failures: dict[int, BaseException] = {}
-    threads: list[threading.Thread] = []
+class _Map(Generic[Item, Outcome]):
+    """One call of `parallel_map`. Closures would form a cycle, and keep its arrays alive."""
 
-    def drain() -> None:
-        while not failures:
+    def __init__(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> None:
+        self.function = function
+        self.waiting = deque(enumerate(items))
+        self.outcomes: dict[int, Outcome] = {}
+        self.failures: dict[int, BaseException] = {}
+        self.threads: list[threading.Thread] = []
+
+    def drain(self) -> None:
+        while not self.failures:
             try:
-                position, item = waiting.popleft()
+                position, item = self.waiting.popleft()
             except IndexError:
                 return
-            if waiting and _cores.claim():
-                thread = threading.Thread(
-                    target=contextvars.copy_context().run, args=(assist,), daemon=True
-                )
+            if self.waiting and _cores.claim():
+                run = contextvars.copy_context().run
+                thread = threading.Thread(target=run, args=(self._assist,), daemon=True)
                 thread.start()
-                threads.append(thread)
+                self.threads.append(thread)
             try:
-                outcomes[position] = function(item)
+                self.outcomes[position] = self.function(item)
             except BaseException as failure:
-                failures[position] = failure
+                self.failures[position] = failure
 
-    def assist() -> None:
-        drain()
+    def _assist(self) -> None:
+        self.drain()
         _cores.add(1)
 
-    drain()
-    if threads:
+
+def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """Apply `function` to each item, on this thread and any idle cores, keeping the order."""
+    work = _Map(function, items)
+    work.drain()
+    if work.threads:
         _cores.add(1)  # lend this core while waiting
-        for thread in threads:
+        for thread in work.threads:
             thread.join()
         _cores.add(-1)
-    if failures:
-        raise failures[min(failures)]
-    return [outcomes[position] for position in range(len(outcomes))]
+    if work.failures:
+        raise work.failures[min(work.failures)]
+    return [work.outcomes[position] for position in range(len(work.outcomes))]
 
 
 def map_blocks(

@@ -1,6 +1,5 @@
 """Apply a saved model to new rows, a chunk at a time, and score it if they have the target."""
 
-import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -75,7 +74,6 @@ class Predictor:
             output = task.columns(self.schema, prediction, names)
             arranged = task.arrange(chunk.schema, output, chunk.y, identifiers)
             yield [Column("row", chunk.rows), *arranged]
-            gc.collect(0)  # it seldom runs by itself, and a cycle would keep the whole chunk
 
 
 class ClassTally:

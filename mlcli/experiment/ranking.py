@@ -1,6 +1,7 @@
 """Rank the models, and mark those that the data cannot tell from the best."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,6 +49,8 @@ def rank(
         for model, merits in zip(scored[1:], others, strict=True):
             equal = demerit(model) == demerit(scored[0])
             model.tied = equal or within_noise(best, merits, overlapping=part == "cv")
+        for worse, better in pairwise(reversed(scored[1:])):
+            better.tied |= worse.tied  # or an erratic model would seem to beat a steadier one
     return ordered[0] if ordered else None
 
 

@@ -22,10 +22,13 @@ def mean_and_sd(values: Iterable[float | None]) -> tuple[float | None, float | N
     numbers = known(values)
     if not numbers:
         return None, None
-    mean = statistics.fmean(numbers)
+    mean = statistics.fmean(numbers) if min(numbers) < max(numbers) else float(numbers[0])
     return mean, defined(math.dist(numbers, [mean] * len(numbers)) / math.sqrt(len(numbers)))
 
 
 def median(values: Iterable[float | None]) -> float | None:
     numbers = known(values)
-    return statistics.median(numbers) if numbers else None
+    if not numbers:
+        return None
+    low, high = statistics.median_low(numbers), statistics.median_high(numbers)
+    return low if low == high else (low + high) / 2  # a count stays a count

@@ -8,13 +8,13 @@ from mlcli.output.fit_tables import equation, fit_tables, fitted_line, preview_t
 from mlcli.output.score_tables import (
     metrics_table,
     new_rows_table,
-    ranking_table,
+    ranking_tables,
     requirements_table,
     score_tables,
 )
 from mlcli.output.table import Block, Table
 
-MOST_DETAILED = 3
+MOST_DETAILED = 4  # with more models than this, only the best has its own tables
 
 
 def account(result: Result, *, brief: bool) -> list[Block]:
@@ -22,8 +22,11 @@ def account(result: Result, *, brief: bool) -> list[Block]:
     leader = result.leader
     blocks: list[Block | None] = [metrics_table(result) if result.function else None]
     if leader is not None:
-        blocks += [equation(result, leader), ranking_table(result), new_rows_table(result)]
-        for model in [leader] if result.metric else result.usable[:MOST_DETAILED]:
+        few = result.usable if len(result.usable) <= MOST_DETAILED else [leader]
+        blocks += [equation(result, model) for model in few]
+        blocks += [*ranking_tables(result), new_rows_table(result)]
+        others = [model for model in few if model is not leader]
+        for model in [leader] if brief and result.metric else [leader, *others]:
             blocks += _details(result, model)
     blocks.append(requirements_table(result))
     present = [block for block in blocks if block]

@@ -71,18 +71,24 @@ def equation(result: Result, model: ModelResult) -> str | None:
         for name, value in jsonable(coefficients).items()
         if value
     ]
-    return f"{result.data.target} = {shown(jsonable(model.fitted['intercept']))}{''.join(terms)}"
+    whose = f"{model.label}: " if len(result.models) > 1 else ""
+    intercept = shown(jsonable(model.fitted["intercept"]))
+    return f"{whose}{result.data.target} = {intercept}{''.join(terms)}"
 
 
 def fitted_line(model: ModelResult) -> str | None:
     """The single values that no table shows, such as a tree's depth."""
-    values = jsonable(model.fitted) | model.voronoi | {"elbow at k =": model.elbow}
+    values = (
+        jsonable(model.fitted)
+        | {f"voronoi {key}": at for key, at in model.voronoi.items()}
+        | {"elbow at k =": model.elbow}
+    )
     facts = [
         f"{key.replace('_', ' ')} {shown(value)}"
         for key, value in values.items()
         if isinstance(value, str | int | float) and key not in SHOWN_ELSEWHERE
     ]
-    return f"The fitted {model.label}: {', '.join(facts)}." if facts else None
+    return f"Fit of {model.label}: {', '.join(facts)}." if facts else None
 
 
 def _coefficients(fitted: Fitted) -> Table:

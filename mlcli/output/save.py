@@ -23,7 +23,6 @@ from mlcli.output.draft import Draft
 from mlcli.output.folder import METRICS_FILE, Destination, link_latest, publish
 from mlcli.output.saved_run import FORMAT, json_text
 from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
-from mlcli.plots.render import Drawn
 
 CONFIG_FILE = "config.yaml"
 REPORT_FILE = "report.html"
@@ -31,10 +30,11 @@ ALWAYS_WRITTEN = [METRICS_FILE, "metrics.csv", CONFIG_FILE, RESULT_FILE, ARRAYS_
 LIBRARIES = ("numpy", "pandas", "scipy", "numba", "matplotlib")
 
 Figures = dict[str, bytes]  # by file name
+Drawing = Callable[[], tuple[Figures, list[str]]]  # waits for the figures, and notes on them
 
 
-def save_run(run: Run, destination: Destination, drawing: Callable[[], Drawn]) -> dict[str, Any]:
-    """Write everything, and return what metrics.json holds. `drawing` waits for the figures."""
+def save_run(run: Run, destination: Destination, drawing: Drawing) -> dict[str, Any]:
+    """Write everything, and return what metrics.json holds."""
     result = run.result
     with destination.new_draft() as draft:
         _write_tables(draft, run)
@@ -42,12 +42,12 @@ def save_run(run: Run, destination: Destination, drawing: Callable[[], Drawn]) -
             draft.write(PIPED_FILE, run.piped)
             _point_at_saved_input(result.config)
         draft.write(CONFIG_FILE, config_text(result).encode())
-        versions, drawn = _versions(), drawing()
-        result.notes += [note for note in drawn.notes if note not in result.notes]
+        versions, (figures, notes) = _versions(), drawing()
+        result.notes += [note for note in notes if note not in result.notes]
         _write_models(draft, result)
         head = {"format": FORMAT, "task": result.task, "name": result.name, "out": ""}
         document = head | run_view(result) | {"config": result.config, "versions": versions}
-        folder = _publish(draft, destination, _identity(result), result, drawn.files, document)
+        folder = _publish(draft, destination, _identity(result), result, figures, document)
     link_latest(folder)
     return document
 

@@ -30,17 +30,25 @@ def metrics_table(result: Result) -> Table:
     return Table.of("metrics", "All metrics", records or [{"model": ""}], brief=False)
 
 
-def ranking_table(result: Result) -> Table | None:
+def ranking_tables(result: Result) -> list[Table]:
+    """A table for the rows that ranked the models, then for any other held-out rows."""
+    parts = dict.fromkeys([result.ranked_on or "train", "test", "cv"])
+    return [
+        _ranking_table(result, part)
+        for part in parts
+        if any(model.metrics.get(part) for model in result.usable)
+    ]
+
+
+def _ranking_table(result: Result, part: str) -> Table:
     """The models, best first unless they are one sweep, with the scores that matter most."""
-    part = result.ranked_on or "train"
-    if not any(model.metrics.get(part) for model in result.usable):
-        return None
+    ranks = part == result.ranked_on
     models = result.models
     families = {model.sweep.family if model.sweep else None for model in models}
     if len(families) > 1 or None in families:
         models = sorted(models, key=lambda model: model.rank or math.inf)
     records = [
-        {"model": full_label(result, model) + _mark(result, model)}
+        {"model": full_label(result, model) + (_mark(result, model) if ranks else "")}
         | (_summary(result, part, model.metrics, model) if model.pipeline else {})
         for model in models
     ]
@@ -50,7 +58,7 @@ def ranking_table(result: Result) -> Table | None:
         scores = {name: score for name, score in scores.items() if name in known}
         records.append({"model": f"baseline ({baseline.name})"} | scores)
     title = f"Scores on the {PART_NAMES[part]}"
-    if len(result.usable) > 1 and result.best:
+    if len(result.usable) > 1 and ranks:
         title += " (* best, = tied within noise)" if any(m.tied for m in models) else " (* best)"
     table = Table.of("metrics", title, records)
     table.highlight = next((at for at, m in enumerate(models) if m.label == result.best), None)
@@ -110,7 +118,7 @@ def requirements_table(result: Result) -> Table | None:
 def _summary(
     result: Result, part: str, metrics: dict[str, Scores], model: ModelResult | None
 ) -> dict[str, Any]:
-    """The ranking metric with its spread, the other main ones, then the first on other parts."""
+    """The ranking metric with its spread, the other main ones, and the first on training rows."""
     scores, metric = metrics.get(part, {}), result.metric
     others = {
         name.replace("_", " "): score
@@ -121,15 +129,13 @@ def _summary(
         return others
     spread: dict[str, Any] = {"sd": scores.get(f"{metric}_sd")} if part == "cv" else {}
     if model and (repeats := model.repeats):
-        spread |= {"lowest": repeats.low[part][metric], "highest": repeats.high[part][metric]}
+        low, high = (end.get(part, {}).get(metric) for end in (repeats.low, repeats.high))
+        spread |= {"lowest": low, "highest": high}
     elif any(each.repeats for each in result.models):  # keep the range beside its metric
         spread |= {"lowest": "", "highest": ""}
-    elsewhere = {
-        f"{other} {metric}": metrics[other].get(metric)
-        for other in ("test", "cv", "train")
-        if other in metrics and other != part
-    }
-    return {metric.replace("_", " "): scores.get(metric)} | spread | others | elsewhere
+    if part == result.ranked_on != "train":
+        others[f"train {metric}"] = metrics["train"].get(metric)
+    return {metric.replace("_", " "): scores.get(metric)} | spread | others
 
 
 def _mark(result: Result, model: ModelResult) -> str:
