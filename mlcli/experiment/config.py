@@ -62,9 +62,7 @@ class ModelSpec(Options, frozen=True):
     cv: Annotated[Written, about("This model's departures from cv")] = {}
     repeats: Annotated[Repeats | None, about("This model's number of seeds")] = None
     require: Annotated[tuple[str, ...], about("Conditions that this model must meet")] = ()
-    optional: Annotated[bool, about("As for all: cross-validate, and skip it if it cannot fit")] = (
-        False
-    )
+    optional: Annotated[bool, about("As with all: use folds, and skip it if it cannot fit")] = False
 
 
 class FunctionSpec(Options, frozen=True):

@@ -7,6 +7,7 @@ import numpy as np
 from mlcli.core.arrays import Array, Ints
 from mlcli.core.errors import UserError, count, listing, unknown
 from mlcli.data.dataset import Dataset
+from mlcli.data.names import find_name
 from mlcli.data.splits import assign_folds, hold_out
 from mlcli.experiment.config import CrossValidation, Experiment
 from mlcli.experiment.settings import fault
@@ -142,6 +143,6 @@ def _positive_class(problem: Problem, given: str | None, rows: int, among: int) 
     if given is None:
         sizes = np.bincount(problem.y[:rows], minlength=2)
         return int(sizes[1] <= sizes[0]) if among == 2 else None
-    if given not in classes:
+    if (place := find_name(given, classes)) is None:
         raise fault(given, unknown("class", given, classes))
-    return classes.index(given)
+    return place

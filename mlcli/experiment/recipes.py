@@ -1,6 +1,6 @@
 """From a model's written settings to a checked recipe, nested models included."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -18,9 +18,6 @@ from mlcli.experiment.settings import Text, fault
 
 NESTING = ("base", "members")
 DEEPEST_NESTING = 3
-
-# Reading a class's annotations is slow enough to matter in a large grid.
-_options_type: Callable[[type[Model]], type[Options]] = cache(lambda model: model.options_type())
 
 
 def name_of(task: str, spec: ModelSpec) -> str:
@@ -50,8 +47,8 @@ def members_of(task: str, spec: ModelSpec, depth: int = 0) -> list[ModelSpec]:
 
 def option_names(task: str, spec: ModelSpec, depth: int = 0) -> list[str]:
     """Every key that this model's params, grid or sweep may hold."""
-    model = model_of(task, spec)
-    names = [*fields(_options_type(model)), *model.aliases, *filter(None, [model.nests])]
+    model, options = model_of(task, spec), _options_type(task, name_of(task, spec))
+    names = [*fields(options), *model.aliases, *filter(None, [model.nests])]
     for member in members_of(task, spec, depth):
         inner = option_names(task, member, depth + 1)
         names += [f"{prefix}.{name}" for prefix in _prefixes(member, model) for name in inner]
@@ -70,7 +67,7 @@ def meaning(task: str, spec: ModelSpec, key: str) -> str:
     for place, member in enumerate(members_of(task, spec)):
         if inner := _within(key, member, model):
             return f"{place}.{meaning(task, member, inner)}"
-    step = preprocess_key(key, fields(_options_type(model)))
+    step = preprocess_key(key, fields(_options_type(task, name_of(task, spec))))
     return f"preprocess.{step}" if step else model.aliases.get(key, key)
 
 
@@ -114,7 +111,8 @@ def build_recipe(
         its = {inner: params[key] for key in params if (inner := _within(key, member, model))}
         members.append(build_recipe(task, member, its, depth + 1))
     own = {key: value for key, value in params.items() if "." not in key}
-    return Recipe(model, update(_options_type(model)(), own), tuple(members), spec.label or name)
+    options = update(_options_type(task, name)(), own)
+    return Recipe(model, options, tuple(members), spec.label or name)
 
 
 def option_value(recipe: Recipe, key: str) -> Any:
@@ -154,6 +152,11 @@ def plain(value: Any) -> Any:
 
 def renamed(key: str, name: str) -> str:
     return key.like(name) if isinstance(key, Text) else name
+
+
+@cache
+def _options_type(task: str, name: str) -> type[Options]:
+    return find_model(task, name).options_type()  # slow enough to matter in a large grid
 
 
 def _prefixes(member: ModelSpec, ensemble: type[Model]) -> list[str]:

@@ -10,6 +10,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
 CLEAR_ELBOW = 3.0  # the gain before an elbow is this many times the gain after it
+LEAST_GAIN = 0.05  # a tail may be quite flat, and a ratio to zero would mean nothing
 
 
 def cluster_means(X: Floats, labels: Ints) -> Floats:
@@ -83,8 +84,9 @@ def find_elbow(counts: Sequence[int], errors: Sequence[float]) -> int | None:
     """
     if len(counts) < 3 or errors[0] <= 0:
         return None
-    logs = np.log(np.maximum(errors, 1e-12 * errors[0]))
-    gains = -np.diff(logs) / np.diff(np.log(counts))
-    later = np.maximum.accumulate(gains[::-1])[::-1][1:]
-    sharpness = gains[:-1] / np.maximum(later, 0.05)
+    log_errors, log_counts = np.log(np.maximum(errors, 1e-12 * errors[0])), np.log(counts)
+    gains = -np.diff(log_errors) / np.diff(log_counts)
+    gains_to_end = (log_errors[1:-1] - log_errors[-1]) / (log_counts[-1] - log_counts[1:-1])
+    after = np.maximum(gains[1:], gains_to_end)  # one poor fit must not pass for a flat tail
+    sharpness = gains[:-1] / np.maximum(after, LEAST_GAIN)
     return counts[int(sharpness.argmax()) + 1] if sharpness.max() >= CLEAR_ELBOW else None

@@ -193,5 +193,5 @@ def test_a_diverged_model_keeps_its_curve_and_is_not_ranked():
 
 def test_the_positive_class_is_the_rarer_unless_named():
     assert run_on("classify", "cancer", "--cv 0").data.positive == "malignant"
-    (model,) = run_on("classify", "cancer", "--cv 0 --positive benign").models
+    (model,) = run_on("classify", "cancer", "--cv 0 --positive Benign").models
     assert model.metrics["train"]["recall"] == model.classes["benign"]["recall"]
