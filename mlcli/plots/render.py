@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mlcli.core.text import distinct_stems
 from mlcli.plots import backend
@@ -33,8 +33,7 @@ class FigureJob:
     left_out: int = 0  # models for which there was no room
 
 
-@dataclass(frozen=True)
-class Drawn:
+class Drawn(NamedTuple):
     files: dict[str, bytes]
     notes: list[str]
 
