@@ -7,14 +7,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.cases import GROUPS
-from benchmarks.timing import MLCLI, Bench, median_ratio, median_seconds
-
-EXERCISES = "exercises"
+from benchmarks.studies import STUDIES, print_row
+from benchmarks.timing import Bench, median_ratio, median_seconds
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)} and {EXERCISES}")
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join([*GROUPS, *STUDIES])}")
     parser.add_argument("--only", default="", help="time only the cases whose line has this text")
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each side")
     default = Path(tempfile.gettempdir()) / "mlcli-benchmarks"
@@ -22,10 +21,10 @@ def main():
     asked = parser.parse_args()
     asked.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(asked.folder.resolve())
-    for group in asked.groups or [*GROUPS, EXERCISES]:
+    for group in asked.groups or [*GROUPS, *STUDIES]:
         print(f"\n### {group}\n")
-        if group == EXERCISES:
-            time_exercises(bench, asked.rounds)
+        if group in STUDIES:
+            STUDIES[group](bench, asked.rounds)
         else:
             cases = [case for case in GROUPS[group] if asked.only in f"{case.name} {case.data}"]
             time_group(bench, cases, asked.rounds, thorough=group == "large")
@@ -51,23 +50,9 @@ def time_group(bench, cases, rounds, *, thorough):
         )
         scores = [side[0].score for side in (ours, theirs)]
         row["Score"] = "" if None in scores else " / ".join(f"{score:.4f}" for score in scores)
-        if len(ratios) == 1:
-            print(f"| {' | '.join(row)} |\n|---|---|{'---:|' * (len(row) - 2)}")
-        print(f"| {' | '.join(row.values())} |", flush=True)
+        print_row(row, first=len(ratios) == 1)
     if ratios:
         print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}x.")
-
-
-def time_exercises(bench, rounds):
-    script = bench.commands(GROUPS["classroom"][0], intelex=False)["scikit-learn"]
-    timings = bench.take_turns({"batch": [*MLCLI, "run", "configs"], "script": script}, rounds)
-    batch, runs = (
-        median_seconds(timings["batch"]),
-        median_ratio(timings["batch"], timings["script"]),
-    )
-    print(
-        f"`mlcli run configs` takes {batch:.1f} s, as long as {runs:.1f} runs of the first script."
-    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from mlcli.algorithms.catalogue import MODELS, find_model, summary
+from mlcli.algorithms.catalogue import MODELS, find_model
 from mlcli.cli.commands.catalogue import COMMANDS
 from mlcli.cli.commands.listing import LISTS
 from mlcli.core.declarations import fields
@@ -89,7 +89,7 @@ def models():
             model = find_model(task, name)
             module = sys.modules[model.__module__]
             source = Path(module.__file__).relative_to(ROOT).as_posix()
-            parts += [f"### {name} ({task})", f"{summary(model)}. [Source](../{source})."]
+            parts += [f"### {name} ({task})", f"Source: [{source}](../{source})"]
             parts += [
                 prose(module.__doc__),
                 table(["option", "default", "meaning"], options(model.options_type()), code=2),

@@ -17,6 +17,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
@@ -56,6 +57,7 @@ class Kernel(Generic[Arguments, Outcome]):
                 import numba
                 from numba.extending import register_jitable
 
+                _skip_blas_probe()
                 while _unregistered_helpers:
                     register_jitable(error_model="numpy")(_unregistered_helpers.pop())
                 settings = {"nogil": True, "error_model": "numpy"}
@@ -65,6 +67,19 @@ class Kernel(Generic[Arguments, Outcome]):
                     self._compiled = numba.njit(**settings)(self._function)
                 Kernel.numba_loaded = True
             return self._compiled
+
+
+def _skip_blas_probe() -> None:
+    """Numba imports scipy.linalg, a quarter of its loading time, to see whether kernels could call
+    BLAS. Ours never do. Should these names change, only time is lost."""
+    from numba.np import linalg
+
+    def decline() -> None:
+        raise ImportError
+
+    probe, linalg.ensure_blas = getattr(linalg, "ensure_blas", None), decline
+    import_module("numba.np.arraymath")
+    linalg.ensure_blas = probe
 
 
 def kernel(function: Callable[Arguments, Outcome]) -> Kernel[Arguments, Outcome]:

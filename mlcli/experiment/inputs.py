@@ -8,17 +8,22 @@ from mlcli.data.load import load_dataset, load_test
 from mlcli.data.spec import DataSpec
 from mlcli.experiment.config import Experiment
 from mlcli.experiment.convert import update
+from mlcli.experiment.plan import Plan
 from mlcli.experiment.settings import fault
 from mlcli.experiment.tasks import Task
 
 
 def read_inputs(
-    task: Task, experiment: Experiment
+    task: Task, experiment: Experiment, plan: Plan
 ) -> tuple[Dataset, Dataset | None, Floats | None]:
     """The data, any test file, and any new rows to predict."""
     spec, split = experiment.data, experiment.split
     data = load_dataset(
-        spec, task.target, group=split.group, generator_options=generator_options(spec)
+        spec,
+        task.target,
+        group=split.group,
+        generator_options=generator_options(spec),
+        compiled=any(entry.candidates[0].recipe.compiles for entry in plan.entries),
     )
     test_data = None if split.test is None else load_test(split.test, spec, data)
     if not experiment.predict:

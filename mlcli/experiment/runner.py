@@ -52,7 +52,7 @@ def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Run:
         return Run(result)
 
     progress.begin("Reading")
-    data, test_data, new_rows = read_inputs(task, experiment)
+    data, test_data, new_rows = read_inputs(task, experiment, plan)
     problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
     entries = [settle_entry(task, experiment, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)

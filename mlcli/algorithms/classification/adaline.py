@@ -5,7 +5,7 @@ and a best answer even when no line separates the classes. Each x begins with a 
 
     J(w) = ½ Σ (target - w·x)²        w ← w + learning_rate · Σ (target - w·x)·x
 
-The cost is a sum, so more rows need a smaller rate. With no learning_rate, the rate is ½ over the
+The cost is a sum, so more rows need a smaller rate. With no learning_rate, the rate is 1 over the
 cost's sharpest curvature and the steps gather momentum. With one, the descent is exactly the rule
 above. The curve shows the cost before each update. With more than two classes each has a unit of
 its own, trained against the rest, the costs are added, and the largest sum wins.

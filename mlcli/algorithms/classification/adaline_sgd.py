@@ -60,6 +60,7 @@ class StochasticAdaline(LinearUnits):
     """Adaline by stochastic gradient descent: one small update after every row."""
 
     options: StochasticAdalineOptions
+    compiles = True
 
     history_: list[float]
 

@@ -22,6 +22,7 @@ Statistical Association 58, 1963.
 """
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any, Self
 
 import numpy as np
@@ -30,10 +31,12 @@ from mlcli.algorithms.clustering.clusterer import Clusterer, lexicographic_order
 from mlcli.algorithms.shared.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import count
+from mlcli.core.forks import CAN_FORK, Forked
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
 MERGES_SHOWN = 30
+LONG_WAIT = 6000  # rows that take about a second
 WIDE = 32  # columns, beyond which a matrix product is the quicker way to distances
 
 
@@ -80,7 +83,12 @@ def merge_tree(X: Floats) -> Floats:
         return np.empty((0, 4))
     from scipy.cluster.hierarchy import linkage
 
-    return np.asarray(linkage(X if X.shape[1] <= WIDE else pair_distances(X), method="ward"))
+    given = X if X.shape[1] <= WIDE else pair_distances(X)
+    if len(X) < LONG_WAIT or not CAN_FORK:
+        return np.asarray(linkage(given, method="ward"))
+    # SciPy keeps the interpreter to itself, so in this process it would keep Ctrl-C waiting.
+    with closing(Forked(lambda _: linkage(given, method="ward"))) as elsewhere:
+        return np.asarray(elsewhere.result())
 
 
 def pair_distances(X: Floats) -> Floats:

@@ -45,7 +45,8 @@ class GradientDescent(Supervised):
 
     def fit(self, X: Floats, y: Floats) -> Self:
         self._bowl = Bowl(measure(X, y[:, None]))
-        self._descent = descent = descend(self._bowl, self.options)
+        # At full pace one feature is fitted in one step, which leaves no curve to learn from.
+        self._descent = descent = descend(self._bowl, self.options, pace=0.5)
         self.weights_, self.status_, self.notes_ = descent.weights, descent.status, descent.notes
         self.history_ = descent.costs[1:]
         return self

@@ -57,6 +57,7 @@ class GrowthOptions(Options, frozen=True):
 class DecisionTree(Weighted):
     options: GrowthOptions
     needs_scaling = False
+    compiles = True
 
     trees_: list[Array]
 

@@ -93,11 +93,10 @@ class Descent(NamedTuple):
     notes: list[str]
 
 
-def descend(bowl: Bowl, settings: Settings) -> Descent:
-    """Walk downhill from zero."""
+def descend(bowl: Bowl, settings: Settings, pace: float = 1.0) -> Descent:
+    """Walk downhill from zero. A derived rate is `pace` over the sharpest curvature."""
     safe_rate = 1 / bowl.sharpest_curvature()
-    # The full rate can reach the bottom in one step, which leaves no curve to learn from.
-    rate = settings.learning_rate or safe_rate / 2
+    rate = settings.learning_rate or pace * safe_rate
     momentum = settings.learning_rate is None if settings.momentum is None else settings.momentum
     weights = step = np.zeros((len(bowl.moments.y_mean), 1 + len(bowl.moments.x_mean)))
     cost, gradient = bowl.cost_and_gradient(weights)

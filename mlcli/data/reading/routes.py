@@ -10,7 +10,7 @@ Route = Literal["csv", "pandas", "kernel"]  # the first parser to try
 
 # The sizes of source, in bytes, at which a faster parser repays the time that it takes to load.
 WORTH_PANDAS = 2 * 2**20
-WORTH_KERNEL = 160 * 2**20
+WORTH_KERNEL = 64 * 2**20
 
 
 def choose_route(size: int, compiled: bool = False) -> Route:

@@ -28,6 +28,13 @@ def test_agrees_with_scikit_learn(rows, columns, k):
     assert_array_equal(model.predict(X + 1).values, cdist(X + 1, model.centers_).argmin(axis=1))
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_long_fit_in_another_process_gives_the_same_tree(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    monkeypatch.setattr(ward, "LONG_WAIT", 10)
+    assert_array_equal(ward.merge_tree(X), hierarchy.ward(X))
+
+
 def test_pair_distances_are_in_scipys_order():
     X = np.random.default_rng(0).normal(size=(513, 40)) + 1e6
     assert_allclose(ward.pair_distances(X), pdist(X))

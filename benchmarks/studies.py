@@ -1,0 +1,73 @@
+"""Measurements that are not one command against one script."""
+
+import sys
+
+from benchmarks.cases import GROUPS, Case
+from benchmarks.tables import Data
+from benchmarks.timing import MLCLI, median_ratio, median_seconds
+
+READERS = {
+    "mlcli": """
+from mlcli.core.parallel import hold_blas_at_one_thread
+hold_blas_at_one_thread()
+from mlcli.data.load import load_dataset
+from mlcli.data.spec import DataSpec
+load_dataset(DataSpec({file!r}, target="y"), "optional")
+""",
+    "pandas": "import pandas; pandas.read_csv({file!r})",
+}
+TO_READ = [
+    Data("line", 1_000_000, 50),
+    Data("17 digits", 300_000, 30),
+    Data("classes", 300_000, 20),
+    Data("images", 10_000, 784, 10),
+    Data("survey", 200_000, 20),
+]
+SCORED_SETS = ("iris", "wine", "cancer", "penguins", "digits")
+SCORED_MODELS = ("logistic", "svm", "knn", "tree", "forest", "adaboost", "mlp", "naive-bayes")
+
+
+def print_row(row, *, first):
+    if first:
+        print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+    print(f"| {' | '.join(row.values())} |", flush=True)
+
+
+def time_exercises(bench, rounds):
+    script = bench.commands(GROUPS["classroom"][0], intelex=False)["scikit-learn"]
+    timings = bench.take_turns({"batch": [*MLCLI, "run", "configs"], "script": script}, rounds)
+    batch, runs = (
+        median_seconds(timings["batch"]),
+        median_ratio(timings["batch"], timings["script"]),
+    )
+    print(
+        f"`mlcli run configs` takes {batch:.1f} s, as long as {runs:.1f} runs of the first script."
+    )
+
+
+def time_reading(bench, rounds):
+    """mlcli's reader, with its checks and its hash, against a bare `pandas.read_csv`."""
+    for data in TO_READ:
+        file = str(data.path(bench.folder))
+        programs = {
+            side: [sys.executable, "-c", code.format(file=file)] for side, code in READERS.items()
+        }
+        timings = bench.take_turns(programs, rounds)
+        row = {"Data": str(data)} | {
+            side: f"{median_seconds(each):.2f} s" for side, each in timings.items()
+        }
+        row["mlcli / pandas"] = f"{median_ratio(timings['mlcli'], timings['pandas']):.2f}"
+        print_row(row, first=data is TO_READ[0])
+
+
+def compare_scores(bench, rounds):
+    """Default accuracy, mlcli's and then scikit-learn's, on the same five folds."""
+    for model in SCORED_MODELS:
+        row = {"Model": model}
+        for name in SCORED_SETS:
+            sides = bench.commands(Case("classify", model, Data(name)), intelex=False)
+            row[name] = " / ".join(f"{bench.time(each).score:.3f}" for each in sides.values())
+        print_row(row, first=model == SCORED_MODELS[0])
+
+
+STUDIES = {"exercises": time_exercises, "reading": time_reading, "scores": compare_scores}
