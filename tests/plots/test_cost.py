@@ -72,6 +72,16 @@ def test_contours_are_level_sets_of_the_mean_squared_error():
     np.testing.assert_allclose(path[[0, -1]], [[0, 0], [-3.630291, 1.166362]], atol=1e-6)
 
 
+def test_a_diverging_descent_overshoots_further_at_each_step():
+    model = "{name: gradient-descent, params: {learning_rate: 2.5, max_iter: 40}}"
+    sheet = sheet_of(run("regress", "data: profit", f"models: [{model}]"), "cost-contours")
+    (panel,) = sheet.panels
+    misses = points(panel, "descent") - points(panel, "exact minimum")
+    # A standardised feature's bowl has curvature 1, so each step multiplies the miss by 1 - rate.
+    np.testing.assert_allclose(misses[1:], -1.5 * misses[:-1])
+    assert sheet.subtitle.startswith("Diverged") and "scaled features" in footnotes(sheet)
+
+
 def test_the_surface_shows_the_descent_on_a_labelled_bowl():
     sheet = sheet_of(profit(), "cost-surface")
     (panel,) = sheet.panels

@@ -68,6 +68,7 @@ class GradientDescent(Supervised):
         cost, gradient = self._bowl.cost_and_gradient(np.zeros_like(self.weights_))
         return {
             "features": self.context.features,
+            "scaled": bool(np.any(self.context.scale != 1) or np.any(self.context.offset != 0)),
             "path": self._descent.path[:, 0],
             "quadratic": {"gram": self._bowl.curvature(), "moment": -gradient[0], "constant": cost},
         }

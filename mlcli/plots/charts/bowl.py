@@ -11,7 +11,7 @@ from matplotlib.colors import LogNorm
 
 from mlcli.core.arrays import Floats
 from mlcli.experiment.result import ModelResult, Result
-from mlcli.plots.charts.parts import footnote, number, scaled_note, trace
+from mlcli.plots.charts.parts import footnote, number, trace
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RED, Key
 
@@ -77,6 +77,10 @@ def cost_contours(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.colorbar = contours, "cost"
 
     mark_descent(panel, bowl.path, bowl.minimum)
+    if model.status == "diverged":  # its steps may lie along one line, so number them
+        for step, point in enumerate(bowl.path[1:], start=1):
+            trace(panel.ax, [point], END, markersize=4.5, zorder=5)
+            panel.ax.annotate(str(step), tuple(point), (5, -10), textcoords="offset points")
     xlim, ylim = zip(bowl.minimum - bowl.reach, bowl.minimum + bowl.reach, strict=True)
     panel.ax.set(xlim=xlim, ylim=ylim)
     panel.title, panel.frame = "Cost contours", "box"
@@ -104,4 +108,4 @@ def explain(panel: Panel, model: ModelResult, bowl: Slice) -> None:
             f"A slice through 2 of {bowl.held + 2} weights: {others} held at the minimum, "
             "and the path is projected onto it.",
         )
-    footnote(panel, scaled_note([model]))
+    footnote(panel, "The weights are those of the scaled features." * model.details["scaled"])

@@ -1,0 +1,49 @@
+"""Runs saved in format 1 open whole, and predict what they predicted when they were fitted."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+from mlcli.output.storage import load_result
+from tests.cli_support import REPOSITORY, mlcli, records
+
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+MODELS = {"classify": 13, "regress": 8, "cluster": 5, "reduce": 2, "prepare": 1}
+ROWS_FILE = {"reduce": "embedding.csv", "prepare": "prepared.csv"}
+
+
+@pytest.fixture(params=MODELS)
+def run(request, tmp_path):
+    return Path(shutil.copytree(FIXTURES / "format-1" / request.param, tmp_path / request.param))
+
+
+def test_every_model_predicts_as_it_did(run):
+    result = load_result(run)
+    assert len(result.usable) == MODELS[run.name]
+    for model in result.usable:
+        if model.pipeline.model.takes_new_rows and model.name != "ward":
+            predicted = model.pipeline.predict(result.sample.X).values
+            assert_allclose(
+                predicted, model.sample_fitted, rtol=1e-6, atol=1e-9, err_msg=model.name
+            )
+
+
+def test_predict_repeats_the_runs_own_rows(run):
+    then = records((run / ROWS_FILE.get(run.name, "predictions.csv")).read_text())
+    now = records(mlcli(["predict", run, FIXTURES / "penguins.csv"], cwd=run.parent).out)
+    assert then
+    for row in then:
+        for column, cell in row.items():
+            again = now[int(row["row"]) - 1][column]
+            assert again == cell or float(again) == pytest.approx(float(cell), rel=1e-5, abs=1e-9)
+
+
+def test_plot_and_compare_open_it(run):
+    kinds = ["--plot", "pairs"] if run.name == "prepare" else []
+    drawn = mlcli(["plot", run, "--format", "json", "--out", "drawn", *kinds], cwd=run.parent).json
+    assert drawn["files"] and all((run.parent / "drawn" / name).exists() for name in drawn["files"])
+    assert (
+        mlcli(["compare", run, run, "--format", "json"], cwd=run.parent).json["differences"] == {}
+    )
