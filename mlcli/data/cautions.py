@@ -15,6 +15,7 @@ from mlcli.data.screening import ENOUGH_ROWS
 
 IMBALANCE = 9  # rows of the commonest class for each of the rarest
 SAMPLE_ROWS = 256
+TO_IMPUTE = " to impute"
 
 
 def cautions(dataset: Dataset, supervised: bool) -> list[str]:
@@ -43,7 +44,7 @@ def gap_notes(dataset: Dataset) -> list[str]:
         }
         if found:
             columns = listing(map(quoted, found), most=4)
-            notes.append(f"{count(sum(found.values()), noun)} to impute, in {columns}.")
+            notes.append(f"{count(sum(found.values()), noun)}{TO_IMPUTE}, in {columns}.")
     return notes
 
 

@@ -1,9 +1,13 @@
 """From a data spec to a Dataset: read the table, then give each column its role."""
 
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from msgspec.structs import replace
 
-from mlcli.core.arrays import Array, Ints
+from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
 from mlcli.core.options import Options
 from mlcli.data.cautions import cautions, gap_notes, repeated_rows
@@ -14,13 +18,14 @@ from mlcli.data.names import quoted, quoted_list
 from mlcli.data.reading.filling import Wanted
 from mlcli.data.reading.layout import Column, Layout
 from mlcli.data.reading.numbers import is_number
-from mlcli.data.reading.source import open_source
+from mlcli.data.reading.source import Source, open_source
 from mlcli.data.reading.table import Table
 from mlcli.data.reading.whole import layout_of, read_whole
 from mlcli.data.roles import Roles, assign_roles, rows_in_range
 from mlcli.data.screening import ends_in_its_sum, has_id_word, named_like_identifier
 from mlcli.data.spec import DataSpec
-from mlcli.data.target import Target, keep_classes, read_target
+from mlcli.data.subjects import check_subjects, group_numbers, guess_group, named_like_subjects
+from mlcli.data.target import Target, keep_classes, plainly_continuous, read_target
 from mlcli.data.values import text_gaps
 
 
@@ -34,14 +39,39 @@ def load_dataset(
 ) -> Dataset:
     """`compiled` says that the run will load Numba anyway, so a large file may as well use it."""
     source = open_source(spec, generator_options)
+    with _owning_up(source):
+        return _load(source, spec, use, group, compiled)
+
+
+@contextmanager
+def _owning_up(source: Source) -> Iterator[None]:
+    """Add to an error which sheet was guessed, since it may be a cover page."""
+    try:
+        yield
+    except UserError as error:
+        if not source.notes:
+            raise
+        raise UserError(" ".join([str(error), *source.notes])) from error
+
+
+def _load(
+    source: Source, spec: DataSpec, use: TargetUse, group: str | None, compiled: bool
+) -> Dataset:
     layout = layout_of(source, spec)
     bundled = source.bundled
     roles = assign_roles(layout, spec, use, bundled.target if bundled else None, group)
+    may_guess = use != "optional" and not (roles.group or bundled)
+    suspects = named_like_subjects(layout, roles) if may_guess else []
     others = [column for column in (roles.target, roles.group) if column]
-    wanted = Wanted(roles.candidates, others, columns_read_as_text(layout, roles, use))
+    others += [column for column in suspects if column not in roles.candidates]
+    as_text = columns_read_as_text(layout, roles, use, spec) | {*suspects}
+    wanted = Wanted(roles.candidates, others, as_text)
     table, digest = read_whole(source, layout, wanted, compiled)
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
+    if subject := guess_group(table, suspects):
+        candidates = [column for column in roles.candidates if column != subject]
+        roles = dataclasses.replace(roles, candidates=candidates, group=subject, group_guessed=True)
     # x = 1, 2, 3 is a real feature of a curve, but beside classes it is the file's order.
     counters = use == "classes" or (use == "optional" and len(roles.candidates) > 2)
     screen = Screen(doubtful=not (roles.chosen or bundled), counters=counters)
@@ -53,13 +83,14 @@ def load_dataset(
     return dataset
 
 
-def load_test(path: str, spec: DataSpec, training: Dataset) -> Dataset:
-    """Read held-out rows as the training rows were read."""
+def load_test(path: str, spec: DataSpec, training: Dataset, group: str | None = None) -> Dataset:
+    """Read held-out rows as the training rows were read. `group` is the one asked for, if any."""
     schema = training.schema
     spec = replace(spec, source=path, table=None)
     source = open_source(spec)
-    layout = layout_of(source, replace(spec, missing=schema.missing), names_in(schema))
-    match = match_schema(layout, schema)
+    with _owning_up(source):
+        layout = layout_of(source, replace(spec, missing=schema.missing), names_in(schema))
+        match = match_schema(layout, schema)
     if schema.target is not None and match.target is None:
         raise UserError(
             f"{layout.label} has no column {quoted(schema.target)} to score against. "
@@ -71,19 +102,23 @@ def load_test(path: str, spec: DataSpec, training: Dataset) -> Dataset:
     test = apply_schema(table, match, schema, source.name, need_target=True)
     test.digest, test.piped = digest, source.piped
     test.notes = [f"Test file: {note}" for note in test.notes + gap_notes(test)]
+    test.notes += check_subjects(test, training, guessed=group is None)
     test.notes += repeated_rows(test, training)
     return test
 
 
-def columns_read_as_text(layout: Layout, roles: Roles, use: TargetUse) -> set[Column]:
+def columns_read_as_text(
+    layout: Layout, roles: Roles, use: TargetUse, spec: DataSpec
+) -> set[Column]:
     """The columns whose spelling matters, even where they look like numbers."""
     has_header = layout.header_line is not None
     columns = {column for column in roles.candidates if named_like_identifier(column, has_header)}
     columns |= {*roles.categorical, *roles.ordinal}
     if roles.group:
         columns.add(roles.group)
-    if roles.target and use != "number":
-        columns.add(roles.target)
+    target = roles.target if use != "number" else None
+    if target and (spec.classes or not plainly_continuous(layout, target)):
+        columns.add(target)
     return columns
 
 
@@ -120,6 +155,8 @@ def _assemble(
 ) -> Dataset:
     features, left_out = choose_features(table, roles, screen)
     identifiers = _identifiers(table, left_out)
+    if roles.group:
+        identifiers[roles.group.name] = table.text[roles.group].spelled()
     table.keep_features([column for column in roles.candidates if column not in left_out])
     schema = Schema(
         tuple(features),
@@ -136,7 +173,7 @@ def _assemble(
         target.y if target else None,
         table.rows,
         identifiers=identifiers,
-        groups=_groups(table, roles.group) if roles.group else None,
+        groups=group_numbers(table, roles.group, roles.group_guessed) if roles.group else None,
         ignored=_reasons(roles, left_out),
         notes=table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles),
     )
@@ -150,17 +187,6 @@ def _identifiers(table: Table, left_out: dict[Column, str]) -> dict[str, Array]:
         for column, reason in left_out.items()
         if reason in ("identifier", "row counter")
     }
-
-
-def _groups(table: Table, column: Column) -> Ints:
-    cells = table.text[column]
-    gaps = cells.among(text_gaps(table))
-    if gaps.any():
-        raise UserError(
-            f"{table.where(cells.first_row(gaps), column)}: this row has no group. "
-            "Fill it in, or remove the row."
-        )
-    return cells.codes
 
 
 def _reasons(roles: Roles, left_out: dict[Column, str]) -> dict[str, str]:

@@ -25,6 +25,7 @@ class Roles:
     group: Column | None = None
     chosen: bool = False  # the user named the candidates, so none is screened out
     ignored: Sequence[Column] = ()
+    group_guessed: bool = False
 
 
 def assign_roles(

@@ -11,6 +11,7 @@ NEARLY_ALL = 0.9
 ENOUGH_ROWS = 10  # in fewer, any column may be unique by chance
 MANY_LEVELS = 50
 LONG_TEXT = 40  # characters
+SENTENCE = 5  # words
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "编号", "序号", "番号"}
 _NUMBERING = (
@@ -42,12 +43,12 @@ def named_like_identifier(column: Column, has_header: bool) -> bool:
         return has_header and column.name == "column 1"
     if has_id_word(column.name):
         return True
-    joined = "".join(_words(column.name))
+    joined = "".join(words_in(column.name))
     return joined not in ("s", "0", "sl", "sr") and bool(_NUMBERING_NAME.fullmatch(joined))
 
 
 def has_id_word(name: str) -> bool:
-    words = _words(name)
+    words = words_in(name)
     return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
 
 
@@ -58,7 +59,8 @@ def is_identifier(values: list[str], filled_rows: int, by_name: bool) -> bool:
     sample = values[:200]
     if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in sample):
         return False
-    return by_name or sum(map(len, sample)) <= LONG_TEXT * len(sample)
+    letters, words = sum(map(len, sample)), sum(len(value.split()) for value in sample)
+    return by_name or (letters <= LONG_TEXT * len(sample) and words < SENTENCE * len(sample))
 
 
 def is_free_text(values: list[str], filled_rows: int) -> bool:
@@ -77,7 +79,7 @@ def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:
     """Whether a column merely numbers the rows, and is not named as a time or a coordinate."""
     if len(values) < ENOUGH_ROWS or values[1] - values[0] != rows[1] - rows[0]:
         return False
-    words = [word for word in _words(column.name) if column.named and column.name != "X"]
+    words = [word for word in words_in(column.name) if column.named and column.name != "X"]
     if any(_MEASURE.fullmatch(word) for word in words):
         return False
     return bool(values[0] % 1 == 0 and np.array_equal(values - values[0], rows - rows[0]))
@@ -94,6 +96,6 @@ def ends_in_its_sum(values: Floats) -> bool:
         return bool(total and abs(values[-1] - total) <= 1e-4 * abs(total))
 
 
-def _words(name: str) -> list[str]:
+def words_in(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"#|[^\W_]+", spaced.lower())

@@ -1,5 +1,6 @@
 """The data of an experiment, divided into training rows, test rows and folds."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -57,11 +58,18 @@ class Problem:
             raise UserError(f"{asked} folds cannot be cut from {unit}. Lower --cv.")
         sizes = np.bincount(self.y[self.train]) if self.classifying else np.array([units])
         folds = min(DEFAULT_FOLDS, units, int(sizes.max())) if asked is None else asked
+        if asked is None and folds == 2 and units == 3:
+            folds = 3  # two would leave a single row to fit
         if asked is None and folds < min(DEFAULT_FOLDS, units):
             unit = f"{count(folds, 'row')} in the largest class"
         if asked is None and (folds < 2 or len(self.train) < 3):
             self.note(f"With only {unit} there is no cross-validation.")
             return 0
+        if len(self.train) - math.ceil(len(self.train) / folds) < 2:
+            raise UserError(
+                f"{folds} folds of {len(self.train)} rows leave a single row to fit. "
+                "Add rows, or use --cv 0."
+            )
         if asked is None and folds < DEFAULT_FOLDS:
             self.note(f"With only {unit}, cross-validation uses {folds} folds.")
         rare = [
@@ -77,7 +85,7 @@ class Problem:
 
     def _units(self, rows: Ints) -> int:
         groups = self.data.groups
-        return len(rows) if groups is None else np.count_nonzero(np.bincount(groups[rows])).item()
+        return len(rows) if groups is None else int(np.count_nonzero(np.bincount(groups[rows])))
 
 
 def pose_problem(
@@ -99,8 +107,6 @@ def pose_problem(
                 f"and {count(len(test), 'test row')}. Change --test-size."
             )
     problem = Problem(data, train, test, classifying, None, list(data.notes))
-    if test_data is not None and data.groups is not None:
-        problem.note("--group shapes the folds only: the test file's subjects are not checked.")
     if classifying:
         _check_classes(problem)
         problem.positive = _positive_class(problem, experiment.positive, rows, own_classes)

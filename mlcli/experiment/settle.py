@@ -48,6 +48,8 @@ def check_plan(task: Task, experiment: Experiment, entries: list[Entry]) -> None
 
 def settle_entry(task: Task, experiment: Experiment, problem: Problem, entry: Entry) -> Entry:
     """Fix the number of folds, and turn an option that is left to choose into a grid."""
+    if task.metrics and len(problem.train) < 2:
+        raise UserError(f"{problem.data.name} has only 1 row to fit, and a model needs at least 2.")
     folds = 0
     if cross_validates(task, experiment, entry):
         if entry.cv.folds == 0:

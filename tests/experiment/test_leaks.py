@@ -21,18 +21,18 @@ def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags):
     random = np.random.default_rng(0)
     subject = random.integers(0, 30, 200)
     X = random.normal(size=(30, 3))[subject] + random.normal(0, 0.01, (200, 3))
-    write_table("d.csv", X, subject % 2, subject=[f"s{each}" for each in subject])
+    write_table("d.csv", X, subject % 2, site=[f"s{each}" for each in subject])
     jobs, run_job = [], trials._run_job
     monkeypatch.setattr(trials, "_run_job", lambda *given: jobs.append(given[1]) or run_job(*given))
     flags += " -m knn --grid k=1,3 --plot learning-curve --repeats 2"
-    (model,) = run_on("classify", "d.csv", f"{flags} --group subject").models
+    (model,) = run_on("classify", "d.csv", f"{flags} --group site").models
     scored = [job for job in jobs if job.held_rows is not None]
     assert len(scored) > 60
     for job in scored:
         assert not set(subject[job.fit_rows]) & set(subject[job.held_rows])
     assert model.metrics["cv"]["accuracy"] < 0.8
     assert (
-        run_on("classify", "d.csv", "-m knn --ignore subject").models[0].metrics["cv"]["accuracy"]
+        run_on("classify", "d.csv", "-m knn --ignore site").models[0].metrics["cv"]["accuracy"]
         > 0.9
     )
 

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Any
 
 from mlcli.core.errors import UserError, unknown
-from mlcli.data.names import find_name, quoted
+from mlcli.data.names import find_name, quoted, quoted_list
 
 
 def sheet_rows(
@@ -33,7 +33,8 @@ def sheet_rows(
     if sheet is None and len(book.worksheets) > 1:
         if not any(rows):
             raise UserError(f"{label}: the sheet {quoted(chosen.title)} is empty. Use --sheet.")
-        notes.append(f"Read the sheet {quoted(chosen.title)} of {len(book.worksheets)} (--sheet).")
+        others = quoted_list([each.title for each in book.worksheets if each is not chosen])
+        notes.append(f"Read the sheet {quoted(chosen.title)}, not {others} (--sheet).")
     width = max(map(len, rows), default=0)
     return [row + [None] * (width - len(row)) for row in rows]
 
