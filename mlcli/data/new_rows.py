@@ -1,5 +1,7 @@
 """Rows to predict: from a file of any size, a chunk at a time, or written in a config."""
 
+import dataclasses
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -14,11 +16,12 @@ from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.filling import read_table
+from mlcli.data.reading.footer import MOST_LINES, TAIL_BYTES, find_end
 from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
 from mlcli.data.reading.numbers import NumberStyle
 from mlcli.data.reading.pieces import cut_stream
 from mlcli.data.reading.routes import choose_route
-from mlcli.data.reading.source import label_of, name_of, stream_source
+from mlcli.data.reading.source import Source, label_of, name_of, stream_source
 from mlcli.data.reading.table import Table
 from mlcli.data.spec import DataSpec
 from mlcli.data.values import fill_feature
@@ -33,7 +36,9 @@ def read_new_rows(source: str, spec: DataSpec, schema: Schema) -> Iterator[Datas
     head, complete = read_head(blocks, spec)
     layout = find_layout(head, complete, spec, label_of(source), names_in(schema))
     match = match_schema(layout, schema)
-    pieces = cut_stream(chain([head[layout.offset :]], blocks), layout)
+    footer_notes: list[str] = []
+    body = _without_footer(chain([head[layout.offset :]], blocks), layout, schema, footer_notes)
+    pieces = cut_stream(body, layout)
     size = Path(source).stat().st_size if Path(source).is_file() else 0
     done, seen = 0, 0
     given: set[str] = set()
@@ -46,12 +51,34 @@ def read_new_rows(source: str, spec: DataSpec, schema: Schema) -> Iterator[Datas
             table.notes.append("Blank lines get no prediction. Write NA for a missing value.")
         dataset = apply_schema(table, match, schema, name_of(source))
         dataset.rows = dataset.rows + done
-        dataset.notes = [note for note in layout.notes() + dataset.notes if note not in given]
+        notes = layout.notes() + footer_notes + dataset.notes
+        dataset.notes = [note for note in notes if note not in given]
         given.update(dataset.notes)
         done += len(dataset.rows)
         yield dataset
     if not done:
         raise UserError(f"{layout.label} has a header but no rows.")
+
+
+def _without_footer(
+    blocks: Iterator[bytes], layout: Layout, schema: Schema, notes: list[str]
+) -> Iterator[bytes]:
+    """Hold the end back until it is known whether it is a totals row, which would spoil scores."""
+    tail = b""
+    for block in blocks:
+        text = tail + block
+        tail = b"".join(text[-TAIL_BYTES:].splitlines(keepends=True)[-4 * MOST_LINES :])
+        if len(text) > len(tail):
+            yield text[: len(text) - len(tail)]
+    end, found = find_end(
+        Source("", layout.label, tail, tail), dataclasses.replace(layout, offset=0)
+    )
+    words = set(re.findall(r"[^\W\d]+", tail[end:].decode(errors="replace")))
+    known = chain(schema.classes, *(each.levels or each.ordinal or () for each in schema.features))
+    if words.isdisjoint(known):  # else it is a row, such as one whose grade is 'average'
+        notes += found
+        tail = tail[:end]
+    yield tail
 
 
 def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Floats:
