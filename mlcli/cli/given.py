@@ -25,6 +25,7 @@ class Manner(Options, frozen=True):
     image_format: Literal["png", "svg", "pdf"] = "png"
     dpi: Annotated[int, Meta(ge=30, le=600)] | None = None
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    timeout: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None
     no_plots: bool = False
     quiet: bool = False
 

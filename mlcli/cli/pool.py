@@ -10,8 +10,8 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
@@ -28,11 +28,14 @@ GRACE = 1.0  # seconds that the workers have to tidy up
 
 
 def map_in_processes(
-    job: Callable[[Item], Outcome], items: Sequence[Item], crashed: Callable[[Item], Outcome]
+    job: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    crashed: Callable[[Item, bool], Outcome],
+    timeout: float | None = None,
 ) -> list[Outcome]:
-    """`crashed` gives the outcome of an item whose process dies."""
+    """`crashed` gives the outcome of an item whose process dies, told whether its time ran out."""
     progress.begin("Running", len(items))
-    pool = _Pool(job, items, crashed)
+    pool = _Pool(job, items, crashed, timeout)
     on_interrupt.append(pool.stop)
     try:
         return pool.run()
@@ -45,8 +48,10 @@ class _Pool(Generic[Item, Outcome]):
         self,
         job: Callable[[Item], Outcome],
         items: Sequence[Item],
-        crashed: Callable[[Item], Outcome],
+        crashed: Callable[[Item, bool], Outcome],
+        timeout: float | None,
     ) -> None:
+        self._timeout = timeout
         self._job, self._items, self._crashed = job, items, crashed
         self._size = min(jobs(), len(items))
         self._waiting = deque(range(len(items)))
@@ -77,7 +82,7 @@ class _Pool(Generic[Item, Outcome]):
     def _start_worker(self) -> Connection:
         context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
         ours, theirs = multiprocessing.Pipe()
-        arguments = (self._job, theirs, self._stop_signal, jobs() // self._size)
+        arguments = (self._job, theirs, self._stop_signal, jobs() // self._size, self._timeout)
         process = context.Process(target=_work, args=arguments)
         process.start()
         self._processes.append(process)
@@ -91,22 +96,56 @@ class _Pool(Generic[Item, Outcome]):
 
     def _collect(self, pipe: Any, place: int) -> Outcome:
         try:
-            outcome: Outcome = pipe.recv()
+            outcome: Outcome | None = pipe.recv()
         except (EOFError, OSError):
-            return self._crashed(self._items[place])
+            return self._crashed(self._items[place], False)
+        if outcome is None:
+            return self._crashed(self._items[place], True)
         if self._waiting:
             self._assign(pipe)
         return outcome
 
 
-def _work(job: Callable[[Any], Any], pipe: Connection, stop: Connection, threads: int) -> None:
+def _work(
+    job: Callable[[Any], Any],
+    pipe: Connection,
+    stop: Connection,
+    threads: int,
+    timeout: float | None,
+) -> None:
     for interruption in (signal.SIGINT, signal.SIGTERM):  # the parent hears these, and says stop
         signal.signal(interruption, signal.SIG_IGN)
     set_jobs(threads)
     threading.Thread(target=_end_when_told, args=(stop,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(job(pipe.recv()))
+            item = pipe.recv()
+            with _time_limit(timeout, pipe):
+                outcome = job(item)
+            pipe.send(outcome)
+
+
+@contextmanager
+def _time_limit(seconds: float | None, pipe: Connection) -> Iterator[None]:
+    """When the time is up, answer None and end this process."""
+    if seconds is None:
+        yield
+        return
+
+    def give_up() -> None:
+        try:
+            abandon_writing()
+            pipe.send(None)
+        finally:
+            os._exit(0)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()  # if it has just fired, its answer must be the only one
 
 
 def _end_when_told(stop: Connection) -> None:

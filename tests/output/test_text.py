@@ -126,7 +126,7 @@ def test_labels_and_names_stay_inside_the_folder_and_out_of_the_markup():
     assert not (report.tags | index.tags) & {"b", "i", "u", "s", "q", "script"}
     assert {*NAMES, "../<i>x", "<u>"} <= set(report.texts)
     cases = ElementTree.parse("grades.xml").iter("testcase")
-    assert [case.get("name") for case in cases] == ["../<i>x", r"<s>\x01"]
+    assert [case.get("name") for case in cases] == [r"<q>\x1b: ../<i>x", r"<s>\x01"]
 
 
 def test_file_stems_keep_every_script_and_stay_distinct():

@@ -39,7 +39,8 @@ def run(command: str, given: Given) -> int:
     if CAN_FORK and not manner.no_plots:
         load_matplotlib()  # once, before the workers are copied from this process
 
-    outcomes = map_in_processes(_Job(overrides, manner, home.folder), configs, _crashed)
+    job = _Job(overrides, manner, home.folder)
+    outcomes = map_in_processes(job, configs, job.crashed, manner.timeout)
     lines = _told_apart(configs, outcomes)
     if junit is not None:
         write_whole(junit, junit_xml(lines))
@@ -62,6 +63,12 @@ class _Job:
         except Exception as error:
             return [_failed(config, config.name, error)]
         return [self._attempt(config, experiment) for experiment in experiments]
+
+    def crashed(self, config: Config, late: bool) -> list[Line]:
+        reason = "its process was killed, perhaps for lack of memory."
+        if late:
+            reason = f"it was stopped after {self.manner.timeout:g} s (--timeout)."
+        return [_failed(config, config.name, RunError(reason))]
 
     def _attempt(self, config: Config, experiment: Experiment) -> Line:
         started = time.perf_counter()
@@ -99,16 +106,15 @@ def _failed(config: Config, name: str, error: Exception) -> Line:
     return Line(str(config.path), name, code or RunError.exit_code, [message])
 
 
-def _crashed(config: Config) -> list[Line]:
-    error = RunError("its process was killed, perhaps for lack of memory.")
-    return [_failed(config, config.name, error)]
-
-
 def _told_apart(configs: list[Config], outcomes: list[list[Line]]) -> list[Line]:
-    """Copies of one config may all give their runs the same name."""
+    """A config may give its run any name, even another's, so such a run also bears its file's."""
     uses = Counter(line.name for lines in outcomes for line in lines)
+
+    def is_clear(config: Config, name: str) -> bool:
+        return name == config.name or (uses[name] == 1 and name.startswith(f"{config.name}-"))
+
     return [
-        line._replace(name=f"{config.name}: {line.name}") if uses[line.name] > 1 else line
+        line if is_clear(config, line.name) else line._replace(name=f"{config.name}: {line.name}")
         for config, lines in zip(configs, outcomes, strict=True)
         for line in lines
     ]

@@ -117,7 +117,14 @@ COMMANDS = {
         "Run many configs, and print one summary.",
         [Argument("path", "Configs, folders of them, or exercises", True, choices=_sources)],
         {
-            "Every config": [flags.REQUIRE, flags.SET, flags.SEED, flags.NO_PLOTS, *flags.IMAGES],
+            "Every config": [
+                flags.REQUIRE,
+                flags.SET,
+                flags.SEED,
+                Flag("--timeout", "SECONDS", None, "Fail a config that takes longer than this"),
+                flags.NO_PLOTS,
+                *flags.IMAGES,
+            ],
             "Output": [
                 flags.OUT._replace(help="Folder that holds the runs (default: outputs)"),
                 Flag("--junit", "FILE", None, "Also write the summary as JUnit XML"),
