@@ -1,13 +1,20 @@
 """Notes on the models: what they said themselves, and what a careful reader should know."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from mlcli.core.errors import listing
+from mlcli.data.names import quoted
 from mlcli.experiment.evaluation import Evaluation
 from mlcli.experiment.problem import Problem
 from mlcli.experiment.result import ModelResult, Result
+from mlcli.experiment.trials import source_columns
 from mlcli.metrics.clustering import find_elbow
+
+LARGE_FEATURE = 100  # standardised features stay far below this
 
 
 def remark_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
@@ -18,7 +25,9 @@ def remark_on_models(problem: Problem, result: Result, evaluations: list[Evaluat
     for note, labels in speakers.items():
         problem.note(f"{listing(labels, most=3)}: {note}")
 
-    for model in result.models:
+    for evaluation, model in zip(evaluations, result.models, strict=True):
+        if model.status == "diverged" and evaluation.candidate.preprocess.scale == "none":
+            _blame_scale(problem, source_columns(problem, evaluation.candidate))
         if search := model.search:
             if search.rows < len(problem.train):
                 problem.note(f"{model.label} was tuned on a sample of {search.rows:,} rows.")
@@ -39,6 +48,17 @@ def remark_on_models(problem: Problem, result: Result, evaluations: list[Evaluat
     ):
         problem.note(f"No model has a {part}.{metric}, so the first stands as best.")
     _find_elbows(problem, [model for model in result.usable if model.sought_elbow])
+
+
+def _blame_scale(problem: Problem, columns: Iterable[int]) -> None:
+    """The largest feature limits the step, so an unscaled one is the usual cause of divergence."""
+    X, names = problem.data.X, problem.data.schema.names
+    size, column = max((np.fmax.reduce(np.abs(X[:, at]), initial=0.0), at) for at in columns)
+    if size > LARGE_FEATURE:
+        problem.note(
+            f"The features are unscaled and {quoted(names[column])} reaches {size:g}, which "
+            "allows only tiny steps. With --scale standard, larger rates work."
+        )
 
 
 def _find_elbows(problem: Problem, models: list[ModelResult]) -> None:

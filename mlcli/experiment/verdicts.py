@@ -1,7 +1,7 @@
 """Check a run's requirements: their names before any work, and their values after it."""
 
 from mlcli.core.errors import unknown
-from mlcli.experiment.requirements import NotComputed, parse_requirement
+from mlcli.experiment.requirements import NotComputed, Step, parse_requirement
 from mlcli.experiment.result import ModelResult, Result, Verdict
 from mlcli.experiment.settings import fault
 from mlcli.experiment.tasks import Task
@@ -55,7 +55,8 @@ def judge(
         requirement = parse_requirement(text)
         root = requirement.path[0]
         subject = None if root in RUN_KEYS else model
-        verdict = Verdict(str(text), subject.label if subject else None, None, False)
+        label = subject.label if subject else _model_named(requirement.path, result)
+        verdict = Verdict(str(text), label, None, False)
         # A model that failed has no scores to name, which is its failure and not a typo.
         failed = subject is not None and subject.pipeline is None
         try:
@@ -68,3 +69,14 @@ def judge(
             verdict.error = None if failed else str(problem)
         verdicts.append(verdict)
     return verdicts
+
+
+def _model_named(path: tuple[Step, ...], result: Result) -> str | None:
+    """The model that a path such as models["svm"].rank is about."""
+    labels = [model.label for model in result.models]
+    match path:
+        case ("models", str(label), *_) if label in labels:
+            return label
+        case ("models", int(place), *_) if -len(labels) <= place < len(labels):
+            return labels[place]
+    return None

@@ -107,15 +107,19 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
     if model.pipeline is None or sample is None or schema is None:
         return {}
     levels = {feature.name: feature.levels for feature in schema.features if feature.levels}
+    ordinals = {feature.name: feature.ordinal for feature in schema.features if feature.ordinal}
 
-    def cell(name: str, value: float, coded: bool) -> Any:
+    def cell(name: str, value: float, stage: str) -> Any:
         if math.isnan(value):
             return None
-        return levels[name][int(value)] if coded and name in levels and value >= 0 else value
+        if stage == "raw" and name in ordinals:
+            return " or ".join(text for text, at in ordinals[name].items() if at == value)
+        coded = stage in ("raw", "imputed") and name in levels and value >= 0
+        return levels[name][int(value)] if coded else value
 
-    def as_rows(names: tuple[str, ...], X: Floats, coded: bool) -> list[dict[str, Any]]:
+    def as_rows(names: tuple[str, ...], X: Floats, stage: str) -> list[dict[str, Any]]:
         return [
-            {name: cell(name, value, coded) for name, value in zip(names, row, strict=True)}
+            {name: cell(name, value, stage) for name, value in zip(names, row, strict=True)}
             for row in X.tolist()
         ]
 
@@ -125,6 +129,5 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
         if len(X := sample.X[rows][:FIRST_ROWS]):
             raw = ("raw", preparation.names[0], X[:, preparation.sources])
             for stage, names, table in [raw, *preparation.stages(X)]:
-                coded = stage in ("raw", "imputed")
-                stages.setdefault(stage, {})[part] = as_rows(names, table, coded)
+                stages.setdefault(stage, {})[part] = as_rows(names, table, stage)
     return stages

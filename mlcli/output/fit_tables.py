@@ -58,8 +58,25 @@ def preview_tables(result: Result, model: ModelResult | None) -> Iterator[Table]
                 {"train": "training rows", "test": "test rows"}[part] if "test" in parts else "rows"
             )
             brief = part == "train" and not is_scored(result)
-            yield Table.of("preview", f"First {rows}, {stage}", records, brief)
+            yield Table.of("preview", f"First {rows}, {stage}", _whole_as_int(records), brief)
         earlier = parts
+
+
+def _whole_as_int(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Counts and 0/1 columns read better without decimals."""
+
+    def is_whole(value: Any) -> bool:
+        return isinstance(value, float) and value.is_integer() and abs(value) < 1e10
+
+    whole = {
+        name
+        for name in records[0]
+        if all(record[name] is None or is_whole(record[name]) for record in records)
+    }
+    return [
+        {name: int(at) if name in whole and at is not None else at for name, at in record.items()}
+        for record in records
+    ]
 
 
 def equation(result: Result, model: ModelResult) -> str | None:

@@ -134,7 +134,7 @@ def _summary(
     elif any(each.repeats for each in result.models):  # keep the range beside its metric
         spread |= {"lowest": "", "highest": ""}
     if part == result.ranked_on != "train":
-        others[f"train {metric}"] = metrics["train"].get(metric)
+        others[f"train {metric.replace('_', ' ')}"] = metrics["train"].get(metric)
     return {metric.replace("_", " "): scores.get(metric)} | spread | others
 
 

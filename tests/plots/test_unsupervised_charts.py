@@ -82,3 +82,13 @@ def test_majority_error_is_drawn_with_the_diagonal():
     (panel,) = sheet_of(run("plot", "function: {name: majority-error}"), "function").panels
     assert np.interp(0.25, *points(panel, "n=10").T) == pytest.approx(0.078127, abs=1e-6)
     assert points(panel, "no better than one voter").tolist() == [[0, 0], [1, 1]]
+
+
+def test_the_mean_silhouette_counts_noise_as_zero():
+    result = blobs("{name: dbscan, params: {eps: 0.4}}")
+    clusters = result.models[0].sample_fitted
+    kept = clusters >= 0
+    expected = silhouette_samples(rows_of(result)[0][kept], clusters[kept]).sum() / len(clusters)
+    (panel,) = sheet_of(result, "silhouette").panels
+    assert points(panel, "mean")[0, 0] == pytest.approx(expected)
+    assert f"{(~kept).sum()} rows of noise" in panel.sheet.subtitle

@@ -7,7 +7,9 @@ below 0 it is nearer to another cluster.
 import numpy as np
 from matplotlib.collections import PolyCollection
 
+from mlcli.core.errors import count
 from mlcli.experiment.result import ModelResult, Result
+from mlcli.experiment.tasks import SILHOUETTE_ROWS
 from mlcli.plots.charts.parts import number
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RULE, Key, color
@@ -32,14 +34,18 @@ def silhouette(panel: Panel, result: Result, model: ModelResult) -> None:
         PolyCollection(outlines, facecolors=shades, linewidths=0), autolim=False
     )
     panel.ax.axvline(0, color=RULE, linewidth=0.8)
-    panel.ax.axvline(values.mean(), color=INK, linestyle="--", linewidth=1.2, label=MEAN.label)
+    mean = model.metrics["train"]["silhouette"] or 0.0  # the headline's, in which noise is 0
+    panel.ax.axvline(mean, color=INK, linestyle="--", linewidth=1.2, label=MEAN.label)
 
     every = (each.details["silhouette"]["values"] for each in result.usable)
     lowest = min(np.min(each, initial=0.0) for each in every)
     panel.ax.set(xlim=(lowest - 0.05, 1), ylim=(top, 0))
     panel.y.ticks, panel.y.names = middles, [str(cluster) for cluster in clusters]
-    panel.title, panel.subtitle = "Silhouettes", f"Mean {number(values.mean())}"
-    if len(values) < result.data.train_rows:  # a sample, or all but the noise
-        panel.subtitle += f", over {len(values):,} of {result.data.train_rows:,} rows"
+    panel.title, panel.subtitle = "Silhouettes", f"Mean {number(mean)}"
+    measured = min(result.data.train_rows, SILHOUETTE_ROWS)
+    if measured < result.data.train_rows:
+        panel.subtitle += f", over {measured:,} of {result.data.train_rows:,} rows"
+    if noise := measured - len(values):
+        panel.subtitle += f", counting {count(noise, 'row')} of noise as 0"
     panel.label("silhouette", "rows, by cluster")
     panel.legend([MEAN])
