@@ -49,7 +49,7 @@ def gap_notes(dataset: Dataset) -> list[str]:
 
 
 def repeated_rows(test: Dataset, training: Dataset) -> list[str]:
-    repeats = int(np.isin(_fingerprints(test), _fingerprints(training)).sum())
+    repeats = int(np.isin(fingerprints(test), fingerprints(training)).sum())
     if not repeats:
         return []
     verb = "is also a training row" if repeats == 1 else "are also training rows"
@@ -61,7 +61,7 @@ def _gaps_by_column(block: Floats) -> Ints:
     return gaps.sum(axis=0) if gaps.any() else np.zeros(block.shape[1], dtype=np.int64)
 
 
-def _fingerprints(dataset: Dataset) -> Array:
+def fingerprints(dataset: Dataset) -> Array:
     """A 64-bit hash of each row, with its target."""
     X, y = dataset.X, dataset.y
     weights = np.random.default_rng(0).integers(0, 2**64, X.shape[1] + 1, dtype=np.uint64) | 1

@@ -12,6 +12,7 @@ from mlcli.core.errors import UserError
 from mlcli.core.options import Options
 from mlcli.data.cautions import cautions, gap_notes, repeated_rows
 from mlcli.data.dataset import Dataset, Schema, TargetUse
+from mlcli.data.duplicates import group_duplicates
 from mlcli.data.features import Screen, choose_features, left_out_notes
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
@@ -60,8 +61,7 @@ def _load(
     layout = layout_of(source, spec)
     bundled = source.bundled
     roles = assign_roles(layout, spec, use, bundled.target if bundled else None, group)
-    may_guess = use != "optional" and not (roles.group or bundled)
-    suspects = named_like_subjects(layout, roles) if may_guess else []
+    suspects = [] if roles.group or bundled else named_like_subjects(layout, roles)
     others = [column for column in (roles.target, roles.group) if column]
     others += [column for column in suspects if column not in roles.candidates]
     as_text = columns_read_as_text(layout, roles, use, spec) | {*suspects}
@@ -79,6 +79,8 @@ def _load(
     dataset.digest, dataset.piped = digest, source.piped
     if spec.rows is None:
         _refuse_unlabelled_totals(table, dataset)
+    if use != "optional" and not (roles.group or bundled):
+        group_duplicates(dataset)
     dataset.notes += cautions(dataset, supervised=use != "optional")
     return dataset
 

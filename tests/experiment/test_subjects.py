@@ -54,3 +54,24 @@ def test_shared_subjects_that_were_guessed_or_cannot_be_checked_are_noted():
     for column, note in (("client", "shares 2 subjects"), ("other", "has no 'client'")):
         visits("t.csv", column, range(38, 50))
         assert note in " ".join(run_on("classify", "d.csv", "--test t.csv").notes)
+
+
+def test_prepare_splits_by_subject_too():
+    result = run_on("prepare", visits("d.csv", "patient"), "--test-size 0.33")
+    assert result.data.test_rows == 14 * 5
+
+
+def test_copied_rows_cannot_make_noise_predictable():
+    X = np.random.default_rng(0).normal(size=(60, 2)).round(3)
+    write_table("d.csv", np.tile(X, (3, 1)), np.arange(180) % 2)
+    result = run_on("classify", "d.csv", "-m tree")
+    assert accuracy(result) < 0.7 and "120 rows are exact copies" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("related", [False, True])
+def test_rows_that_repeat_by_chance_are_not_copies(related):
+    random = np.random.default_rng(0)
+    x = random.integers(0, 30, 2000)
+    X = np.column_stack([x, x**2 if related else random.integers(0, 30, 2000)])
+    write_table("d.csv", X, random.integers(0, 2, 2000) if related else x > 15)
+    assert "copies" not in " ".join(run_on("classify", "d.csv").notes)
