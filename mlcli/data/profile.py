@@ -42,7 +42,7 @@ def profile_source(spec: DataSpec, generator_options: Options | None = None) -> 
     source = open_source(spec, generator_options)
     layout = layout_of(source, spec)
     roles = stated_kinds(layout, spec)
-    as_text = columns_read_as_text(layout, roles, "optional")
+    as_text = columns_read_as_text(layout, roles, "optional", spec)
     table, _ = read_whole(source, layout, Wanted(layout.columns, [], as_text))
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))

@@ -11,13 +11,14 @@ from mlcli.core.errors import UserError, count, unknown
 from mlcli.data.dataset import UNSEEN, TargetUse
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.reading.cells import Cells
-from mlcli.data.reading.layout import Column
+from mlcli.data.reading.layout import Column, Layout
 from mlcli.data.reading.numbers import mostly_numbers, read_numbers
 from mlcli.data.reading.table import Table
 from mlcli.data.roles import Roles
 from mlcli.data.screening import ENOUGH_ROWS, NEARLY_ALL
 from mlcli.data.values import level_codes, number_values, ordinal_values, sorted_levels, text_gaps
 
+MOST_FRACTIONAL_CLASSES = 10
 MOST_NUMBERED_CLASSES = 1000
 
 
@@ -125,14 +126,28 @@ def _find_class(label: str, classes: tuple[str, ...]) -> str:
     return classes[place]
 
 
+def plainly_continuous(layout: Layout, column: Column) -> bool:
+    """Whether the first rows already rule out classes, so that no spelling need be kept."""
+    reading = read_numbers(layout.sample[column], layout.style)
+    numbers = reading.numbers[~np.isnan(reading.numbers)]
+    return (
+        not reading.bad.any()
+        and len(numbers) > MOST_FRACTIONAL_CLASSES
+        and bool((numbers % 1).any())
+    )
+
+
 def _is_continuous(table: Table, column: Column) -> bool:
+    if column not in table.text:
+        return True
     cells = table.text[column]
     reading = read_numbers(cells, table.layout.style)
     numbers = reading.numbers[~np.isnan(reading.numbers)]
     if len(numbers) <= 4 or not mostly_numbers(cells, reading):
         return False
     rows = len(cells.codes)
-    most = 10 if (numbers % 1).any() else min(max(20, 2 * math.sqrt(rows)), MOST_NUMBERED_CLASSES)
+    most = min(max(20, 2 * math.sqrt(rows)), MOST_NUMBERED_CLASSES)
+    most = MOST_FRACTIONAL_CLASSES if (numbers % 1).any() else most
     return len(numbers) > min(most, 0.7 * rows)
 
 

@@ -182,3 +182,16 @@ def test_an_optional_target(load):
     assert load(text, "optional", target="y").y[:2].tolist() == [-1, 0]
     assert load(text, "optional", target="size").y.tolist() == SIZES
     assert load_dataset(DataSpec(source="wine"), "optional").X.shape == (178, 13)
+
+
+def test_a_continuous_colouring_target_is_read_as_numbers_on_every_route(load, route):
+    target = [*(n / 8 for n in range(ROWS - 1)), "NA"]
+    data = load(beside("x", SCATTERED, target), "optional", target="y")
+    assert data.schema.classes == ()
+    np.testing.assert_array_equal(data.y, [*target[:-1], np.nan])
+
+
+def test_a_totals_row_may_have_its_label_in_any_column(load):
+    rows = table({"x": SCATTERED, "size": SIZES, "y": KINDS})
+    data = load(rows + f",{sum(SIZES)},Total\n")
+    assert len(data.X) == ROWS and data.schema.classes == ("a", "b") and noted(data, "totals")

@@ -45,9 +45,10 @@ def _cells(line: bytes, delimiter: str) -> list[str]:
 
 def _is_footer(row: list[str], above: list[list[str]], layout: Layout) -> bool:
     filled = [(position, cell) for position, cell in enumerate(row) if cell]
-    position, first = filled[0]
-    if _TOTAL.fullmatch(first) and all(is_number(cell) for _, cell in filled[1:]):
-        return not _is_a_value(first, position, above, layout)
+    words = [(position, cell) for position, cell in filled if not is_number(cell)]
+    if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and (words[0] == filled[0] or "" in row):
+        return not _is_a_value(words[0][1], words[0][0], above, layout)
+    first = filled[0][1]
     if len(filled) > 1 or len(layout.columns) < 2 or is_number(first) or first.count('"') % 2:
         return False
     # A lone phrase is a remark if it is marked or set apart. Otherwise it may be a cut-off row.

@@ -27,7 +27,8 @@ class Piece:
 def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
     """Pieces that are read again when they are parsed, so that the text is never held whole."""
     pieces = []
-    start, line, size = layout.offset, layout.first_line, _usual_size(layout)
+    usual = min(_usual_size(layout), max(PIECE_BYTES, end // 4 + 1))  # some for each thread
+    start, line, size = layout.offset, layout.first_line, usual
     while start < end:
         block = source.read(start, min(size, end - start))
         length = len(block) if start + size >= end else _rows_end(block, line, layout)
@@ -36,7 +37,7 @@ def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
         if length:
             pieces.append(Piece(line, _lines(block, length), partial(source.read, start, length)))
             start, line = start + length, line + pieces[-1].lines
-        size = _usual_size(layout) if length else 2 * size
+        size = usual if length else 2 * size
     return pieces
 
 

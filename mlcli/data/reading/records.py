@@ -41,7 +41,7 @@ def split_loosely(text: str, delimiter: str, first_line: int, most: int) -> list
     """Up to `most` rows that are not blank, forgiving bad quotes: enough to guess a layout."""
     records: list[Record] = []
     _split(text, delimiter, first_line, records, strict=False, most=most)
-    return [Record(line, [cell.strip() for cell in cells]) for line, cells in records]
+    return [Record(line, list(map(str.strip, cells))) for line, cells in records]
 
 
 def split_strictly(text: str, delimiter: str, first_line: int, label: str) -> list[Record]:

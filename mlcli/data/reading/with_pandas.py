@@ -47,7 +47,7 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
             sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
             decimal=layout.style.mark,
             header=None,
-            skipinitialspace=True,
+            skipinitialspace=b" " in data,  # it costs a fifth of the time
             dtype=dict.fromkeys(request.text, object) or None,
             keep_default_na=False,
             na_values=gaps,
