@@ -1,5 +1,6 @@
 """Time whole processes, taking turns so that the machine's moods fall on every side alike."""
 
+import compileall
 import json
 import os
 import shutil
@@ -10,6 +11,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import mlcli
 
 PEER = [sys.executable, str(Path(__file__).with_name("peer.py"))]
 MLCLI = [sys.executable, "-m", "mlcli"]
@@ -32,9 +35,9 @@ class Timing(NamedTuple):
 class Bench:
     def __init__(self, folder):
         self.folder = folder
-        # Both sides keep their bytecode here, and an untimed first round writes it.
-        self.environment = os.environ | {"PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        # pip compiled the libraries' bytecode, but a clone may have none.
+        for package in (mlcli.__path__[0], Path(__file__).parent):
+            compileall.compile_dir(package, quiet=1)
 
     def time(self, command, *, cold=False):
         with tempfile.TemporaryDirectory(dir=self.folder) as work:
@@ -42,7 +45,7 @@ class Bench:
             done = subprocess.run(
                 [sys.executable, "-S", "-c", METER, *map(str, command)],
                 cwd=work,
-                env=self.environment | {"NUMBA_CACHE_DIR": str(cache)},
+                env=os.environ | {"NUMBA_CACHE_DIR": str(cache)},
                 capture_output=True,
                 text=True,
             )
@@ -56,11 +59,13 @@ class Bench:
         )
 
     def take_turns(self, commands, rounds):
-        """For each side, its timings. The first round is only a warm-up."""
-        timings = [
-            {side: self.time(each) for side, each in commands.items()} for _ in range(rounds + 1)
-        ]
-        return {side: [round[side] for round in timings[1:]] for side in commands}
+        """For each side, its timings. An untimed run first fills the file and Numba caches."""
+        self.time(next(iter(commands.values())))
+        timings = {side: [] for side in commands}
+        for _ in range(rounds):
+            for side, command in commands.items():
+                timings[side].append(self.time(command))
+        return timings
 
     def commands(self, case, *, intelex):
         file = case.data.path(self.folder)
