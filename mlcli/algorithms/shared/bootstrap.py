@@ -4,8 +4,8 @@ A bag of n rows drawn with replacement leaves out 1/e, about 37%, of them. Predi
 only the members that never saw it scores the ensemble without holding any rows back.
 """
 
+from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -115,6 +115,19 @@ class Bagged(Ensemble):
         wrong: Array = predicted != y
         return wrong
 
+    @classmethod
+    def predict_training_path(cls, models: Sequence[Self], X: Floats) -> list[Prediction]:
+        """A tree with only pure leaves gives the rows of its bag their own class. The rest of its
+        answers are those that the out-of-bag error needs anyway."""
+        model, known = models[0], models[0]._out_of_bag
+        pure = bool(model.trees_) and not len(Trees(*model.trees_).values)
+        whole = len(models) == 1 and len(model.say_) == len(known.left_out)
+        if not (pure and whole and model.options.bootstrap and X is known.X):
+            return cls.predict_path(models, X)
+        votes = known.totals.copy()
+        votes[np.arange(len(X)), known.y] += len(model.say_) - votes.sum(axis=1)
+        return [model.conclude(votes / len(model.say_))]
+
     def inherit(self, larger: Self) -> None:
         super().inherit(larger)
         self._out_of_bag = larger._out_of_bag
@@ -146,19 +159,30 @@ class OutOfBag:
         # A copy, since a cycle of references would keep a fold's rows in memory after its model.
         self.ensemble, self.X, self.y = copy(ensemble), X, y
         self.left_out = left_out  # (members, rows), packed in bits
+        self._known: tuple[Floats, Floats] | None = None
 
-    @cached_property
+    @property
     def curve(self) -> Floats:
         """The mean loss of the first 1, 2, ... members, over the rows that any of them left out."""
-        with repeated(len(self.left_out)):
-            loss, rows = np.sum(map_blocks(self._score, len(self.y)), axis=0)
-        curve: Floats = loss / np.where(rows > 0, rows, np.nan)
-        return curve
+        return self._work_out()[0]
 
-    def _score(self, block: slice) -> Floats:
+    @property
+    def totals(self) -> Floats:
+        """For each row, the summed answers of the members that left it out."""
+        return self._work_out()[1]
+
+    def _work_out(self) -> tuple[Floats, Floats]:
+        if self._known is None:  # Python 3.11's cached_property would make folds take turns
+            totals = np.zeros((len(self.y), self.ensemble.outputs_))
+            with repeated(len(self.left_out)):
+                scores = map_blocks(lambda block: self._score(block, totals[block]), len(self.y))
+            loss, rows = np.sum(scores, axis=0)
+            self._known = loss / np.where(rows > 0, rows, np.nan), totals
+        return self._known
+
+    def _score(self, block: slice, totals: Floats) -> Floats:
         """The summed loss of a block of rows, and the number scored, after each member."""
         ensemble, X, y = self.ensemble, self.X[block], self.y[block]
-        totals = np.zeros((len(y), ensemble.outputs_))
         judges, losses = np.zeros(len(y)), np.zeros(len(y))
         scores = np.empty((2, len(self.left_out)))
         for member, bits in enumerate(self.left_out[:, block.start // 8 :]):

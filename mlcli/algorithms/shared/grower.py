@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.algorithms.shared.tree_growth import (
+    BYTE_RANKS,
+    MAX_BUCKETS,
     MAX_DIGIT_BITS,
     ROW_BITS,
     Output,
@@ -13,6 +15,7 @@ from mlcli.algorithms.shared.tree_growth import (
     Scratch,
     Table,
     grow_trees,
+    needs_one_sum,
 )
 from mlcli.algorithms.shared.trees import Trees, read_only
 from mlcli.core.arrays import Array, Floats, Ints
@@ -31,16 +34,17 @@ class Plan(NamedTuple):
     @classmethod
     def make(cls, X: Floats, y: Array, rules: Rules, *, presort: bool = False) -> "Plan":
         """`presort` suits many shallow trees on all the rows, whose work is mostly at the root."""
-        labels = np.zeros(len(y), np.uint32) if rules.regression else y.astype(np.uint32)
-        ranks = rank_columns(X)
-        root_keys = ranks[: len(ranks) if presort else 0].astype(np.int64)
-        root_keys *= -(1 << ROW_BITS)  # from the highest value down
-        root_keys |= np.arange(len(y))
-        root_keys.sort()
+        outputs = 1 if rules.regression else int(y.max()) + 1
+        presort = presort and not needs_one_sum(rules, outputs)  # buckets are as quick
+        is_narrow, narrow, wide = ranks = rank_columns(X)
+        root_keys = np.empty((X.shape[1] if presort else 0, len(y)), np.int64)
+        for column, keys in enumerate(root_keys):
+            keys[:] = (narrow if is_narrow[column] else wide)[column]
+            keys[:] = np.sort((keys.max() - keys) << ROW_BITS | np.arange(len(y)))
         whole = np.arange(len(y) + 1.0 if rules.entropy else 0.0)
         logs = whole * np.log2(np.maximum(whole, 1))
-        arrays = (np.ascontiguousarray(X), ranks, root_keys, y.astype(np.float64), labels, logs)
-        return cls(Table(*map(read_only, arrays)), rules, int(labels.max()) + 1)
+        arrays = (np.ascontiguousarray(X), *ranks, root_keys, y.astype(np.float64), logs)
+        return cls(Table(*map(read_only, arrays)), rules, outputs)
 
     def steps(self, rows: int) -> float:
         """About how much work a tree on this many rows is."""
@@ -48,23 +52,31 @@ class Plan(NamedTuple):
         return STEPS_PER_ROW * rows * (self.rules.max_features + 1) * levels
 
 
-def rank_columns(X: Floats) -> Array:
-    """(columns, rows): whole numbers from 0 that are in the same order as each column's values."""
+def rank_columns(X: Floats) -> tuple[Array, Array, Array]:
+    """Whole numbers from 0 in the same order as each column's values, laid out as in `Table`."""
     rows, columns = X.shape
-    ranks = np.empty((columns, rows), np.uint32)
+    is_narrow = np.empty(columns, np.uint8)
+    narrow = np.empty((columns, rows), np.uint8)  # pages cost nothing until written
+    wide = np.empty((columns, rows), np.int32)
 
     def rank(block: slice) -> None:
-        values = np.ascontiguousarray(X[:, block].T)
-        lowest, highest = values.min(axis=1), values.max(axis=1)
-        counts = (values == values.round()).all(axis=1) & (highest < lowest + rows)
-        ranks[block][counts] = values[counts] - lowest[counts, np.newaxis]  # these need no sorting
-        for column in np.flatnonzero(~counts):
-            order = values[column].argsort()
-            ordered, ranked = values[column].take(order), ranks[block.start + column]
-            ranked[order[0]] = 0
-            ranked[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+        for column, values in enumerate(np.ascontiguousarray(X[:, block].T), block.start):
+            ranks = rank_values(values)
+            is_narrow[column] = ranks.max() < BYTE_RANKS
+            (narrow if is_narrow[column] else wide)[column] = ranks
 
     map_blocks(rank, columns, block_rows=max(1, 32 * BLOCK_ROWS // rows))
+    return is_narrow, narrow, wide
+
+
+def rank_values(values: Floats) -> Array:
+    lowest = values.min()
+    if values.max() < lowest + len(values) and (values == values.round()).all():
+        counts: Floats = values - lowest  # these need no sorting
+        return counts
+    order, ranks = values.argsort(), np.zeros(len(values), np.int32)
+    ordered = values.take(order)
+    ranks[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum(dtype=np.int32)
     return ranks
 
 
@@ -77,7 +89,7 @@ class Grower:
     """Grows `trees` trees at each call, on one thread."""
 
     def __init__(self, plan: Plan, trees: int = 1) -> None:
-        columns, rows = plan.table.ranks.shape
+        rows, columns = plan.table.X.shape
         leaves = min(rows // plan.rules.min_samples_leaf + 1, 2 ** min(plan.rules.max_depth, 32))
         nodes = 2 * leaves * trees
         self.plan = plan
@@ -85,13 +97,17 @@ class Grower:
         self._scratch = Scratch(
             rows=np.zeros(rows + 1, np.uint32).data,
             weights=np.empty(rows).data,
+            labels=np.zeros(rows + 1, np.uint32).data,
             residuals=np.empty(rows).data,
+            ranks=np.zeros(rows + 1, np.int32).data,
+            buckets=np.empty(4 * MAX_BUCKETS).data,
+            is_open=np.empty(MAX_BUCKETS, np.uint8).data,
             keys=np.empty(rows + 1, np.int64).data,
             spare=np.empty(rows + 1, np.int64).data,
             tally=np.empty(2**MAX_DIGIT_BITS, np.uint32).data,
             totals=np.empty(plan.outputs).data,
             on_right=np.empty(plan.outputs).data,
-            columns=np.empty(columns, np.uint32).data,
+            columns=np.empty(columns, np.int64).data,
             spent_until=np.empty(columns, np.uint32).data,
             stack=np.empty(4 * (leaves + 1), np.int64).data,
         )

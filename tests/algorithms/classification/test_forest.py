@@ -83,3 +83,12 @@ def test_without_bootstrap_no_row_is_out_of_bag():
 def test_a_sample_larger_than_the_data_is_refused():
     with pytest.raises(UserError, match="only 100 rows"):
         fitted("classify", "forest", *noisy_classes(100), max_samples=101)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"max_samples": 0.3}, {"class_weight": "balanced"}, {"max_depth": 3}]
+)
+def test_training_rows_are_predicted_as_new_rows_would_be(options):
+    X, y = noisy_classes(200, 3)
+    forest = fitted("classify", "forest", X, y, n_estimators=7, **options)
+    np.testing.assert_equal(forest.predict_training_path([forest], X), [forest.predict(X)])

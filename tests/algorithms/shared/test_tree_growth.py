@@ -49,6 +49,25 @@ def test_every_cut_is_as_good_as_brute_force_finds(seed):
     check(0, np.ones(rows, bool))
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_closed_buckets_never_hide_the_best_cut(seed):
+    random = np.random.default_rng(seed)
+    rows, fewest = random.integers((100, 1), (1500, 30)).tolist()
+    x = random.normal(size=rows)
+    x = [x, x.round(1), x.clip(0), (20 * x).round()][seed % 4]
+    y = random.standard_t(2, rows) + 0.2 * (seed % 3) * (x > 0.5)
+    weights = 10 ** random.uniform(-3, 1, rows)
+    model = recipe("regress", "tree", max_depth=1, min_samples_leaf=fewest).build(Context())
+    threshold = Trees(*model.fit(x[:, np.newaxis], y, weights).trees_).threshold[0]
+
+    def cost(left):
+        return sum(weighted_impurity("squared_error", y[at], weights[at]) for at in (left, ~left))
+
+    allowed = x <= np.unique(x)[:, np.newaxis]
+    allowed = [left for left in allowed if fewest <= left.sum() <= rows - fewest]
+    assert cost(x <= threshold) == pytest.approx(min(map(cost, allowed)), rel=1e-12)
+
+
 @pytest.mark.parametrize(
     ("task", "name", "classes", "options"),
     [
