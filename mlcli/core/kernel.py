@@ -26,6 +26,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORTH_LOADING = 1_500_000
 WORTH_COMPILING = 150_000  # once Numba is loaded, one more cached kernel costs little
+# Counting references to its arrays would cost a short helper more than its own work does.
+HELPER_SETTINGS = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
 _repeats: ContextVar[int] = ContextVar("repeats", default=1)
 _forced: ContextVar[bool | None] = ContextVar("forced", default=None)
@@ -59,7 +61,7 @@ class Kernel(Generic[Arguments, Outcome]):
 
                 _skip_blas_probe()
                 while _unregistered_helpers:
-                    register_jitable(error_model="numpy")(_unregistered_helpers.pop())
+                    register_jitable(**HELPER_SETTINGS)(_unregistered_helpers.pop())
                 settings = {"nogil": True, "error_model": "numpy"}
                 try:
                     self._compiled = numba.njit(cache=True, **settings)(self._function)
@@ -87,7 +89,7 @@ def kernel(function: Callable[Arguments, Outcome]) -> Kernel[Arguments, Outcome]
 
 
 def helper(function: Function) -> Function:
-    """Mark a plain function that kernels call."""
+    """Mark a plain function that kernels call. It may not allocate arrays."""
     _unregistered_helpers.append(function)
     return function
 

@@ -22,6 +22,7 @@ FEED, SPACE, PLUS, MINUS, ZERO, NINE, LETTER_E = b"\n +-09e"
 AS_TEXT, UNUSED = -1, -2  # in place of a column's number among the numeric ones
 MOST_EXPONENT = 250  # beyond it, the parts of a double-double overflow or vanish
 SPLITTER = 2.0**27 + 1
+PIECES = 100  # as if there were this many, since the route was chosen for the whole file
 DOUBT = 2.0**-90
 ROOM_FOR_ONE, ROOM_FOR_EIGHT = 10**17, 10**10  # below these, an int64 can take more digits
 LOWER_CASE, LANES = 0x20, 0x0101010101010101
@@ -43,7 +44,8 @@ def parse_with_kernel(data: bytes, lines: int, request: Request) -> Parsed | Non
     numbers = np.empty((lines, len(request.numeric)))
     aside = np.empty((lines * (len(request.text) + 1 + len(request.numeric) // 4), 4), np.int64)
     marks = ord(layout.delimiter), ord(layout.style.mark)
-    rows, held = _scan.sized(len(data))(padded, words, *marks, places, numbers, aside)
+    scan = _scan.sized(len(data) * PIECES)
+    rows, held = scan(padded, words, *marks, places, numbers, aside)
     if rows < 0:
         return None
     numbers, aside = numbers[:rows], aside[:held]
