@@ -50,7 +50,7 @@ def test_a_bagged_member_is_given_the_folds_of_its_own_rows():
 
 @pytest.mark.parametrize("name", ["ridge", "lasso"])
 def test_the_group_flag_reaches_the_choice_of_alpha_and_is_not_saved(name, tmp_path):
-    header = ",".join(["subject", *(f"x{column}" for column in range(30)), "y"])
+    header = ",".join(["site", *(f"x{column}" for column in range(30)), "y"])
     table = np.column_stack([SUBJECTS, X, y])
     np.savetxt(tmp_path / "visits.csv", table, "%.9g", ",", header=header, comments="")
 
@@ -58,7 +58,7 @@ def test_the_group_flag_reaches_the_choice_of_alpha_and_is_not_saved(name, tmp_p
         command = f"regress visits.csv -m {name} {flags} --no-plots --format json -o run"
         return mlcli(command, cwd=tmp_path).json["models"][0]["fitted"]["alpha"]
 
-    assert 5 * alpha("--ignore subject") < alpha("--group subject")
+    assert 5 * alpha("--ignore site") < alpha("--group site")
     with np.load(tmp_path / "run" / "arrays.npz") as arrays:
         assert not any(
             array.shape == y.shape and set(array) == set(range(5)) for array in arrays.values()

@@ -23,8 +23,8 @@ def problem(classes, rows=200, features=6):
     return X, scores.argmax(axis=1)
 
 
-def exact(**options):
-    return Reference(solver="newton-cholesky", tol=1e-12, **options)
+def exact(C=1.0, **options):
+    return Reference(C=C, solver="newton-cholesky", tol=1e-12, **options)
 
 
 def weights_of(reference):
