@@ -99,7 +99,7 @@ def test_reaches_the_minimum_scaled_or_not(name, prepare):
 
 def test_more_columns_than_any_hessian_could_hold():
     X, y = problem(3, rows=40, features=4000)
-    reference = Reference(tol=1e-10, max_iter=5000).fit(X, y)
+    reference = Reference(C=1.0, tol=1e-10, max_iter=5000).fit(X, y)
     assert logistic(X, y).history_[-1] == pytest.approx(cost_of(reference, X, y), rel=1e-4)
 
 
