@@ -1,11 +1,14 @@
 """Measurements that are not one command against one script."""
 
 import sys
+from pathlib import Path
 
 from benchmarks.cases import GROUPS, Case
 from benchmarks.tables import Data
 from benchmarks.timing import MLCLI, median_ratio, median_seconds
 
+# Both sides get the settings of mlcli's entry point, so that only the reading differs.
+AS_MLCLI_RUNS = "import gc, os; gc.set_threshold(1_000_000)\n{}\nos._exit(0)"
 READERS = {
     "mlcli": """
 from mlcli.core.parallel import hold_blas_at_one_thread
@@ -18,7 +21,10 @@ load_dataset(DataSpec({file!r}, target="y"), "optional")
 }
 TO_READ = [
     Data("line", 1_000_000, 50),
-    Data("17 digits", 300_000, 30),
+    Data("17 digits", 500_000, 30),
+    Data("quoted", 1_500_000, 20),
+    Data("images", 70_000, 784, 10),
+    Data("survey", 2_000_000, 20),
     Data("classes", 300_000, 20),
     Data("images", 10_000, 784, 10),
     Data("survey", 200_000, 20),
@@ -50,10 +56,11 @@ def time_reading(bench, rounds):
     for data in TO_READ:
         file = str(data.path(bench.folder))
         programs = {
-            side: [sys.executable, "-c", code.format(file=file)] for side, code in READERS.items()
+            side: [sys.executable, "-c", AS_MLCLI_RUNS.format(code.format(file=file))]
+            for side, code in READERS.items()
         }
         timings = bench.take_turns(programs, rounds)
-        row = {"Data": str(data)} | {
+        row = {"Data": str(data), "MB": f"{Path(file).stat().st_size / 1e6:.0f}"} | {
             side: f"{median_seconds(each):.2f} s" for side, each in timings.items()
         }
         row["mlcli / pandas"] = f"{median_ratio(timings['mlcli'], timings['pandas']):.2f}"

@@ -91,6 +91,12 @@ def survey(data):
     return table.assign(y=np.array(["no", "yes", "maybe"])[table["y"]])
 
 
+def quoted(data):
+    """Labels with a comma, which the writer must quote."""
+    table = classes(data)
+    return table.assign(y=np.array(["no, never", "yes, often"])[table["y"]])
+
+
 def in_order(data):
     return classes(data).sort_values(["y", "x1"])
 
@@ -103,5 +109,6 @@ MAKERS = {
     "blobs": blobs,
     "images": images,
     "survey": survey,
+    "quoted": quoted,
     "sorted": in_order,
 }

@@ -1,6 +1,8 @@
 """The three parsers agree with one another, and with Python's float, to the last bit."""
 
+import csv
 import hashlib
+import io
 import random
 import tracemalloc
 
@@ -10,7 +12,7 @@ import pytest
 from mlcli.core import parallel
 from mlcli.core.kernel import forced
 from mlcli.data.reading.layout import find_layout
-from mlcli.data.reading.parsing import Request
+from mlcli.data.reading.parsing import Request, parse_with_csv
 from mlcli.data.reading.with_kernel import parse_with_kernel
 from mlcli.data.reading.with_pandas import parse_with_pandas
 from mlcli.data.spec import DataSpec
@@ -60,6 +62,60 @@ def test_a_fast_parser_takes_nothing_that_the_grammar_refuses(parser):
         if parsed is not None and not parsed.spoiled:
             assert "_" not in text and parsed.numbers[1, 1] == float(text), text
             assert np.isfinite(parsed.numbers).all(), text
+
+
+def mixed_request():
+    layout = find_layout(b"a,b,c\nx,2.5,y\n", True, DataSpec(), "file")
+    return Request(layout, [1], [2, 0], frozenset({""}))
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL])
+def test_the_kernel_reads_text_and_quotes_itself(compiled, quoting):
+    generator = random.Random(0)
+    texts = ["", "a", 'say "a"', "a,b", "two\nlines", "01", "1", "é", "7 bytes", "7 bytes+"]
+    texts += [f"a long shared beginning {number}" for number in range(300)]
+    rows = [
+        [generator.choice(texts[:10]), generator.random(), generator.choice(texts)]
+        for _ in range(1000)
+    ]
+    file = io.StringIO()
+    csv.writer(file, quoting=quoting, lineterminator="\n").writerows(rows)
+    with forced(compiled=compiled):
+        parsed = parse_with_kernel(file.getvalue().encode(), 3000, mixed_request())
+    read = zip(
+        parsed.text[0].spelled(), parsed.numbers[:, 0], parsed.text[2].spelled(), strict=True
+    )
+    assert [list(row) for row in read] == rows
+    assert parsed.text[2].values == list(dict.fromkeys(row[2] for row in rows))
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_kernel_takes_only_what_csv_reads_alike(compiled):
+    generator, taken = random.Random(0), 0
+    bits = ['"', '"', '""', "a", "1", "1", " ", ",", "\n", "NA", "\u00a0"]
+    for _ in range(6000):
+        cells = ("".join(generator.choices(bits, k=generator.randint(0, 3))) for _ in range(3))
+        data = ("x,1,y\n" + ",".join(generator.choice([c, f'"{c}"']) for c in cells)).encode()
+        with forced(compiled=compiled):
+            parsed = parse_with_kernel(data, data.count(b"\n") + 1, mixed_request())
+        if parsed is not None:
+            expected, taken = parse_with_csv(data, 2, mixed_request()), taken + 1
+            assert np.array_equal(parsed.numbers, expected.numbers, equal_nan=True), data
+            for at in (0, 2):
+                assert list(parsed.text[at].spelled()) == list(expected.text[at].spelled()), data
+    assert taken > 300
+
+
+def test_line_breaks_in_quotes_may_fall_where_pieces_are_cut(load, route):
+    notes = ["1,2,3\n4,5,6\n7,8,9", "plain", 'a "quote"\n']
+    rows = [[number % 7, notes[number % 3], number / 4] for number in range(300)]
+    file = io.StringIO()
+    csv.writer(file).writerows([["a", "note", "y"], *rows])
+    data = load(file.getvalue().encode(), "number")
+    levels = data.schema.features[1].levels
+    assert [levels[int(code)] for code in data.X[:, 1]] == [row[1].strip() for row in rows]
+    assert data.y.tolist() == [row[2] for row in rows]
 
 
 def test_a_file_of_real_size_gives_the_same_on_any_number_of_threads(load):

@@ -12,7 +12,7 @@ from mlcli.data.names import tidy
 @dataclass(frozen=True)
 class Cells:
     values: list[str]  # distinct and tidied; each occurs in some row
-    codes: Ints  # each row's place in `values`
+    codes: Array  # each row's place in `values`
 
     @staticmethod
     def of(texts: Sequence[str]) -> "Cells":
@@ -24,7 +24,7 @@ class Cells:
         """From distinct spellings, some of which may tidy to one value."""
         tidied = list(map(str.strip if "".join(spellings).isascii() else tidy, spellings))
         if tidied == spellings:
-            return Cells(spellings, codes.astype(np.int64, copy=False))
+            return Cells(spellings, codes)
         values, merged = _number(tidied)
         return Cells(values, merged[codes])
 
@@ -33,8 +33,9 @@ class Cells:
         if len(parts) == 1:
             return parts[0]
         values, merged = _number([value for part in parts for value in part.values])
+        merged = merged.astype(np.int32)  # a long column's codes would rival the matrix in size
         starts = np.cumsum([0, *(len(part.values) for part in parts)])
-        codes = [merged[start + part.codes] for start, part in zip(starts, parts, strict=False)]
+        codes = [merged[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
         return Cells(values, np.concatenate([merged[:0], *codes]))
 
     def counts(self) -> Ints:

@@ -64,7 +64,8 @@ def _read(
         table.gaps | layout.style.missing,
     )
     parts = _fill_numbers(table, pieces, numeric, request, route)
-    joined = {at: Cells.joined([part.text[at] for part in parts]) for at in request.text}
+    joins = parallel_map(lambda at: Cells.joined([p.text.pop(at) for p in parts]), request.text)
+    joined = dict(zip(request.text, joins, strict=True))
     table.text = {column: joined[column.position] for column in text}
     table.gaps = table.gaps.union(
         *(part.gaps for part in parts),
@@ -116,8 +117,8 @@ def _fill_numbers(
         np.empty(KEPT_BYTES, np.uint8)
     outcomes = parallel_map(store, range(len(pieces)))
     table.pieces = [(piece, rows) for piece, (rows, _) in zip(pieces, outcomes, strict=True)]
-    table.rows = np.cumsum(used)
     table.keep_rows(used)
+    table.rows = np.arange(1, len(table.rows) + 1)
     return [parsed for _, parsed in outcomes]
 
 

@@ -24,14 +24,19 @@ class Piece:
     read: Callable[[], bytes]
 
 
-def cut_source(source: Source, layout: Layout, end: int) -> list[Piece]:
-    """Pieces that are read again when they are parsed, so that the text is never held whole."""
+def cut_source(source: Source, layout: Layout, end: int, *, mind_quotes: bool) -> list[Piece]:
+    """Pieces that are read again when they are parsed, so that the text is never held whole.
+
+    Without `mind_quotes`, a piece may end inside a quoted cell, and will then fail to parse.
+    """
     pieces = []
-    usual = min(_usual_size(layout), max(PIECE_BYTES, end // 4 + 1))  # some for each thread
+    usual = min(
+        _usual_size(layout), max(PIECE_BYTES, end // 4 + end // 100)
+    )  # two for each of two threads
     start, line, size = layout.offset, layout.first_line, usual
     while start < end:
         block = source.read(start, min(size, end - start))
-        length = len(block) if start + size >= end else _rows_end(block, line, layout)
+        length = len(block) if start + size >= end else _rows_end(block, line, layout, mind_quotes)
         if not block:
             raise UserError(f"{layout.label} changed while it was being read.")
         if length:
@@ -69,10 +74,10 @@ def _usual_size(layout: Layout) -> int:
     return PIECE_BYTES * min(1 + layout.width // 32, WIDEST_PIECE)
 
 
-def _rows_end(block: bytes, line: int, layout: Layout) -> int:
+def _rows_end(block: bytes, line: int, layout: Layout, mind_quotes: bool = True) -> int:
     """The length of the whole rows that the block starts with."""
     end = _line_start(block, len(block) - block.endswith(b"\r"))  # a line feed may come next
-    if b'"' in block and end:
+    if mind_quotes and end and b'"' in block:
         if not quotes_are_regular(block[:end], layout.delimiter):
             end = _scan_rows(block[:end], layout.delimiter)
         else:

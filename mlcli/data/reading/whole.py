@@ -1,6 +1,7 @@
 """Read a source from start to end, for the commands that hold all of its rows."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -32,8 +33,11 @@ def read_whole(
     end, footer_notes = find_end(source, layout)
 
     def read() -> Table:
-        pieces = cut_source(source, layout, end)
-        return read_table(layout, pieces, wanted, choose_route(source.size, compiled))
+        route = choose_route(source.size, compiled)
+        with suppress(UserError):  # following quotes takes as long as parsing, and seldom matters
+            pieces = cut_source(source, layout, end, mind_quotes=False)
+            return read_table(layout, pieces, wanted, route)
+        return read_table(layout, cut_source(source, layout, end, mind_quotes=True), wanted, route)
 
     table, digest = parallel_map(lambda work: work(), (read, source.digest))
     assert isinstance(table, Table) and isinstance(digest, str)

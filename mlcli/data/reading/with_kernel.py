@@ -1,4 +1,4 @@
-"""Parse a piece of plain numbers with a compiled loop, several times faster than pandas.
+"""Parse a piece with a compiled loop, several times faster than pandas.
 
 A decimal is an integer w times 10^e. With at most 15 digits and a small e, both are exact floats
 and one division or product rounds correctly (Clinger, 1990). Longer decimals are multiplied in
@@ -14,15 +14,14 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.kernel import helper, kernel
-from mlcli.data.reading.cells import Cells
 from mlcli.data.reading.numbers import plain_with_gaps
 from mlcli.data.reading.parsing import Parsed, Request
+from mlcli.data.reading.spans import PIECES, cells_at
 
-FEED, SPACE, PLUS, MINUS, ZERO, NINE, LETTER_E = b"\n +-09e"
-AS_TEXT, UNUSED = -1, -2  # in place of a column's number among the numeric ones
+FEED, SPACE, QUOTE, PLUS, MINUS, ZERO, NINE, LETTER_E, DELETE = b'\n "+-09e\x7f'
+UNUSED, FIRST_TEXT = -1, -2  # numeric columns have places from 0 up, and text ones from here down
 MOST_EXPONENT = 250  # beyond it, the parts of a double-double overflow or vanish
 SPLITTER = 2.0**27 + 1
-PIECES = 100  # as if there were this many, since the route was chosen for the whole file
 DOUBT = 2.0**-90
 ROOM_FOR_ONE, ROOM_FOR_EIGHT = 10**17, 10**10  # below these, an int64 can take more digits
 LOWER_CASE, LANES = 0x20, 0x0101010101010101
@@ -34,61 +33,59 @@ POWER_RESTS = np.array([float(power - Fraction(float(power))) for power in _EXAC
 
 def parse_with_kernel(data: bytes, lines: int, request: Request) -> Parsed | None:
     layout = request.layout
-    many_texts = 4 * (len(request.text) - 1) > len(request.numeric)  # Python takes them one by one
-    if many_texts or not request.numeric or layout.delimiter not in ",;|\t" or b'"' in data:
+    if layout.delimiter not in ",;|\t":
         return None
     places = np.full(layout.width, UNUSED)
-    places[request.numeric], places[request.text] = range(len(request.numeric)), AS_TEXT
+    places[request.numeric] = np.arange(len(request.numeric))
+    places[request.text] = FIRST_TEXT - np.arange(len(request.text))
     padded = data + b"\n" * 9  # so that eight bytes can be read from any cell
     words: Ints = np.ndarray(len(padded) - 7, "<i8", padded, strides=1)
     numbers = np.empty((lines, len(request.numeric)))
-    aside = np.empty((lines * (len(request.text) + 1 + len(request.numeric) // 4), 4), np.int64)
+    spans = np.empty((len(request.text), lines, 2), np.int64)
+    aside = np.empty((lines * (1 + len(request.numeric) // 4), 4), np.int64)
     marks = ord(layout.delimiter), ord(layout.style.mark)
     scan = _scan.sized(len(data) * PIECES)
-    rows, held = scan(padded, words, *marks, places, numbers, aside)
+    rows, held = scan(padded, words, *marks, places, numbers, spans, aside)
     if rows < 0:
         return None
-    numbers, aside = numbers[:rows], aside[:held]
-    text = {at: _cells(data, words, aside[aside[:, 1] == at]) for at in request.text}
-    parsed = Parsed(numbers, text)
-    odd = aside[places[aside[:, 1]] >= 0]
-    if len(odd):
-        found = plain_with_gaps(_cells(data, words, odd), layout.style)
+    columns = (cells_at(data, words, column[:rows]) for column in spans)
+    parsed = Parsed(numbers[:rows], dict(zip(request.text, columns, strict=True)))
+    if held:
+        found = plain_with_gaps(cells_at(data, words, aside[:held, 2:].copy()), layout.style)
         if found is None:
             return None
-        numbers[odd[:, 0], places[odd[:, 1]]], parsed.gaps = found
+        numbers[aside[:held, 0], aside[:held, 1]], parsed.gaps = found
     return parsed
-
-
-def _cells(data: bytes, words: Ints, aside: Ints) -> Cells:
-    """The text of cells that were set aside. Short ones are compared as integers."""
-    starts, ends = aside[:, 2], aside[:, 3]
-    keys = words[starts] & (1 << 8 * np.minimum(ends - starts, 7)) - 1
-    keys = np.where(ends - starts > 7, -1 - starts, keys)
-    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
-    in_order = np.sort(firsts)
-    bounds = zip(starts[in_order].tolist(), ends[in_order].tolist(), strict=True)
-    cells = Cells.of([data[start:end].decode() for start, end in bounds])
-    return Cells(cells.values, cells.codes[np.searchsorted(in_order, firsts)][codes])
 
 
 @kernel
 def _scan(
-    text: bytes, words: Ints, delimiter: int, mark: int, places: Ints, numbers: Floats, aside: Ints
+    text: bytes,
+    words: Ints,
+    delimiter: int,
+    mark: int,
+    places: Ints,
+    numbers: Floats,
+    spans: Ints,
+    aside: Ints,
 ) -> tuple[int, int]:
-    """Fill `numbers`, and list other cells in `aside` as (row, position, start, end).
+    """Fill `numbers`, and `spans` with where each text cell starts and ends.
 
-    words[at] holds the eight bytes from `at` on. Return the lengths filled, or -1 rows for a piece
-    with a ragged row or a row without numbers. Moving the reading of a number into a helper
-    halves the speed, because Numba then counts references to the arrays at every call.
+    Other cells of the numeric columns go in `aside` as (row, place, start, end). words[at] holds
+    the eight bytes from `at` on. Return the rows and the cells set aside, or -1 rows for a piece
+    with a stray quote or a row that is ragged or may be blank. Moving the reading of a number into
+    a helper halves the speed, because Numba then counts references to the arrays at every call.
     """
     at = row = held = position = 0
-    has_number = False
+    filled = False
     while at < len(words):
         if position == 0 and _byte(text, at) == FEED:
             at += 1
             continue
         place, start, value = places[position], at, math.nan
+        quoted = _byte(text, at) == QUOTE
+        if quoted:
+            at += 1
 
         if place >= 0:  # read sign, digits, mark, digits and exponent
             while _byte(text, at) == SPACE:
@@ -120,24 +117,37 @@ def _scan(
                 digits, exponent = digits if at > first else 0, exponent + sign * power
             value = (1 - 2 * negative) * _value(whole, last_digit, exponent, digits)
 
+        if quoted:  # go on to a quote that is not doubled
+            while _byte(text, at) != QUOTE or _byte(text, at + 1) == QUOTE:
+                value, at = math.nan, at + 1 + (_byte(text, at) == QUOTE)
+                if at >= len(words):
+                    return -1, 0
+            at += 1
         while _byte(text, at) != delimiter and _byte(text, at) != FEED:
+            if quoted or _byte(text, at) == QUOTE:
+                return -1, 0
             value, at = math.nan, at + 1
+
         if place >= 0:
             numbers[row, place] = value
         if not math.isnan(value):
-            has_number = True
-        elif place == AS_TEXT or (place >= 0 and at > start):
-            if held == len(aside):
-                return -1, 0
-            aside[held, 0], aside[held, 1] = row, position
-            aside[held, 2], aside[held, 3] = start, at
-            held += 1
+            filled = True
+        else:
+            filled |= at - start > 2 * quoted and SPACE < _byte(text, start + quoted) < DELETE
+            if place <= FIRST_TEXT:
+                spans[FIRST_TEXT - place, row, 0], spans[FIRST_TEXT - place, row, 1] = start, at
+            elif place >= 0 and at > start:
+                if held == len(aside):
+                    return -1, 0
+                aside[held, 0], aside[held, 1] = row, place
+                aside[held, 2], aside[held, 3] = start, at
+                held += 1
 
         position += 1
         if _byte(text, at) == FEED or position == len(places):
-            if _byte(text, at) != FEED or position != len(places) or not has_number:
+            if _byte(text, at) != FEED or position != len(places) or not filled:
                 return -1, 0
-            row, position, has_number = row + 1, 0, False
+            row, position, filled = row + 1, 0, False
         at += 1
     return row, held
 

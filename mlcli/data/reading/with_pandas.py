@@ -20,10 +20,12 @@ def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
     if layout.delimiter == SPACES:
         data = data.replace(b"\t", b" ")
     frame = _read(data, request)
-    if frame is None or frame.shape[1] != layout.width or _has_odd_rows(frame, data, request):
+    if frame is None or frame.shape[1] != layout.width:
+        return None
+    text = {position: _cells(frame[position]) for position in request.text}
+    if _has_odd_rows(frame, text, data, request):
         return None
     kinds = [dtype.kind for dtype in frame.dtypes]
-    text = {position: _cells(frame[position]) for position in request.text}
     unread = {at: frame[at] for at in request.numeric if kinds[at] not in "fiu"}
     for position in unread:
         frame[position] = 0.0
@@ -64,10 +66,12 @@ def _numbers(frame: pd.DataFrame, positions: list[int]) -> Floats:
     return (frame if every else frame[positions]).to_numpy(np.float64, copy=True)
 
 
-def _has_odd_rows(frame: pd.DataFrame, data: bytes, request: Request) -> bool:
+def _has_odd_rows(
+    frame: pd.DataFrame, text: dict[int, Cells], data: bytes, request: Request
+) -> bool:
     """Look for short rows, which pandas pads, and rows of bare delimiters, which it keeps."""
     delimiter, width = request.layout.delimiter, request.layout.width
-    suspects = _blank(frame[width - 1])  # both leave the last column empty
+    suspects = _blank(frame[width - 1], text.get(width - 1))  # both leave the last column empty
     if not suspects.any():
         return False
     unquoted = b"".join(data.split(b'"')[::2])
@@ -77,16 +81,16 @@ def _has_odd_rows(frame: pd.DataFrame, data: bytes, request: Request) -> bool:
     elif unquoted.count(delimiter.encode()) != len(frame) * (width - 1):
         return True
     for position in range(width - 1):
-        suspects &= _blank(frame[position])
+        suspects &= _blank(frame[position], text.get(position))
         if not suspects.any():
             return False
     return True
 
 
-def _blank(column: "pd.Series[float]") -> Bools:
+def _blank(column: "pd.Series[float]", cells: Cells | None) -> Bools:
     if column.dtype.kind in "fiub":
         return np.array(column.isna())
-    cells = _cells(column.fillna("").astype(str))
+    cells = cells or _cells(column.fillna("").astype(str))
     return cells.among({""})[cells.codes]
 
 
