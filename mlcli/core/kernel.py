@@ -10,14 +10,16 @@ as interpreting `WORTH_LOADING` of them, so a kernel is interpreted until its ca
 
 Both ways must give the same bits. So a kernel adds in explicit loops (NumPy's `sum` and `dot` use
 another order), takes `exp` and `log` from `math`, and widens narrow numbers as it loads them.
-Numba's cache watches only the kernel's own file, so keep its helpers in that file.
 """
 
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
+from pathlib import Path
+from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
@@ -64,11 +66,27 @@ class Kernel(Generic[Arguments, Outcome]):
                     register_jitable(**HELPER_SETTINGS)(_unregistered_helpers.pop())
                 settings = {"nogil": True, "error_model": "numpy"}
                 try:
+                    _stamp(self._function)
                     self._compiled = numba.njit(cache=True, **settings)(self._function)
-                except RuntimeError:  # nowhere to write the cache, which costs time only
+                except (OSError, RuntimeError):  # nowhere to write the cache, which costs time only
                     self._compiled = numba.njit(**settings)(self._function)
                 Kernel.numba_loaded = True
             return self._compiled
+
+
+def _stamp(function: Callable[..., Any]) -> None:
+    """Numba's cache watches only a kernel's own file, but names its entry after the kernel. So put
+    a checksum of the other files in that name, or changed helpers would go on running as before."""
+    files = {__file__, *_files_called(function)} - {function.__code__.co_filename}
+    checksum = zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))
+    function.__qualname__ = f"{function.__name__}_{checksum:08x}"
+
+
+def _files_called(function: Callable[..., Any]) -> Iterator[str]:
+    for name in function.__code__.co_names:
+        if isinstance(called := function.__globals__.get(name), FunctionType):
+            yield called.__code__.co_filename
+            yield from _files_called(called)
 
 
 def _skip_blas_probe() -> None:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 
 from mlcli.core.kernel import WORTH_COMPILING, WORTH_LOADING, forced, helper, kernel, repeated
@@ -38,3 +41,22 @@ def test_announced_repeats_compile_from_the_start():
 def test_forcing_overrides_the_size():
     with forced(compiled=False):
         assert kernel(sum_of_squares).sized(1e12) is sum_of_squares
+
+
+def test_a_changed_helper_in_another_file_is_not_served_from_the_cache(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        "from mlcli.core.kernel import kernel\n"
+        "from part import scale\n"
+        "@kernel\n"
+        "def loop(x): return scale(x)\n"
+        "print(loop.sized(1e9)(3))\n"
+    )
+
+    def run_with(factor):
+        (tmp_path / "part.py").write_text(
+            f"from mlcli.core.kernel import helper\n@helper\ndef scale(x): return {factor} * x\n"
+        )
+        command = [sys.executable, "-B", tmp_path / "loop.py"]
+        return int(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    assert [run_with(2), run_with(50)] == [6, 150]

@@ -33,7 +33,7 @@ import numpy as np
 from mlcli.algorithms.model import Member, Model, Prediction, Weighted
 from mlcli.algorithms.shared.decision_tree import DecisionTree
 from mlcli.algorithms.shared.ensemble import Ensemble
-from mlcli.algorithms.shared.grower import Grower, Plan, importances, tree_seeds
+from mlcli.algorithms.shared.growth.grower import Grower, Plan, importances, tree_seeds
 from mlcli.algorithms.shared.members import ballots, build_member, with_every_class, worst_status
 from mlcli.algorithms.shared.probability import softmax
 from mlcli.algorithms.shared.trees import Trees

@@ -13,7 +13,7 @@ import numpy as np
 from mlcli.algorithms.model import Model, Prediction, Recipe
 from mlcli.algorithms.shared.decision_tree import DecisionTree
 from mlcli.algorithms.shared.ensemble import Ensemble
-from mlcli.algorithms.shared.grower import Grower, Plan, importances, tree_seeds
+from mlcli.algorithms.shared.growth.grower import Grower, Plan, importances, tree_seeds
 from mlcli.algorithms.shared.members import beliefs, build_member, with_every_class, worst_status
 from mlcli.algorithms.shared.trees import Trees
 from mlcli.core.arrays import Array, Floats, Ints

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Meta
 
 from mlcli.algorithms.model import Prediction, Weighted
-from mlcli.algorithms.shared.grower import Grower, Plan, importances, tree_seeds
-from mlcli.algorithms.shared.tree_growth import Rules
+from mlcli.algorithms.shared.growth.grower import Grower, Plan, importances, tree_seeds
+from mlcli.algorithms.shared.growth.state import Rules
 from mlcli.algorithms.shared.trees import Trees
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError, count

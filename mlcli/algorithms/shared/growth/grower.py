@@ -5,22 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.algorithms.shared.tree_growth import (
-    BYTE_RANKS,
-    MAX_BUCKETS,
-    MAX_DIGIT_BITS,
-    ROW_BITS,
-    Output,
-    Rules,
-    Scratch,
-    Table,
-    grow_trees,
-    needs_one_sum,
-)
+from mlcli.algorithms.shared.growth.cuts import needs_one_sum
+from mlcli.algorithms.shared.growth.growing import grow_trees
+from mlcli.algorithms.shared.growth.one_sum import MAX_BUCKETS
+from mlcli.algorithms.shared.growth.sorting import MAX_DIGIT_BITS
+from mlcli.algorithms.shared.growth.state import ROW_BITS, Output, Rules, Scratch, Table
 from mlcli.algorithms.shared.trees import Trees, read_only
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.parallel import BLOCK_ROWS, map_blocks
 
+BYTE_RANKS = 256
 STEPS_PER_ROW = 3  # to try one row in one column, at each level of a balanced tree
 
 
