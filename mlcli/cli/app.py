@@ -14,7 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from mlcli import __version__
 from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
-from mlcli.cli.flags import Choices, Flag, Given
+from mlcli.cli.flags import Choices, Flag, Given, model_option
 from mlcli.cli.supervisor import supervise
 
 OVERVIEW = """Classical machine-learning experiments: a table in, scores and figures out.
@@ -37,7 +37,13 @@ class TextCommand(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _keep_as_given(self.get_params(ctx))
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:  # typer does not export the class of an unknown flag's error
+            flag = getattr(error, "option_name", "")
+            if option := model_option(str(self.name), flag):
+                ctx.fail(f"{flag} is a model's option. Set it with -p {option}=VALUE.")
+            raise
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*(each.usage for each in COMMANDS[str(self.name)].arguments), "[OPTIONS]"]

@@ -16,6 +16,7 @@ from mlcli.data.screening import ENOUGH_ROWS
 IMBALANCE = 9  # rows of the commonest class for each of the rarest
 SAMPLE_ROWS = 256
 TO_IMPUTE = " to impute"
+NOT_BY_ACCURACY = " Judge by balanced_accuracy or f1, not accuracy (--metric)."
 
 
 def cautions(dataset: Dataset, supervised: bool) -> list[str]:
@@ -106,7 +107,7 @@ def _imbalance(classes: Sequence[str], y: Ints) -> list[str]:
         return []
     return [
         f"The classes are imbalanced: {quoted(classes[common])} has {counts[common]:,} rows and "
-        f"{quoted(classes[rare])} {counts[rare]:,}. Judge by balanced_accuracy or f1, not accuracy."
+        f"{quoted(classes[rare])} {counts[rare]:,}.{NOT_BY_ACCURACY}"
     ]
 
 

@@ -3,7 +3,7 @@
 from mlcli.core.arrays import Floats
 from mlcli.core.options import Options
 from mlcli.data.bundled import BUNDLED
-from mlcli.data.cautions import TO_IMPUTE
+from mlcli.data.cautions import NOT_BY_ACCURACY, TO_IMPUTE
 from mlcli.data.dataset import Dataset
 from mlcli.data.load import load_dataset, load_test
 from mlcli.data.spec import DataSpec
@@ -29,6 +29,8 @@ def read_inputs(
     test_data = None if split.test is None else load_test(split.test, spec, data, split.group)
     if task.name == "plot":  # figures of the data leave the gaps as they are
         data.notes = [note.replace(TO_IMPUTE, "", 1) for note in data.notes]
+    if experiment.metric not in (None, "accuracy", "errors"):
+        data.notes = [note.removesuffix(NOT_BY_ACCURACY) for note in data.notes]
     if not experiment.predict:
         return data, test_data, None
     from mlcli.data.new_rows import encode_rows

@@ -1,5 +1,7 @@
 """What a first-time user meets: notes, tables and refusals that must say the right thing."""
 
+from pathlib import Path
+
 import openpyxl
 import pytest
 
@@ -67,3 +69,19 @@ def test_a_totals_row_is_neither_predicted_nor_scored():
         ended = mlcli("predict run new.csv")
         assert len(records(ended.out)) == predicted
         assert ("Skipped the last row" in ended.err) == (predicted == 3)
+
+
+def test_a_model_option_given_as_a_flag_is_pointed_to_param():
+    assert "-p learning_rate=" in mlcli("regress housing --learning-rate 0.1", code=2).err
+    assert "--seed" in mlcli("regress housing --sead 1", code=2).err
+
+
+def test_notes_and_regions_follow_the_chosen_metric():
+    rows = "".join(f"{n % 7},{n % 5},{'rare' if n % 12 == 0 else 'usual'}\n" for n in range(120))
+    write("d.csv", "a,b,y\n" + rows)
+    assert "not accuracy" in mlcli("classify d.csv --no-plots").err
+    notes = mlcli(
+        "classify d.csv --metric balanced_accuracy --plot regions --image-format svg -o run"
+    ).err
+    assert "imbalanced" in notes and "not accuracy" not in notes
+    assert "CV balanced accuracy 0.500" in next(Path("run").glob("regions*.svg")).read_text()

@@ -12,12 +12,10 @@ from mlcli.core.text import value_label
 from mlcli.experiment.result import LearningCurve, ModelResult, Result
 from mlcli.plots.charts.parts import (
     PARTS,
-    SHARES,
     band,
     floats,
     footnote,
     line,
-    metric_name,
     number,
     option_axis,
     padded,
@@ -26,6 +24,7 @@ from mlcli.plots.charts.parts import (
 from mlcli.plots.charts.studies import Study, studies_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import BLUE, GREEN, INK, ORANGE, Key
+from mlcli.plots.metric_names import SHARES, metric_name
 
 KEYS = {
     "train": Key(PARTS["train"], ORANGE, "s", "--"),

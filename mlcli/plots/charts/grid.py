@@ -11,16 +11,7 @@ from mlcli.core.text import value_label
 from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.charts.curves import along_one_option
-from mlcli.plots.charts.parts import (
-    PARTS,
-    boxes,
-    floats,
-    footnote,
-    metric_name,
-    number,
-    padded,
-    study_panels,
-)
+from mlcli.plots.charts.parts import PARTS, boxes, floats, footnote, number, padded, study_panels
 from mlcli.plots.charts.studies import (
     Attempt,
     Study,
@@ -34,6 +25,7 @@ from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import text_width
 from mlcli.plots.drawing.style import INK, ORANGE
+from mlcli.plots.metric_names import metric_name
 
 MOST_NUMBERED = 15  # rows or columns
 

@@ -20,15 +20,7 @@ from mlcli.plots.render import MOST_PANELS
 
 ROWS = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
 PARTS = {"train": "training", "cv": "cross-validation", "test": "test"}
-SPELLED = {"r2": "R²", "f1": "F1"} | {
-    name: name.upper() for name in ("rmse", "mae", "auc", "sse", "ari", "bic")
-}
-SHARES = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "auc")
 MOST_MARKERS = 40
-
-
-def metric_name(metric: str) -> str:
-    return SPELLED.get(metric, metric.replace("_", " "))
 
 
 def capitalised(text: str) -> str:

@@ -11,6 +11,7 @@ from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import Key
 from mlcli.plots.maps.columns import Column, sample_of
+from mlcli.plots.metric_names import metric_name
 
 PARTS = {"train": "training", "cv": "CV", "test": "test"}
 
@@ -114,7 +115,7 @@ def note_sample(panel: Panel, result: Result) -> None:
         panel.sheet.footnotes.append(f"Drawn from a sample of {drawn:,} of the {total:,} rows.")
 
 
-def score(model: ModelResult, metric: str, name: str = "") -> str:
+def score(model: ModelResult, metric: str) -> str:
     """Such as 'CV accuracy 0.953', or nothing if that is undefined."""
     part = model.scored_on
     value = model.metrics.get(part, {}).get(metric)
@@ -122,7 +123,7 @@ def score(model: ModelResult, metric: str, name: str = "") -> str:
         return ""
     median = "median " if model.repeats else ""
     written = f"{value:.3f}" if metric != "rmse" and abs(value) < 100 else rounded(value)
-    return f"{median}{PARTS[part]} {name or metric} {written.replace('-', '−')}"
+    return f"{median}{PARTS[part]} {metric_name(metric)} {written.replace('-', '−')}"
 
 
 def rounded(value: float) -> str:

@@ -11,6 +11,7 @@ from mlcli.plots.maps.columns import target_column
 from mlcli.plots.maps.marks import Marks, group_numbers, joined, score
 from mlcli.plots.maps.plane import Plane, plane_for
 from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
+from mlcli.plots.metric_names import SHARES
 
 POOR_AGREEMENT = 0.8
 
@@ -31,7 +32,7 @@ def regions(panel: Panel, result: Result, model: ModelResult) -> None:
     marks.note_gaps()
 
     panel.title = "Decision regions"
-    panel.subtitle = score(model, "accuracy")
+    panel.subtitle = score(model, result.metric if result.metric in SHARES else "accuracy")
     if plane.caption:
         panel.subtitle = joined(panel.subtitle, agreement_phrase(agreement))
         panel.sheet.footnotes.append(plane.caption)

@@ -20,7 +20,7 @@ PREDICTIONS = {
 
 def fit(panel: Panel, result: Result, model: ModelResult) -> None:
     """With one feature, the rows and the fitted curve; with more, predicted against actual."""
-    panel.subtitle = joined(score(model, "r2", "R²"), score(model, "rmse", "RMSE"))
+    panel.subtitle = joined(score(model, "r2"), score(model, "rmse"))
     if len(model.features) == 1:
         _draw_curve(panel, result, model)
     else:
@@ -41,7 +41,7 @@ def residuals(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.axhspan(-rmse, rmse, color=band, linewidth=0, zorder=0)
     panel.ax.axhline(0, color=INK, linewidth=1, zorder=1)
     panel.legend([Key("± RMSE", band)])
-    panel.title, panel.subtitle = "Residuals", score(model, "rmse", "RMSE")
+    panel.title, panel.subtitle = "Residuals", score(model, "rmse")
 
 
 def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -66,7 +66,7 @@ def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.legend([Key("fit", RED, line="-")])
     panel.title = "Fitted curve"
     if equation := _equation(model, actual.name):
-        panel.subtitle = joined(score(model, "r2", "R²"), equation)
+        panel.subtitle = joined(score(model, "r2"), equation)
 
 
 def _equation(model: ModelResult, target: str) -> str:
