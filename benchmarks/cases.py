@@ -195,3 +195,37 @@ GROUPS = {
         held_out("classify", "logistic", "sorted", 300_000, 20),
     ],
 }
+
+# Each is timed again on a tenth of its rows. The text is how its work grows with n rows.
+CLASSES, CURVE = ("classes", 1_000_000, 20), ("curve", 1_000_000, 10)
+BLOBS, SIX = Data("blobs", 1_000_000, 10, 6), {"n_clusters": 6}
+GROWTH = {
+    "n": [
+        *(
+            held_out("regress", model, *CURVE)
+            for model in ("linear", "gradient-descent", "ridge", "lasso", "mlp")
+        ),
+        *(
+            held_out("classify", model, *CLASSES)
+            for model in ("logistic", "perceptron", "adaline", "adaline-sgd", "naive-bayes", "mlp")
+        ),
+        Case("classify", "logistic", Data(*CLASSES), figures=True),
+        Case("cluster", "kmeans", BLOBS, SIX),
+        Case("cluster", "lvq", BLOBS, SIX),
+        Case("cluster", "gmm", BLOBS, {"n_components": 6}),
+        Case("reduce", "pca", Data(*CLASSES)),
+        Case("prepare", None, Data("survey", 2_000_000, 20)),
+        Case("plot", None, Data(*CLASSES), figures=True),
+    ],
+    "n log n": [
+        *(held_out("classify", model, *CLASSES) for model in ("tree", "forest", "adaboost")),
+        held_out("regress", "tree", *CURVE),
+    ],
+    "n²": [
+        held_out("classify", "svm", "classes", 100_000, 20),
+        held_out("classify", "knn", "classes", 300_000, 20),
+        Case("cluster", "ward", Data("blobs", 10_000, 10, 6), SIX),
+        Case("cluster", "dbscan", Data("blobs", 500_000, 5, 6), {"eps": 0.4}),
+        Case("reduce", "kernel-pca", Data("blobs", 10_000, 10, 6)),
+    ],
+}

@@ -1,9 +1,10 @@
 """Measurements that are not one command against one script."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.cases import GROUPS, Case
+from benchmarks.cases import GROUPS, GROWTH, Case
 from benchmarks.tables import Data
 from benchmarks.timing import MLCLI, median_ratio, median_seconds
 
@@ -67,6 +68,20 @@ def time_reading(bench, rounds):
         print_row(row, first=data is TO_READ[0])
 
 
+def time_growth(bench, rounds):
+    """What ten times the rows cost mlcli."""
+    cases = [(order, case) for order, cases in GROWTH.items() for case in cases]
+    for order, case in cases:
+        tenth = replace(case, data=case.data._replace(rows=case.data.rows // 10))
+        sizes = {"A tenth of the rows": tenth, "All": case}
+        commands = {size: MLCLI + at.ours(at.data.path(bench.folder)) for size, at in sizes.items()}
+        timings = bench.take_turns(commands, rounds)
+        row = {"Work": case.name, "Data": str(case.data), "Order": order}
+        row |= {size: f"{median_seconds(each):.2f} s" for size, each in timings.items()}
+        row["Growth"] = f"{median_ratio(*reversed(timings.values())):.1f}x"
+        print_row(row, first=case is cases[0][1])
+
+
 def compare_scores(bench, rounds):
     """Default accuracy, mlcli's and then scikit-learn's, on the same five folds."""
     for model in SCORED_MODELS:
@@ -77,4 +92,9 @@ def compare_scores(bench, rounds):
         print_row(row, first=model == SCORED_MODELS[0])
 
 
-STUDIES = {"exercises": time_exercises, "reading": time_reading, "scores": compare_scores}
+STUDIES = {
+    "exercises": time_exercises,
+    "reading": time_reading,
+    "growth": time_growth,
+    "scores": compare_scores,
+}
