@@ -1,7 +1,9 @@
 """Write CSV quickly, and so that a spreadsheet does not run a user's text as a formula."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from mlcli.experiment.convert import NUMBER
 from mlcli.experiment.rows import Column
 
 DIGITS = 7
+MOST_PLACES = 308  # the greatest power of ten that is finite
 BLOCK_CELLS = 100_000
 GUARD_NOTE = "In CSV, text that a spreadsheet would run as a formula has a ' in front."
 
@@ -33,22 +36,20 @@ class CsvWriter:
         """A table of any length, in pieces."""
         if header:
             yield self.rows([_distinct([column.name for column in columns])])
-        labels = [np.array([*map(self._cell, each.labels), b""], dtype=object) for each in columns]
+        # Neighbouring columns of numbers are written together, which spares a string for each cell.
+        writers: list[Callable[[slice], list[bytes]]] = []
+        for numeric, run in groupby(columns, _holds_numbers):
+            writers += [partial(_numbers, [*run])] if numeric else map(self._text_writer, run)
         step = max(BLOCK_CELLS // len(columns), 1)
         for start in range(0, len(columns[0].values), step):
-            cells = [
-                texts[values].tolist() if column.labels else self._cells(values, column.rounded)
-                for column, texts in zip(columns, labels, strict=True)
-                for values in [column.values[start : start + step]]
-            ]
-            yield b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n"
+            parts = [write(slice(start, start + step)) for write in writers]
+            yield b"\n".join(map(b",".join, zip(*parts, strict=True))) + b"\n"
 
-    def _cells(self, values: Any, rounded: bool) -> list[bytes]:
-        if values.dtype.kind not in "fiu":
-            return [self._cell(value) for value in values.tolist()]
-        # The JSON encoder writes the shortest exact digits, many times faster than `repr`.
-        listed = json.encode((_rounded(values) if rounded else values).tolist())
-        return listed[1:-1].replace(b"null", b"").split(b",")
+    def _text_writer(self, column: Column) -> Callable[[slice], list[bytes]]:
+        if not column.labels:
+            return lambda rows: [*map(self._cell, column.values[rows].tolist())]
+        texts = np.array([*map(self._cell, column.labels), b""], dtype=object)
+        return lambda rows: texts[column.values[rows]].tolist()
 
     def _cell(self, value: Any) -> bytes:
         if not isinstance(value, str):
@@ -60,15 +61,38 @@ class CsvWriter:
         return str(value).encode(errors="backslashreplace")
 
 
+def _holds_numbers(column: Column) -> bool:
+    return not column.labels and column.values.dtype.kind in "fiu"
+
+
+def _numbers(columns: Sequence[Column], rows: slice) -> list[bytes]:
+    """The JSON encoder writes the shortest exact digits, many times faster than `repr`."""
+    lists = [
+        (_rounded(column.values[rows]) if column.rounded else column.values[rows]).tolist()
+        for column in columns
+    ]
+    listed = json.encode([*zip(*lists, strict=True)])
+    return listed[2:-2].replace(b"null", b"").split(b"],[")
+
+
 def _rounded(values: Floats) -> Floats:
     with np.errstate(all="ignore"):
         places = DIGITS - 1 - np.floor(np.log10(np.abs(values)))
     usual = (places >= 0) & (places < len(_POWERS))
     scale = _POWERS[np.where(usual, places, 0).astype(np.int64)]
     rounded: Floats = np.rint(values * scale) / scale
-    extreme = np.flatnonzero(~usual & (values != 0))
+    tiny = (places >= len(_POWERS)) & (places <= MOST_PLACES)
+    rounded[tiny] = _rounded_far_down(values[tiny], places[tiny])
+    extreme = np.flatnonzero(~usual & ~tiny & (values != 0))
     rounded[extreme] = [float(f"{value:.{DIGITS}g}") for value in values[extreme].tolist()]
     return rounded
+
+
+def _rounded_far_down(values: Floats, places: Floats) -> Floats:
+    """Many probabilities are this small. Their powers of ten are not exact, so go through text."""
+    pairs = np.column_stack([np.rint(np.abs(values) * 10**places), -places]).astype(np.int64)
+    text = json.encode(pairs.ravel().tolist()).replace(b",-", b"e-")
+    return np.copysign(json.decode(text), values, dtype=np.float64)
 
 
 def _distinct(names: list[str]) -> list[str]:
