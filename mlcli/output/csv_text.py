@@ -36,10 +36,13 @@ class CsvWriter:
         """A table of any length, in pieces."""
         if header:
             yield self.rows([_distinct([column.name for column in columns])])
-        # Neighbouring columns of numbers are written together, which spares a string for each cell.
+        # Neighbouring columns of numbers go together, which spares a string for each cell.
         writers: list[Callable[[slice], list[bytes]]] = []
         for numeric, run in groupby(columns, _holds_numbers):
-            writers += [partial(_numbers, [*run])] if numeric else map(self._text_writer, run)
+            if numeric:
+                writers.append(partial(_numbers, list(run)))
+            else:
+                writers += map(self._text_writer, run)
         step = max(BLOCK_CELLS // len(columns), 1)
         for start in range(0, len(columns[0].values), step):
             parts = [write(slice(start, start + step)) for write in writers]
@@ -92,7 +95,8 @@ def _rounded_far_down(values: Floats, places: Floats) -> Floats:
     """Many probabilities are this small. Their powers of ten are not exact, so go through text."""
     pairs = np.column_stack([np.rint(np.abs(values) * 10**places), -places]).astype(np.int64)
     text = json.encode(pairs.ravel().tolist()).replace(b",-", b"e-")
-    return np.copysign(json.decode(text), values, dtype=np.float64)
+    rounded: Floats = np.copysign(json.decode(text), values)
+    return rounded
 
 
 def _distinct(names: list[str]) -> list[str]:
