@@ -17,7 +17,7 @@ def main():
     parser.add_argument("--only", default="", help="time only the cases whose line has this text")
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each side")
     default = Path(tempfile.gettempdir()) / "mlcli-benchmarks"
-    parser.add_argument("--folder", type=Path, default=default, help="for the data, about 2.5 GB")
+    parser.add_argument("--folder", type=Path, default=default, help="for the data, about 3 GB")
     asked = parser.parse_args()
     asked.folder.mkdir(parents=True, exist_ok=True)
     bench = Bench(asked.folder.resolve())
