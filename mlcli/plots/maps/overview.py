@@ -107,7 +107,8 @@ def correlation_matrix(table: Floats) -> Floats:
     for first, second in zip(*np.tril_indices_from(matrix), strict=True):
         pair = table[:, [first, second]][known[:, first] & known[:, second]]
         if len(pair) and (spans := np.ptp(pair, axis=0)).all():
-            matrix[first, second] = matrix[second, first] = np.corrcoef((pair / spans).T)[0, 1]
+            r = np.asarray(np.corrcoef((pair / spans).T))[0, 1]
+            matrix[first, second] = matrix[second, first] = r
     return matrix
 
 
