@@ -196,9 +196,9 @@ GROUPS = {
     ],
 }
 
-# Each is timed again on a tenth of its rows. The text is how its work grows with n rows.
 CLASSES, CURVE = ("classes", 1_000_000, 20), ("curve", 1_000_000, 10)
 BLOBS, SIX = Data("blobs", 1_000_000, 10, 6), {"n_clusters": 6}
+# Each is timed again on a tenth of its rows. The text is how its work grows with n rows.
 GROWTH = {
     "n": [
         *(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mlcli.algorithms.catalogue import MODELS, find_model
-from mlcli.core.declarations import declared_at
+from mlcli.core.declarations import declared_at, fields
 from mlcli.experiment.config import Experiment
 from mlcli.metrics.catalogue import METRICS
 
@@ -47,7 +47,7 @@ def model_option(task: str, flag: str) -> str | None:
     """The model's option, such as max_depth, that a flag such as --max-depth was meant for."""
     name = flag.lstrip("-").replace("-", "_")
     options = (find_model(task, model).options_type() for model in MODELS.get(task, ()))
-    return name if name and any(name in each.__struct_fields__ for each in options) else None
+    return name if name and any(name in fields(each) for each in options) else None
 
 
 def _figure_kinds() -> Iterable[str]:

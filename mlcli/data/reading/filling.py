@@ -64,6 +64,7 @@ def _read(
         table.gaps | layout.style.missing,
     )
     parts = _fill_numbers(table, pieces, numeric, request, route)
+    # Popping frees each column's parts once they are joined.
     joins = parallel_map(lambda at: Cells.joined([p.text.pop(at) for p in parts]), request.text)
     joined = dict(zip(request.text, joins, strict=True))
     table.text = {column: joined[column.position] for column in text}

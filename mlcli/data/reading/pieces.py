@@ -30,9 +30,8 @@ def cut_source(source: Source, layout: Layout, end: int, *, mind_quotes: bool) -
     Without `mind_quotes`, a piece may end inside a quoted cell, and will then fail to parse.
     """
     pieces = []
-    usual = min(
-        _usual_size(layout), max(PIECE_BYTES, end // 4 + end // 100)
-    )  # two for each of two threads
+    quarter = end // 4 + end // 100  # a little over, so that cutting at rows leaves no fifth piece
+    usual = min(_usual_size(layout), max(PIECE_BYTES, quarter))  # some for each thread
     start, line, size = layout.offset, layout.first_line, usual
     while start < end:
         block = source.read(start, min(size, end - start))
