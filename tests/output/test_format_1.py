@@ -11,6 +11,7 @@ from tests.cli_support import REPOSITORY, mlcli, records
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 MODELS = {"classify": 13, "regress": 8, "cluster": 5, "reduce": 2, "prepare": 1}
+MODELS |= {"nested": 8, "binary": 3, "dated": 2}
 ROWS_FILE = {"reduce": "embedding.csv", "prepare": "prepared.csv"}
 
 
@@ -32,7 +33,7 @@ def test_every_model_predicts_as_it_did(run):
 
 def test_predict_repeats_the_runs_own_rows(run):
     then = records((run / ROWS_FILE.get(run.name, "predictions.csv")).read_text())
-    now = records(mlcli(["predict", run, FIXTURES / "penguins.csv"], cwd=run.parent).out)
+    now = records(mlcli(["predict", run, FIXTURES / "dated-penguins.csv"], cwd=run.parent).out)
     assert then
     for row in then:
         for column, cell in row.items():
@@ -47,3 +48,9 @@ def test_plot_and_compare_open_it(run):
     assert (
         mlcli(["compare", run, run, "--format", "json"], cwd=run.parent).json["differences"] == {}
     )
+
+
+def test_a_function_plot_is_drawn_again(tmp_path):
+    run = shutil.copytree(FIXTURES / "format-1" / "function", tmp_path / "run")
+    drawn = mlcli(["plot", run, "--format", "json", "--out", "drawn"], cwd=tmp_path).json
+    assert drawn["files"] == ["function.png"]
