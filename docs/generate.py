@@ -11,11 +11,11 @@ from pathlib import Path
 from mlcli.algorithms.catalogue import MODELS, find_model
 from mlcli.cli.commands.catalogue import COMMANDS
 from mlcli.cli.commands.listing import LISTS
+from mlcli.config.experiment import Experiment, FunctionSpec, ModelSpec
+from mlcli.config.settings import read_settings
+from mlcli.config.sources import exercises
 from mlcli.core.declarations import fields
 from mlcli.core.options import Options
-from mlcli.experiment.config import Experiment, FunctionSpec, ModelSpec
-from mlcli.experiment.settings import read_settings
-from mlcli.experiment.sources import exercises
 from mlcli.output.reference import options_table
 
 ROOT = Path(__file__).parent.parent
@@ -82,7 +82,7 @@ def flags():
 
 
 def models():
-    parts = []
+    parts, taught = [], {}
     for task in (task for task in MODELS if len(MODELS[task]) > 1):
         parts.append(f"## {task}")
         for name in MODELS[task]:
@@ -91,9 +91,10 @@ def models():
             source = Path(module.__file__).relative_to(ROOT).as_posix()
             parts += [f"### {name} ({task})", f"Source: [{source}](../{source})"]
             parts += [
-                prose(module.__doc__),
+                taught.get(module, prose(module.__doc__)),
                 table(["option", "default", "meaning"], options(model.options_type()), code=2),
             ]
+            taught.setdefault(module, f"See [{name} ({task})](#{name}-{task}).")
     return "\n\n".join(parts)
 
 

@@ -5,15 +5,20 @@ import pytest
 
 PACKAGE = Path(__file__).parent.parent / "mlcli"
 
+_ARRAYS = {"core", "algorithms"}
+_BELOW_RESULT = {*_ARRAYS, "metrics", "data", "pipeline", "config"}
 MAY_IMPORT = {
     "core": set(),
     "algorithms": {"core"},
     "data": {"core"},
-    "metrics": {"core", "algorithms"},
-    "experiment": {"core", "algorithms", "data", "metrics"},
-    "plots": {"core", "algorithms", "data", "metrics", "experiment"},
-    "output": {"core", "algorithms", "data", "metrics", "experiment"},
-    "cli": {"core", "algorithms", "data", "metrics", "experiment", "plots", "output"},
+    "metrics": _ARRAYS,
+    "pipeline": _ARRAYS,
+    "config": {*_ARRAYS, "metrics", "data", "pipeline"},
+    "result": _BELOW_RESULT,
+    "evaluation": {*_BELOW_RESULT, "result"},
+    "plots": {*_BELOW_RESULT, "result"},
+    "output": {*_BELOW_RESULT, "result"},
+    "cli": {*_BELOW_RESULT, "result", "evaluation", "plots", "output"},
 }
 HOME_OF_LIBRARY = {
     "pandas": {"data"},

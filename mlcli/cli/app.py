@@ -14,7 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from mlcli import __version__
 from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
-from mlcli.cli.flags import Choices, Flag, Given, model_option
+from mlcli.cli.flags import Arguments, Choices, Flag, model_option
 from mlcli.cli.supervisor import supervise
 
 OVERVIEW = """Classical machine-learning experiments: a table in, scores and figures out.
@@ -111,16 +111,18 @@ def _root(
 def _callback(name: str) -> Callable[..., None]:
     command = COMMANDS[name]
 
-    def carry_out(**given: Any) -> None:
-        raise typer.Exit(supervise(partial(_dispatch, name, command, given), given.get("quiet")))
+    def carry_out(**arguments: Any) -> None:
+        raise typer.Exit(
+            supervise(partial(_dispatch, name, command, arguments), arguments.get("quiet"))
+        )
 
     parameters = [*map(_argument, command.arguments), *map(_option, command.every_flag)]
     carry_out.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return carry_out
 
 
-def _dispatch(name: str, command: Command, given: Given) -> int:
-    code: int = import_module(f"mlcli.cli.commands.{command.module}").run(name, given)
+def _dispatch(name: str, command: Command, arguments: Arguments) -> int:
+    code: int = import_module(f"mlcli.cli.commands.{command.module}").run(name, arguments)
     return code
 
 

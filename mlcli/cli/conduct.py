@@ -4,21 +4,21 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mlcli.cli.given import Manner
-from mlcli.cli.studio import Studio
+from mlcli.cli.arguments import CommandOptions
+from mlcli.cli.figures import FigureDrawer
+from mlcli.config.experiment import Experiment
 from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.progress import progress
 from mlcli.core.text import file_stem
-from mlcli.experiment.config import Experiment
-from mlcli.experiment.result import Result
-from mlcli.experiment.runner import checked_plan, run_experiment
+from mlcli.evaluation.runner import checked_plan, run_experiment
 from mlcli.output.folder import Destination
 from mlcli.output.save import ALWAYS_WRITTEN, save_run
 from mlcli.output.table import shown
 from mlcli.plots.catalogue import check_kinds
+from mlcli.result.result import Result
 
 
-class Finished(NamedTuple):
+class Saved(NamedTuple):
     result: Result
     document: dict[str, Any]  # metrics.json
 
@@ -44,7 +44,9 @@ class Finished(NamedTuple):
         return max((code for code, _ in self.faults), default=0)
 
 
-def conduct(experiment: Experiment, manner: Manner, folder: Path, *, numbered: bool) -> Finished:
+def conduct(
+    experiment: Experiment, options: CommandOptions, folder: Path, *, numbered: bool
+) -> Saved:
     """With `numbered`, the run takes its own name inside `folder`."""
     plan = checked_plan(experiment)
     check_kinds(experiment.plots or (), str(experiment.task))
@@ -55,11 +57,11 @@ def conduct(experiment: Experiment, manner: Manner, folder: Path, *, numbered: b
         inputs=tuple(Path(file) for file in files if file),
     )
     destination.check(ALWAYS_WRITTEN)
-    with closing(Studio(manner)) as studio:
+    with closing(FigureDrawer(options)) as drawer:
         run = run_experiment(experiment, plan)
-        drawing = studio.commission(run.result, experiment.plots)
+        drawing = drawer.start(run.result, experiment.plots)
         progress.begin("Writing")
-        return Finished(run.result, save_run(run, destination, drawing))
+        return Saved(run.result, save_run(run, destination, drawing))
 
 
 def _exactly(value: Any) -> str:

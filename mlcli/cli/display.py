@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from mlcli.cli.given import Manner
+from mlcli.cli.arguments import CommandOptions
 from mlcli.cli.terminal import progress_bar, tell
 from mlcli.core.text import printable
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
@@ -24,14 +24,14 @@ def write(text: str | bytes) -> None:
         sys.stdout.buffer.flush()
 
 
-def write_csv(table: Table, manner: Manner) -> None:
+def write_csv(table: Table, options: CommandOptions) -> None:
     writer = CsvWriter()
     write(writer.rows([table.header, *table.rows]))
-    tell([GUARD_NOTE] if writer.guarded and not manner.quiet else [])
+    tell([GUARD_NOTE] if writer.guarded and not options.quiet else [])
 
 
 def emit(
-    manner: Manner,
+    options: CommandOptions,
     title: str | None,
     blocks: list[Block],
     document: object,
@@ -39,13 +39,13 @@ def emit(
     notes: Sequence[str] = (),
 ) -> None:
     """Print `blocks` for people, or `document` as JSON, or `flat` as CSV."""
-    if manner.format == "json":
+    if options.format == "json":
         write(json_text(document))
-    elif manner.format == "csv":
-        write_csv(flat, manner)
-    elif manner.format == "markdown":
+    elif options.format == "csv":
+        write_csv(flat, options)
+    elif options.format == "markdown":
         write(markdown(title, blocks, notes))
-    elif not manner.quiet:
+    elif not options.quiet:
         show(title, blocks, whole=True)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mlcli.algorithms.catalogue import MODELS, find_model
+from mlcli.config.experiment import Experiment
 from mlcli.core.declarations import declared_at, fields
-from mlcli.experiment.config import Experiment
 from mlcli.metrics.catalogue import METRICS
 
 Choices = Callable[[], Iterable[str]]  # what shell completion offers
@@ -32,7 +32,7 @@ class Flag(NamedTuple):
         return self.help or declared_at(Experiment, str(self.key)).help
 
 
-Given = dict[str, Any]  # by identifier: text, a list of texts, a switch's state, or None
+Arguments = dict[str, Any]  # by identifier: text, a list of texts, a switch's state, or None
 
 
 def _one_of(name: str, values: tuple[str, ...], help: str) -> Flag:

@@ -10,24 +10,29 @@ from msgspec.structs import replace
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
 from mlcli.core.options import Options
-from mlcli.data.cautions import cautions, gap_notes, repeated_rows
+from mlcli.data.columns.cautions import cautions, gap_notes, repeated_rows
+from mlcli.data.columns.duplicates import group_duplicates
+from mlcli.data.columns.features import Screen, choose_features, left_out_notes
+from mlcli.data.columns.roles import Roles, assign_roles, rows_in_range
+from mlcli.data.columns.screening import ends_in_its_sum, has_id_word, named_like_identifier
+from mlcli.data.columns.subjects import (
+    check_subjects,
+    group_numbers,
+    guess_group,
+    named_like_subjects,
+)
+from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, read_target
+from mlcli.data.columns.values import text_gaps
 from mlcli.data.dataset import Dataset, Schema, TargetUse
-from mlcli.data.duplicates import group_duplicates
-from mlcli.data.features import Screen, choose_features, left_out_notes
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
-from mlcli.data.reading.filling import Wanted
-from mlcli.data.reading.layout import Column, Layout
-from mlcli.data.reading.numbers import is_number
-from mlcli.data.reading.source import Source, open_source
-from mlcli.data.reading.table import Table
-from mlcli.data.reading.whole import layout_of, read_whole
-from mlcli.data.roles import Roles, assign_roles, rows_in_range
-from mlcli.data.screening import ends_in_its_sum, has_id_word, named_like_identifier
+from mlcli.data.sources.csv.filling import Wanted
+from mlcli.data.sources.csv.layout import Column, Layout
+from mlcli.data.sources.csv.text import Source, open_source
+from mlcli.data.sources.csv.whole import layout_of, read_whole
+from mlcli.data.sources.numbers import is_number
+from mlcli.data.sources.table import RawTable
 from mlcli.data.spec import DataSpec
-from mlcli.data.subjects import check_subjects, group_numbers, guess_group, named_like_subjects
-from mlcli.data.target import Target, keep_classes, plainly_continuous, read_target
-from mlcli.data.values import text_gaps
 
 
 def load_dataset(
@@ -124,7 +129,7 @@ def columns_read_as_text(
     return columns
 
 
-def _read_target(table: Table, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
+def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
     if roles.target_guessed and roles.target:
         name = quoted(roles.target.name)
         table.notes.append(f"The target is the last column, {name} (--target).")
@@ -136,7 +141,7 @@ def _read_target(table: Table, roles: Roles, use: TargetUse, spec: DataSpec) -> 
     return read_target(table, roles.target, roles, use, spec.classes)
 
 
-def _shared_gaps(table: Table, labels: Column | None) -> list[str]:
+def _shared_gaps(table: RawTable, labels: Column | None) -> list[str]:
     """Note the spellings that would have been labels, had the numbers not used them as gaps."""
     spellings = table.gaps - table.layout.style.missing - {""}
     shared = {
@@ -153,7 +158,7 @@ def _shared_gaps(table: Table, labels: Column | None) -> list[str]:
 
 
 def _assemble(
-    name: str, table: Table, roles: Roles, target: Target | None, screen: Screen
+    name: str, table: RawTable, roles: Roles, target: Target | None, screen: Screen
 ) -> Dataset:
     features, left_out = choose_features(table, roles, screen)
     identifiers = _identifiers(table, left_out)
@@ -181,7 +186,7 @@ def _assemble(
     )
 
 
-def _identifiers(table: Table, left_out: dict[Column, str]) -> dict[str, Array]:
+def _identifiers(table: RawTable, left_out: dict[Column, str]) -> dict[str, Array]:
     return {
         column.name: table.text[column].spelled()
         if column in table.text
@@ -198,7 +203,7 @@ def _reasons(roles: Roles, left_out: dict[Column, str]) -> dict[str, str]:
     return reasons | {column.name: reason for column, reason in left_out.items()}
 
 
-def _repeating_identifiers(table: Table, roles: Roles) -> list[str]:
+def _repeating_identifiers(table: RawTable, roles: Roles) -> list[str]:
     names = [
         column.name
         for column in table.slots
@@ -212,7 +217,7 @@ def _repeating_identifiers(table: Table, roles: Roles) -> list[str]:
     ]
 
 
-def _refuse_unlabelled_totals(table: Table, dataset: Dataset) -> None:
+def _refuse_unlabelled_totals(table: RawTable, dataset: Dataset) -> None:
     features = dataset.schema.features
     columns = [dataset.X[:, at] for at, feature in enumerate(features) if feature.levels is None]
     if dataset.y is not None and not dataset.schema.classes:

@@ -7,14 +7,9 @@ from msgspec.structs import replace
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError, count
-from mlcli.data.dataset import UNSEEN, Dataset, Schema
-from mlcli.data.names import find_name, quoted, quoted_list
-from mlcli.data.reading.filling import Wanted
-from mlcli.data.reading.layout import Column, Layout
-from mlcli.data.reading.table import Table
-from mlcli.data.roles import refuse_repeated_names
-from mlcli.data.target import class_numbers, drop_rows_without_target
-from mlcli.data.values import (
+from mlcli.data.columns.roles import refuse_repeated_names
+from mlcli.data.columns.target import class_numbers, drop_rows_without_target
+from mlcli.data.columns.values import (
     fill_feature,
     level_codes,
     number_values,
@@ -22,6 +17,11 @@ from mlcli.data.values import (
     sorted_levels,
     text_gaps,
 )
+from mlcli.data.dataset import UNSEEN, Dataset, Schema
+from mlcli.data.names import find_name, quoted, quoted_list
+from mlcli.data.sources.csv.filling import Wanted
+from mlcli.data.sources.csv.layout import Column, Layout
+from mlcli.data.sources.table import RawTable
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def match_schema(layout: Layout, schema: Schema) -> Match:
 
 
 def apply_schema(
-    table: Table, match: Match, schema: Schema, name: str, *, need_target: bool = False
+    table: RawTable, match: Match, schema: Schema, name: str, *, need_target: bool = False
 ) -> Dataset:
     y = None
     if match.target:
@@ -102,7 +102,7 @@ def _missing(layout: Layout, absent: list[str], schema: Schema) -> str:
     return f"{message} Is it called {quoted(nearest[0])} there?" if nearest else message
 
 
-def _target(table: Table, column: Column, schema: Schema) -> tuple[Array, Schema]:
+def _target(table: RawTable, column: Column, schema: Schema) -> tuple[Array, Schema]:
     if schema.target_ordinal:
         return ordinal_values(table, column, schema.target_ordinal), schema
     if not schema.classes:
@@ -117,7 +117,7 @@ def _target(table: Table, column: Column, schema: Schema) -> tuple[Array, Schema
     return class_numbers(cells, schema.classes, gaps), schema
 
 
-def _unseen_levels(table: Table, column: Column) -> list[str]:
+def _unseen_levels(table: RawTable, column: Column) -> list[str]:
     unseen = table.numbers(column) == UNSEEN
     if not unseen.any():
         return []

@@ -11,20 +11,20 @@ from msgspec.structs import replace
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, unknown
+from mlcli.data.columns.values import fill_feature
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import find_name, quoted, quoted_list
-from mlcli.data.reading.cells import Cells
-from mlcli.data.reading.filling import read_table
-from mlcli.data.reading.footer import MOST_LINES, TAIL_BYTES, find_end
-from mlcli.data.reading.layout import Column, Layout, find_layout, read_head
-from mlcli.data.reading.numbers import NumberStyle
-from mlcli.data.reading.pieces import cut_stream
-from mlcli.data.reading.routes import choose_route
-from mlcli.data.reading.source import Source, label_of, name_of, stream_source
-from mlcli.data.reading.table import Table
+from mlcli.data.sources.cells import Cells
+from mlcli.data.sources.csv.filling import read_table
+from mlcli.data.sources.csv.footer import MOST_LINES, TAIL_BYTES, find_end
+from mlcli.data.sources.csv.layout import Column, Layout, find_layout, read_head
+from mlcli.data.sources.csv.pieces import cut_stream
+from mlcli.data.sources.csv.routes import choose_route
+from mlcli.data.sources.csv.text import Source, label_of, name_of, stream_source
+from mlcli.data.sources.numbers import NumberStyle
+from mlcli.data.sources.table import RawTable
 from mlcli.data.spec import DataSpec
-from mlcli.data.values import fill_feature
 
 PIECES_IN_A_CHUNK = 8
 
@@ -95,7 +95,7 @@ def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Flo
     return table.matrix
 
 
-class _WrittenRows(Table):
+class _WrittenRows(RawTable):
     """A table that comes from no file, so that its rows are named by number."""
 
     @classmethod

@@ -8,18 +8,18 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count, listing
 from mlcli.core.options import Options
-from mlcli.data.features import Kind, kind_of
+from mlcli.data.columns.features import Kind, kind_of
+from mlcli.data.columns.roles import Roles, rows_in_range, stated_kinds
+from mlcli.data.columns.values import number_values, ordinal_values, text_gaps
 from mlcli.data.load import columns_read_as_text
 from mlcli.data.names import quoted
-from mlcli.data.reading.filling import Wanted
-from mlcli.data.reading.layout import Column
-from mlcli.data.reading.numbers import Reading
-from mlcli.data.reading.source import open_source
-from mlcli.data.reading.table import Table
-from mlcli.data.reading.whole import layout_of, read_whole
-from mlcli.data.roles import Roles, rows_in_range, stated_kinds
+from mlcli.data.sources.csv.filling import Wanted
+from mlcli.data.sources.csv.layout import Column
+from mlcli.data.sources.csv.text import open_source
+from mlcli.data.sources.csv.whole import layout_of, read_whole
+from mlcli.data.sources.numbers import Reading
+from mlcli.data.sources.table import RawTable
 from mlcli.data.spec import DataSpec
-from mlcli.data.values import number_values, ordinal_values, text_gaps
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def profile_source(spec: DataSpec, generator_options: Options | None = None) -> 
     return Profile(source.name, len(table.rows), columns, table.notes)
 
 
-def _describe(table: Table, column: Column, roles: Roles) -> ColumnProfile:
+def _describe(table: RawTable, column: Column, roles: Roles) -> ColumnProfile:
     kind, reading = kind_of(table, column, roles)
     if kind == "empty":
         return ColumnProfile(column.name, kind, len(table.rows), "")
@@ -67,7 +67,7 @@ def _describe(table: Table, column: Column, roles: Roles) -> ColumnProfile:
     return ColumnProfile(column.name, kind, _gaps(table, column), _commonest(table, column, kind))
 
 
-def _numbers(table: Table, column: Column, roles: Roles, reading: Reading | None) -> Floats:
+def _numbers(table: RawTable, column: Column, roles: Roles, reading: Reading | None) -> Floats:
     if column in roles.ordinal:
         return ordinal_values(table, column, roles.ordinal[column])
     return number_values(table, column, reading=reading)
@@ -84,12 +84,12 @@ def _describe_numbers(column: Column, kind: Kind, values: Floats) -> ColumnProfi
     return ColumnProfile(column.name, kind, len(values) - len(known), summary)
 
 
-def _gaps(table: Table, column: Column) -> int:
+def _gaps(table: RawTable, column: Column) -> int:
     cells = table.text[column]
     return int(cells.counts()[cells.among(text_gaps(table))].sum())
 
 
-def _commonest(table: Table, column: Column, kind: Kind) -> str:
+def _commonest(table: RawTable, column: Column, kind: Kind) -> str:
     cells = table.text[column]
     counts = np.where(cells.among(text_gaps(table)), 0, cells.counts())
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlcli.algorithms.shared.distances import squared_distances
+from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
+SILHOUETTE_ROWS = 3000  # a larger table's silhouette is measured on a sample
 CLEAR_ELBOW = 3.0  # the gain before an elbow is this many times the gain after it
 LEAST_GAIN = 0.05  # a tail may be quite flat, and a ratio to zero would mean nothing
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.output.fit_tables import equation, fit_tables, fitted_line, preview_tables
 from mlcli.output.score_tables import (
     metrics_table,
@@ -13,6 +12,7 @@ from mlcli.output.score_tables import (
     score_tables,
 )
 from mlcli.output.table import Block, Table
+from mlcli.result.result import ModelResult, Result
 
 MOST_DETAILED = 4  # with more models than this, only the best has its own tables
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from msgspec import json
 
+from mlcli.config.convert import NUMBER
 from mlcli.core.arrays import Floats
-from mlcli.experiment.convert import NUMBER
-from mlcli.experiment.rows import Column
+from mlcli.result.rows import OutputColumn
 
 DIGITS = 7
 MOST_PLACES = 308  # the greatest power of ten that is finite
@@ -32,7 +32,7 @@ class CsvWriter:
         """A small table of plain values."""
         return b"".join(b",".join(map(self._cell, row)) + b"\n" for row in rows)
 
-    def columns(self, columns: Sequence[Column], *, header: bool = True) -> Iterator[bytes]:
+    def columns(self, columns: Sequence[OutputColumn], *, header: bool = True) -> Iterator[bytes]:
         """A table of any length, in pieces."""
         if header:
             yield self.rows([_distinct([column.name for column in columns])])
@@ -48,7 +48,7 @@ class CsvWriter:
             parts = [write(slice(start, start + step)) for write in writers]
             yield b"\n".join(map(b",".join, zip(*parts, strict=True))) + b"\n"
 
-    def _text_writer(self, column: Column) -> Callable[[slice], list[bytes]]:
+    def _text_writer(self, column: OutputColumn) -> Callable[[slice], list[bytes]]:
         if not column.labels:
             return lambda rows: [*map(self._cell, column.values[rows].tolist())]
         texts = np.array([*map(self._cell, column.labels), b""], dtype=object)
@@ -64,11 +64,11 @@ class CsvWriter:
         return str(value).encode(errors="backslashreplace")
 
 
-def _holds_numbers(column: Column) -> bool:
+def _holds_numbers(column: OutputColumn) -> bool:
     return not column.labels and column.values.dtype.kind in "fiu"
 
 
-def _numbers(columns: Sequence[Column], rows: slice) -> list[bytes]:
+def _numbers(columns: Sequence[OutputColumn], rows: slice) -> list[bytes]:
     """The JSON encoder writes the shortest exact digits, many times faster than `repr`."""
     lists = [
         (_rounded(column.values[rows]) if column.rounded else column.values[rows]).tolist()

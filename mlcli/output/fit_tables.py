@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mlcli.experiment.result import ModelResult, Result
-from mlcli.experiment.views import jsonable, preview
 from mlcli.output.headline import COUNTED, is_scored
 from mlcli.output.table import Table, shown
+from mlcli.result.document import jsonable, preview
+from mlcli.result.result import ModelResult, Result
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100

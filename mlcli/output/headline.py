@@ -1,8 +1,8 @@
 """The two lines that open every account of a run: the answer, and what it is about."""
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import DataSummary, ModelResult, Result
 from mlcli.output.table import shown
+from mlcli.result.result import DataSummary, ModelResult, Result
 
 COUNTED = {"n_clusters": "cluster", "n_components": "component"}
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import jinja2
 
 from mlcli.core.text import printable
-from mlcli.experiment.result import Result
 from mlcli.output.account import account
 from mlcli.output.batch import Line, tally
 from mlcli.output.headline import headline, setting
-from mlcli.output.save import CONFIG_FILE, config_text
+from mlcli.output.saved_run import CONFIG_FILE, config_text
 from mlcli.output.table import Table, shown
+from mlcli.result.result import Result
 
 FIGURE_TYPES = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": None}  # None: only linked
 WIDE = 8.5  # inches; a figure wider than this would be illegible in half a page
@@ -55,7 +55,7 @@ def run_report(
         linked=[name for name in files if not FIGURE_TYPES.get(Path(name).suffix)],
         following=[table for table in tables if table not in leading],
         command=shlex.join(["mlcli", result.task, str(folder / CONFIG_FILE)]),
-        config=config_text(result),
+        config=config_text(result.config),
         versions=versions,
     )
 

@@ -12,19 +12,18 @@ from typing import Any
 import numpy as np
 
 from mlcli import __version__
+from mlcli.config.resolved import PIPED_FILE
 from mlcli.core.text import distinct_stems
-from mlcli.experiment.resolved import PIPED_FILE
-from mlcli.experiment.result import Result
-from mlcli.experiment.runner import Run
-from mlcli.experiment.views import run_view
 from mlcli.output.account import file_tables
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.draft import Draft
 from mlcli.output.folder import METRICS_FILE, Destination, link_latest, publish
-from mlcli.output.saved_run import FORMAT, json_text
+from mlcli.output.saved_run import CONFIG_FILE, FORMAT, config_text, json_text
 from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
+from mlcli.result.document import run_document
+from mlcli.result.result import Result
+from mlcli.result.rows import Finished
 
-CONFIG_FILE = "config.yaml"
 REPORT_FILE = "report.html"
 ALWAYS_WRITTEN = [METRICS_FILE, "metrics.csv", CONFIG_FILE, RESULT_FILE, ARRAYS_FILE]
 LIBRARIES = ("numpy", "pandas", "scipy", "numba", "matplotlib")
@@ -33,7 +32,7 @@ Figures = dict[str, bytes]  # by file name
 Drawing = Callable[[], tuple[Figures, list[str]]]  # waits for the figures, and notes on them
 
 
-def save_run(run: Run, destination: Destination, drawing: Drawing) -> dict[str, Any]:
+def save_run(run: Finished, destination: Destination, drawing: Drawing) -> dict[str, Any]:
     """Write everything, and return what metrics.json holds."""
     result = run.result
     with destination.new_draft() as draft:
@@ -41,12 +40,12 @@ def save_run(run: Run, destination: Destination, drawing: Drawing) -> dict[str, 
         if run.piped is not None:
             draft.write(PIPED_FILE, run.piped)
             _point_at_saved_input(result.config)
-        draft.write(CONFIG_FILE, config_text(result).encode())
+        draft.write(CONFIG_FILE, config_text(result.config).encode())
         versions, (figures, notes) = _versions(), drawing()
         result.notes += [note for note in notes if note not in result.notes]
         _write_models(draft, result)
         head = {"format": FORMAT, "task": result.task, "name": result.name, "out": ""}
-        document = head | run_view(result) | {"config": result.config, "versions": versions}
+        document = head | run_document(result) | {"config": result.config, "versions": versions}
         folder = _publish(draft, destination, _identity(result), result, figures, document)
     link_latest(folder)
     return document
@@ -64,14 +63,6 @@ def save_files(destination: Destination, identity: str | None, files: dict[str, 
         for name, content in files.items():
             draft.write(name, content)
         return publish(draft, destination, identity)
-
-
-def config_text(result: Result) -> str:
-    import yaml
-
-    return yaml.safe_dump(
-        result.config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
-    )
 
 
 def _publish(
@@ -102,7 +93,7 @@ def _publish(
     return publish(draft, destination, identity, finish, late)
 
 
-def _write_tables(draft: Draft, run: Run) -> None:
+def _write_tables(draft: Draft, run: Finished) -> None:
     writer = CsvWriter()
     stems = distinct_stems([model.label for model in run.result.models])
     for (stem, label), columns in run.rows.items():

@@ -9,6 +9,7 @@ from mlcli.core.errors import UserError, unknown
 from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted
 
 FORMAT = 1
+CONFIG_FILE = "config.yaml"
 
 
 def is_run(given: str) -> bool:
@@ -64,6 +65,14 @@ def read_json(folder: Path, name: str) -> dict[str, Any]:
 def json_text(document: Any) -> str:
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
     return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def config_text(config: dict[str, Any]) -> str:
+    import yaml
+
+    return yaml.safe_dump(
+        config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
+    )
 
 
 def damaged(folder: Path, problem: str) -> UserError:

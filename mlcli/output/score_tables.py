@@ -6,10 +6,10 @@ from typing import Any
 
 from mlcli.core.text import value_label
 from mlcli.data.dataset import Feature
-from mlcli.experiment.result import LearningCurve, ModelResult, Result, Scores, Search
 from mlcli.metrics.catalogue import METRICS
 from mlcli.output.headline import full_label
 from mlcli.output.table import Table
+from mlcli.result.result import LearningCurve, ModelResult, Result, Scores, Search
 
 PART_NAMES = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
 NOT_IN_SUMMARY = ("balanced_accuracy", "precision", "recall")

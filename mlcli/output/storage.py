@@ -17,10 +17,10 @@ from numpy.lib.npyio import NpzFile
 
 from mlcli.algorithms.catalogue import find_model, identify
 from mlcli.algorithms.model import Context, Model
+from mlcli.config.recipes import plain
 from mlcli.core.arrays import Array
-from mlcli.experiment.recipes import plain
-from mlcli.experiment.result import Result
 from mlcli.output.saved_run import FORMAT, damaged, read_json
+from mlcli.result.result import Result
 
 RESULT_FILE = "result.json"
 ARRAYS_FILE = "arrays.npz"

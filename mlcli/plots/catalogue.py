@@ -14,8 +14,8 @@ models that can are drawn. In a run without models it is asked once, with None f
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from mlcli.config.settings import fault
 from mlcli.core.errors import unknown
-from mlcli.experiment.settings import fault
 from mlcli.plots import chart_needs, needs
 from mlcli.plots.needs import Need
 

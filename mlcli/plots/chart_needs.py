@@ -9,7 +9,7 @@ from mlcli.plots import needs
 from mlcli.plots.needs import Need
 
 if TYPE_CHECKING:
-    from mlcli.experiment.result import ModelResult, Result
+    from mlcli.result.result import ModelResult, Result
 
 
 def _fitted_with(has: Callable[[ModelResult], object], otherwise: str) -> Need:

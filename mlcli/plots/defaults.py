@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mlcli.experiment.result import Result
+from mlcli.result.result import Result
 
 MOST_FIGURES = 4
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mlcli.experiment.result import ModelResult, Result
+    from mlcli.result.result import ModelResult, Result
 
 Need = Callable[["Result", "ModelResult | None"], str | None]
 

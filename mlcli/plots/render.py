@@ -13,8 +13,8 @@ from mlcli.plots import backend
 from mlcli.plots.catalogue import FIGURES
 
 if TYPE_CHECKING:
-    from mlcli.experiment.result import ModelResult, Result
     from mlcli.plots.drawing.canvas import Sheet
+    from mlcli.result.result import ModelResult, Result
 
 MOST_PANELS = 12
 MISSING_LETTERS = (

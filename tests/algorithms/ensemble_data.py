@@ -6,8 +6,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from mlcli.algorithms.model import Context
-from mlcli.data.bundled import CirclesOptions, MoonsOptions, SpiralOptions
-from mlcli.data.generators import GENERATORS
+from mlcli.data.sources.bundled import CirclesOptions, MoonsOptions, SpiralOptions
+from mlcli.data.sources.generators import GENERATORS
 
 
 def mixed_features(rows, seed=0):

@@ -12,12 +12,12 @@ from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.utils import all_estimators
 
 from mlcli.algorithms.catalogue import MODELS, find_model
+from mlcli.config.experiment import CrossValidation, Experiment, ModelSpec
 from mlcli.core import parallel
 from mlcli.core.declarations import fields
 from mlcli.core.errors import UserError
 from mlcli.data.spec import DataSpec
-from mlcli.experiment.config import CrossValidation, Experiment, ModelSpec
-from mlcli.experiment.runner import run_experiment
+from mlcli.evaluation.runner import run_experiment
 from mlcli.output import storage
 from tests.support import fitted, recipe
 

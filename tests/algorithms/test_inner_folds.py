@@ -7,8 +7,8 @@ from sklearn.linear_model import LassoCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
-from mlcli.algorithms.classification.platt import fit_sigmoid
 from mlcli.algorithms.model import Context
+from mlcli.algorithms.svm.platt import fit_sigmoid
 from tests.cli_support import mlcli
 from tests.support import recipe
 

@@ -8,7 +8,7 @@ import pytest
 from mlcli import __version__
 from mlcli.algorithms.catalogue import MODELS
 from mlcli.cli.commands.catalogue import COMMANDS, LISTS
-from mlcli.experiment.sources import exercises
+from mlcli.config.sources import exercises
 from tests.cli_support import mlcli, mlcli_process, records, write
 
 

@@ -10,7 +10,7 @@ import pytest
 from sklearn import metrics
 
 from mlcli.data import new_rows
-from mlcli.experiment.pipeline import Pipeline
+from mlcli.pipeline.pipeline import Pipeline
 from tests.cli_support import files_in, mlcli, records, write
 
 

@@ -2,7 +2,8 @@ import pytest
 
 from mlcli.core.errors import UserError
 from mlcli.data.load import load_dataset
-from mlcli.data.reading import layout, pieces, routes, source
+from mlcli.data.sources.csv import layout, pieces, routes
+from mlcli.data.sources.csv import text as source
 from mlcli.data.spec import DataSpec
 
 

@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 from mlcli.algorithms.catalogue import MODELS, find_model
+from mlcli.cli.arguments import CommandOptions
 from mlcli.cli.conduct import conduct
-from mlcli.cli.given import Manner
+from mlcli.config.overrides import Overrides, apply_overrides
+from mlcli.config.settings import Text
+from mlcli.config.sources import experiments_from
 from mlcli.core.declarations import fields
-from mlcli.experiment.overrides import Overrides, apply_overrides
-from mlcli.experiment.settings import Text
-from mlcli.experiment.sources import experiments_from
 from mlcli.output.storage import load_result, seal
 from tests.cli_support import REPOSITORY, mlcli, records
 
@@ -48,7 +48,7 @@ def test_every_model_predicts_the_same_bits_after_loading(task, name):
         [("params", Text(key, ""), Text(at, "")) for key, at in QUICK.items() if key in options],
     )
     experiment = apply_overrides(experiments_from("few.csv")[0], task, flags)
-    result = conduct(experiment, Manner(no_plots=True), Path("run"), numbered=False).result
+    result = conduct(experiment, CommandOptions(no_plots=True), Path("run"), numbered=False).result
     fitted, loaded = result.leader.pipeline, load_result(Path("run")).leader.pipeline
 
     before, after = fitted.predict(result.sample.X), loaded.predict(result.sample.X)

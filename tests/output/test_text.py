@@ -11,10 +11,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mlcli.core.text import distinct_stems, file_stem
-from mlcli.experiment.rows import Column
 from mlcli.output.csv_text import CsvWriter
 from mlcli.output.markdown import markdown
 from mlcli.output.table import Table
+from mlcli.result.rows import OutputColumn
 from tests.cli_support import files_in, mlcli, records, write
 
 NAMES = ["[/x]", "$a_$", "_x", "<b>", "=1+1", "../x", "北京", "日本語です", "a|b", ":smile:"]
@@ -90,7 +90,11 @@ def test_csv_columns_read_back_exactly_or_to_seven_digits():
     rng = np.random.default_rng(0)
     values = rng.normal(size=500) * 10.0 ** rng.integers(-40, 40, 500)
     texts = np.array(['a,"b"', "line\nbreak", " padded ", "", "é"] * 100, dtype=object)
-    columns = [Column("x", values), Column("x", values, rounded=True), Column("text", texts)]
+    columns = [
+        OutputColumn("x", values),
+        OutputColumn("x", values, rounded=True),
+        OutputColumn("text", texts),
+    ]
     rows = records(b"".join(CsvWriter().columns(columns)).decode())
     assert [float(row["x"]) for row in rows] == values.tolist()
     assert [float(row["x_"]) for row in rows] == [float(f"{value:.7g}") for value in values]

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from mlcli.experiment.overrides import Overrides, apply_overrides
-from mlcli.experiment.runner import run_experiment
-from mlcli.experiment.sources import experiments_from
+from mlcli.config.overrides import Overrides, apply_overrides
+from mlcli.config.sources import experiments_from
+from mlcli.evaluation.runner import run_experiment
 from mlcli.plots.render import compose, plan_figures
 
 PETALS = "data: {source: iris, features: [petal_length, petal_width]}"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlcli.experiment.result import ModelResult, Result
+from mlcli.result.result import ModelResult, Result
 from tests.plots.charted import NO_FOLDS, UNSCALED, footnotes, rows_of
 from tests.plots.sheets import legend, points, run, sheet_of
 

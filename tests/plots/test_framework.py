@@ -9,8 +9,8 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
+from mlcli.config.settings import Text as Setting
 from mlcli.core.errors import UserError
-from mlcli.experiment.settings import Text as Setting
 from mlcli.plots import backend
 from mlcli.plots.catalogue import check_kinds
 from mlcli.plots.drawing import style

@@ -9,7 +9,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import StandardScaler
 
 from mlcli.plots.drawing.pen import all_text
-from mlcli.plots.maps.columns import Column, association
+from mlcli.plots.maps.columns import Variable, association
 from mlcli.plots.maps.overview import bin_edges
 from tests.plots.sheets import legend, points, run, sheet_of, table
 
@@ -115,7 +115,7 @@ def test_histogram_areas_count_the_rows_of_each_class():
 
 
 def test_whole_numbers_get_bins_of_a_whole_width():
-    assert bin_edges(Column("n", np.arange(200.0) % 4)).tolist() == [-0.5, 0.5, 1.5, 2.5, 3.5]
+    assert bin_edges(Variable("n", np.arange(200.0) % 4)).tolist() == [-0.5, 0.5, 1.5, 2.5, 3.5]
 
 
 def test_pairs_choose_and_state_the_most_telling_columns():
@@ -130,7 +130,7 @@ def test_pairs_choose_and_state_the_most_telling_columns():
 
 
 def test_association_of_two_categories_runs_from_none_to_complete():
-    halves = Column("a", np.array([0.0, 0, 1, 1]), ("p", "q"))
+    halves = Variable("a", np.array([0.0, 0, 1, 1]), ("p", "q"))
     assert association(halves, halves) == pytest.approx(1)
     assert association(halves, halves._replace(values=np.array([0.0, 1, 0, 1]))) == pytest.approx(0)
 

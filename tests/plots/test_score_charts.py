@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from mlcli.experiment.result import Baseline, ModelResult, Result
+from mlcli.result.result import Baseline, ModelResult, Result
 from tests.plots.charted import (
     ORDERED_FOLDS,
     UNSCALED,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from mlcli.algorithms.model import Choice, Prediction, Unsupervised
-from mlcli.algorithms.shared.distances import squared_distances
+from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, Options, about

@@ -30,8 +30,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from mlcli.algorithms.model import Prediction, Unsupervised
-from mlcli.algorithms.shared.neighbour_search import TreeSearch
-from mlcli.algorithms.shared.neighbours import Neighbours, copies, nearest
+from mlcli.algorithms.neighbours.candidates import TreeSearch
+from mlcli.algorithms.neighbours.nearest import Neighbours, copies, nearest
 from mlcli.core.arrays import Array, Bools, Floats, Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, Options, Positive, about

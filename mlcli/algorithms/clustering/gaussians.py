@@ -16,7 +16,7 @@ BLOCKS = 8  # parts of X that threads share; each returns k matrices of d by d
 LEAST_SHARE = 1e-100  # keeps every component alive, and the sums clear of slow subnormal numbers
 
 
-class Moments(NamedTuple):
+class WeightedSums(NamedTuple):
     """Sums over rows, in which a row counts for each component by its share r."""
 
     mass: Floats  # (k,)        Σ r
@@ -25,12 +25,12 @@ class Moments(NamedTuple):
     log_likelihood: float
 
     @classmethod
-    def of(cls, gaps: Floats, shares: Floats, log_likelihood: float = 0.0) -> "Moments":
+    def of(cls, gaps: Floats, shares: Floats, log_likelihood: float = 0.0) -> "WeightedSums":
         weighted = gaps * shares[:, None, :]
         return cls(shares.sum(axis=1), weighted.sum(axis=2), weighted @ gaps.mT, log_likelihood)
 
-    def plus(self, other: "Moments") -> "Moments":
-        return Moments._make(map(add, self, other))
+    def plus(self, other: "WeightedSums") -> "WeightedSums":
+        return WeightedSums._make(map(add, self, other))
 
 
 class Mixture:
@@ -54,13 +54,13 @@ class Mixture:
         map_blocks(fill, len(X), chunk_rows(self.means))
         return shares
 
-    def expect(self, X: Floats) -> Moments:
+    def expect(self, X: Floats) -> WeightedSums:
         """The E step: share each row among the components, and sum what the M step needs."""
 
-        def of_chunk(rows: slice) -> Moments:
+        def of_chunk(rows: slice) -> WeightedSums:
             gaps = gaps_from(self.means, X[rows])
             shares, log_likelihood = self._share(gaps)
-            return Moments.of(gaps, shares + LEAST_SHARE, log_likelihood)
+            return WeightedSums.of(gaps, shares + LEAST_SHARE, log_likelihood)
 
         return total_moments(of_chunk, len(X), chunk_rows(self.means))
 
@@ -73,7 +73,7 @@ class Mixture:
         return densities / totals, float((largest + np.log(totals)).sum())
 
 
-def maximise(moments: Moments, means: Floats, floor: Floats) -> Mixture:
+def maximise(moments: WeightedSums, means: Floats, floor: Floats) -> Mixture:
     """The M step: each component takes the weight, mean and covariance of its share of the rows.
 
     `means` are those about which the moments were taken, and `floor` is added to the variances.
@@ -87,23 +87,23 @@ def maximise(moments: Moments, means: Floats, floor: Floats) -> Mixture:
     return Mixture(moments.mass / moments.mass.sum(), means + shifts, covariances)
 
 
-def moments_of_clusters(X: Floats, labels: Ints, centers: Floats) -> Moments:
+def moments_of_clusters(X: Floats, labels: Ints, centers: Floats) -> WeightedSums:
     """The moments when each row belongs wholly to one component."""
 
-    def of_chunk(rows: slice) -> Moments:
+    def of_chunk(rows: slice) -> WeightedSums:
         shares = labels[rows] == np.arange(len(centers))[:, None]
-        return Moments.of(gaps_from(centers, X[rows]), shares + LEAST_SHARE)
+        return WeightedSums.of(gaps_from(centers, X[rows]), shares + LEAST_SHARE)
 
     return total_moments(of_chunk, len(X), chunk_rows(centers))
 
 
-def total_moments(of_chunk: Callable[[slice], Moments], rows: int, chunk: int) -> Moments:
-    def of_block(block: slice) -> Moments:
+def total_moments(of_chunk: Callable[[slice], WeightedSums], rows: int, chunk: int) -> WeightedSums:
+    def of_block(block: slice) -> WeightedSums:
         starts = range(block.start, block.stop, chunk)
-        return reduce(Moments.plus, (of_chunk(slice(at, at + chunk)) for at in starts))
+        return reduce(WeightedSums.plus, (of_chunk(slice(at, at + chunk)) for at in starts))
 
     block_rows = chunk * math.ceil(rows / (chunk * BLOCKS))
-    return reduce(Moments.plus, map_blocks(of_block, rows, block_rows))
+    return reduce(WeightedSums.plus, map_blocks(of_block, rows, block_rows))
 
 
 def gaps_from(means: Floats, rows: Floats) -> Floats:

@@ -35,7 +35,7 @@ from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions, lex
 from mlcli.algorithms.clustering.gaussians import BLOCKS, Mixture, maximise, moments_of_clusters
 from mlcli.algorithms.clustering.kmeans import KMeans, KMeansOptions
 from mlcli.algorithms.model import Choice, Prediction, Status
-from mlcli.algorithms.shared.centring import column_means, column_variances
+from mlcli.algorithms.numerics.centring import column_means, column_variances
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.core.limits import require_memory
@@ -56,7 +56,7 @@ class GmmOptions(ClusterOptions, frozen=True):
     reg_covar: Annotated[Positive, about("Added to each variance, to keep it above zero")] = 1e-6
 
 
-class Run(NamedTuple):
+class Restart(NamedTuple):
     mixture: Mixture
     history: list[float]
     status: Status
@@ -93,7 +93,7 @@ class GaussianMixture(Clusterer):
             self.note("The likelihood was still rising at the last round. Raise max_iter.")
         return self
 
-    def _em(self, X: Floats, k: int, floor: Floats, seed: int) -> Run:
+    def _em(self, X: Floats, k: int, floor: Floats, seed: int) -> Restart:
         options = KMeansOptions(n_clusters=k, n_init=KMEANS_STARTS)
         start = KMeans(options, replace(self.context, seed=seed)).fit(X)
         moments = moments_of_clusters(X, start.predict_training(X).values, start.centers_)
@@ -105,8 +105,8 @@ class GaussianMixture(Clusterer):
             moments = mixture.expect(X)
             history.append(moments.log_likelihood / len(X))
             if history[-1] - history[-2] <= self.options.tol:
-                return Run(mixture, history, "converged")
-        return Run(mixture, history, "stopped")
+                return Restart(mixture, history, "converged")
+        return Restart(mixture, history, "stopped")
 
     def _bic(self, X: Floats, variances: Floats) -> float:
         k, d = self.centers_.shape

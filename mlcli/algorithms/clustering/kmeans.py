@@ -30,7 +30,7 @@ from mlcli.algorithms.clustering.clusterer import (
     lexicographic_order,
     nearest_center,
 )
-from mlcli.algorithms.clustering.partition import Cloud, Partition
+from mlcli.algorithms.clustering.partition import CentredRows, Partition
 from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.options import Count, NonNegative, about
@@ -52,7 +52,7 @@ class KMeansOptions(ClusterOptions, frozen=True):
     ] = 1e-4
 
 
-class Run(NamedTuple):
+class Restart(NamedTuple):
     centers: Floats
     history: list[float]
     status: Status
@@ -65,39 +65,39 @@ class KMeans(Clusterer):
     history_label = "SSE"
 
     def fit(self, X: Floats) -> Self:
-        k, cloud = self.begin(X), Cloud.of(X)
+        k, centred = self.begin(X), CentredRows.of(X)
         seeding = spread_rows if self.options.init == "k-means++" else random_rows
         random = np.random.default_rng(self.context.seed)
-        starts = [seeding(cloud, k, random) for _ in range(self.options.n_init if k > 1 else 1)]
+        starts = [seeding(centred, k, random) for _ in range(self.options.n_init if k > 1 else 1)]
         run_all = parallel_map if X.size > WORTH_THREADS else map
-        runs = run_all(lambda centers: self._lloyd(cloud, centers), starts)
+        runs = run_all(lambda centers: self._lloyd(centred, centers), starts)
         centers, self.history_, self.status_ = min(runs, key=lambda run: run.history[-1])
-        self.centers_ = centers[lexicographic_order(centers)] + cloud.origin
+        self.centers_ = centers[lexicographic_order(centers)] + centred.origin
         self.keep_labels(nearest_center(X, self.centers_))
         if self.status_ == "stopped":
             self.note("The centres were still moving at the last round. Raise max_iter.")
         return self
 
-    def _lloyd(self, cloud: Cloud, centers: Floats) -> Run:
-        negligible = self.options.tol * cloud.total / cloud.rows.size
-        partition = Partition(cloud, centers)
+    def _lloyd(self, centred: CentredRows, centers: Floats) -> Restart:
+        negligible = self.options.tol * centred.total / centred.rows.size
+        partition = Partition(centred, centers)
         history = []
         for _ in range(self.options.max_iter):
             partition.assign()
             movement = partition.move_centers()
             history.append(partition.sse())
             if movement <= negligible:
-                return Run(partition.centers, history, "converged")
-        return Run(partition.centers, history, "stopped")
+                return Restart(partition.centers, history, "converged")
+        return Restart(partition.centers, history, "stopped")
 
 
-def random_rows(cloud: Cloud, k: int, random: Generator) -> Floats:
-    return cloud.rows[random.choice(len(cloud.rows), k, replace=False)]
+def random_rows(centred: CentredRows, k: int, random: Generator) -> Floats:
+    return centred.rows[random.choice(len(centred.rows), k, replace=False)]
 
 
-def spread_rows(cloud: Cloud, k: int, random: Generator) -> Floats:
+def spread_rows(centred: CentredRows, k: int, random: Generator) -> Floats:
     """Greedy k-means++: draw a few rows by squared distance, and keep the one that helps most."""
-    rows, norms, weights = seeding_sample(cloud, max(SEEDING_ROWS, 20 * k), random)
+    rows, norms, weights = seeding_sample(centred, max(SEEDING_ROWS, 20 * k), random)
     chosen = []
     distances = np.full(len(rows), np.inf)  # squared, to the nearest centre so far
     candidates = draw(weights, 1, random)
@@ -111,16 +111,18 @@ def spread_rows(cloud: Cloud, k: int, random: Generator) -> Floats:
     return rows[chosen]
 
 
-def seeding_sample(cloud: Cloud, size: int, random: Generator) -> tuple[Floats, Floats, Floats]:
+def seeding_sample(
+    centred: CentredRows, size: int, random: Generator
+) -> tuple[Floats, Floats, Floats]:
     """Rows, their squared norms, and how many rows each stands for.
 
     Far rows are drawn more often and count for less, so a small, distant cluster is not missed.
     """
-    if len(cloud.rows) <= size or cloud.total == 0:
-        return cloud.rows, cloud.norms, np.ones(len(cloud.rows))
-    chances = cloud.spreads + cloud.total / len(cloud.rows)
+    if len(centred.rows) <= size or centred.total == 0:
+        return centred.rows, centred.norms, np.ones(len(centred.rows))
+    chances = centred.spreads + centred.total / len(centred.rows)
     sample = draw(chances, size, random)
-    return cloud.rows[sample], cloud.norms[sample], 1 / chances[sample]
+    return centred.rows[sample], centred.norms[sample], 1 / chances[sample]
 
 
 def draw(chances: Floats, size: int, random: Generator) -> Ints:

@@ -28,7 +28,7 @@ from mlcli.algorithms.clustering.clusterer import (
     lexicographic_order,
     nearest_center,
 )
-from mlcli.algorithms.shared.distances import squared_distances
+from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats
 from mlcli.core.options import Count, Share, about
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.algorithms.shared.centring import column_means
+from mlcli.algorithms.numerics.centring import column_means
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
 BLOCK_CELLS = 300_000  # rows and distances worked on at once, to stay within the cache
 
 
-class Cloud(NamedTuple):
+class CentredRows(NamedTuple):
     """Rows near enough to the origin that ‖x‖² - 2x·c + ‖c‖² keeps its digits."""
 
     rows: Floats
@@ -30,7 +30,7 @@ class Cloud(NamedTuple):
     total: float  # the SSE of a single cluster
 
     @classmethod
-    def of(cls, X: Floats) -> "Cloud":
+    def of(cls, X: Floats) -> "CentredRows":
         mean = column_means(X)
 
         def spread(rows: slice) -> Floats:
@@ -46,15 +46,15 @@ class Cloud(NamedTuple):
 class Partition:
     """Some centres, and the rows that belong to each."""
 
-    def __init__(self, cloud: Cloud, centers: Floats) -> None:
-        rows, clusters = len(cloud.rows), len(centers)
-        self.cloud = cloud
+    def __init__(self, centred: CentredRows, centers: Floats) -> None:
+        rows, clusters = len(centred.rows), len(centers)
+        self.centred = centred
         self.centers = centers
         # Every row starts in cluster 0, due for a check.
         self.labels = np.zeros(rows, dtype=np.int64)
         self.sizes = np.zeros(clusters, dtype=np.int64)
         self.sums = np.zeros_like(centers)
-        self.sizes[0], self.sums[0] = rows, rows * cloud.mean
+        self.sizes[0], self.sums[0] = rows, rows * centred.mean
         self.drift = np.zeros(clusters)  # the most lead that a cluster's rows can have lost so far
         self.safe_until = np.zeros(rows)  # the drift at which a row's lead may be gone
 
@@ -81,16 +81,16 @@ class Partition:
 
     def sse(self) -> float:
         """With centres at the means, SSE is the total less the part that lies between clusters."""
-        between = self.sizes @ squared_norms(self.centers - self.cloud.mean)
-        return max(self.cloud.total - float(between), 0.0)
+        between = self.sizes @ squared_norms(self.centers - self.centred.mean)
+        return max(self.centred.total - float(between), 0.0)
 
     def _check(self, due: Ints) -> tuple[Floats, Ints]:
         """Measure some rows afresh, and return the changes to the clusters' sums and sizes."""
-        rows = self.cloud.rows.take(due, axis=0)
+        rows = self.centred.rows.take(due, axis=0)
         scores = (-2 * self.centers) @ rows.T  # (clusters, rows): squared distances, less ‖x‖²
         scores += squared_norms(self.centers)[:, None]
         nearest, two_best = two_smallest(scores)
-        two_best += self.cloud.norms.take(due)
+        two_best += self.centred.norms.take(due)
         first, second = np.sqrt(np.maximum(two_best, 0.0))
         self.safe_until[due] = second - first + self.drift.take(nearest)
         moved = (nearest != self.labels.take(due)).nonzero()[0]
@@ -106,7 +106,7 @@ class Partition:
 
     def _fill_empty_clusters(self) -> None:
         """An empty cluster takes the row farthest from its centre, which lowers the SSE most."""
-        X = self.cloud.rows
+        X = self.centred.rows
 
         def misfit(rows: slice) -> Floats:
             return squared_norms(X[rows] - self.centers[self.labels[rows]])

@@ -28,7 +28,7 @@ from typing import Any, Self
 import numpy as np
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, lexicographic_order
-from mlcli.algorithms.shared.distances import left_factor, right_factor
+from mlcli.algorithms.numerics.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import count
 from mlcli.core.forks import CAN_FORK, Forked

@@ -31,16 +31,16 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from mlcli.algorithms.model import Prediction, Unsupervised
-from mlcli.algorithms.reduction.spectrum import describe_variance, leading_eigenpairs, settle_signs
-from mlcli.algorithms.shared.centring import column_means
-from mlcli.algorithms.shared.similarity import (
+from mlcli.algorithms.numerics.centring import column_means
+from mlcli.algorithms.numerics.kernels import (
     COEF0_HELP,
     Degree,
     Kernel,
-    Similarity,
+    KernelOption,
     refuse_overflow,
     resolve_gamma,
 )
+from mlcli.algorithms.reduction.spectrum import describe_variance, fix_signs, leading_eigenpairs
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
@@ -54,7 +54,7 @@ FEW_COLUMNS = 20  # below this, the default kernel narrows
 
 class KernelPcaOptions(Options, frozen=True):
     n_components: Annotated[Count, about("Components to keep")] = 2
-    kernel: Kernel = "rbf"
+    kernel: KernelOption = "rbf"
     gamma: Annotated[
         Positive | None,
         about("Sharpness of the kernel (unset: from the data for rbf, 1 / features for poly)"),
@@ -83,7 +83,7 @@ class KernelPca(Unsupervised):
         rounding = 1e-12 * max(values[0], np.abs(self.kernel_means_).max() * len(X) / 100)
         self.eigenvalues_ = np.where(values > rounding, values, 0.0)
         roots = np.sqrt(self.eigenvalues_[:kept, None])
-        self.axes_ = settle_signs(vectors[:kept]) / np.where(roots > 0, roots, np.inf)
+        self.axes_ = fix_signs(vectors[:kept]) / np.where(roots > 0, roots, np.inf)
         return self
 
     def predict(self, X: Floats) -> Prediction:
@@ -110,8 +110,8 @@ class KernelPca(Unsupervised):
 
     def _similarities(self, rows: Floats) -> Floats:
         options = self.options
-        similarity = Similarity(options.kernel, self.gamma_, options.degree, options.coef0)
-        return similarity.matrix(rows, self.rows_)
+        kernel = Kernel(options.kernel, self.gamma_, options.degree, options.coef0)
+        return kernel.matrix(rows, self.rows_)
 
     def _centred_kernel(self) -> tuple[Floats, Floats]:
         """The centred K, and its column means from before centring."""

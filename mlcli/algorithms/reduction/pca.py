@@ -25,12 +25,12 @@ from typing import Annotated, Any, Self
 import numpy as np
 
 from mlcli.algorithms.model import Prediction, Unsupervised
+from mlcli.algorithms.numerics.centring import column_means
 from mlcli.algorithms.reduction.spectrum import (
     descending_eigenpairs,
     describe_variance,
-    settle_signs,
+    fix_signs,
 )
-from mlcli.algorithms.shared.centring import column_means
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
@@ -61,7 +61,7 @@ class Pca(Unsupervised):
         else:
             squares, axes = self._axes_of_wide_data(X - self.mean_)
         self.eigenvalues_ = squares / max(len(X) - 1, 1)
-        self.components_ = settle_signs(axes[: self._number_kept(squares)])
+        self.components_ = fix_signs(axes[: self._number_kept(squares)])
         return self
 
     def predict(self, X: Floats) -> Prediction:

@@ -13,7 +13,7 @@ def descending_eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
     return np.maximum(values[::-1], 0.0), vectors.T[::-1]
 
 
-def settle_signs(vectors: Floats) -> Floats:
+def fix_signs(vectors: Floats) -> Floats:
     """Make each row's largest entry positive: the first, if several tie but for rounding."""
     sizes = np.abs(vectors)
     largest = (sizes >= (1 - 1e-6) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)

@@ -8,45 +8,45 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlcli.cli import display, terminal
-from mlcli.cli.conduct import Finished, conduct
-from mlcli.cli.finding import Config, find_configs
-from mlcli.cli.flags import Given
-from mlcli.cli.given import Manner, read_manner, read_overrides
+from mlcli.cli.arguments import CommandOptions, read_options, read_overrides
+from mlcli.cli.conduct import Saved, conduct
+from mlcli.cli.config_files import Config, find_configs
+from mlcli.cli.figures import load_matplotlib
+from mlcli.cli.flags import Arguments
 from mlcli.cli.pool import map_in_processes
-from mlcli.cli.studio import load_matplotlib
 from mlcli.cli.supervisor import explain
+from mlcli.config.experiment import Experiment
+from mlcli.config.overrides import Overrides, apply_overrides
+from mlcli.config.sources import experiments_in
 from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.forks import CAN_FORK
-from mlcli.experiment.config import Experiment
-from mlcli.experiment.overrides import Overrides, apply_overrides
-from mlcli.experiment.requirements import parse_requirement
-from mlcli.experiment.sources import experiments_in
 from mlcli.output.batch import Line, junit_xml, summary_table, tally
 from mlcli.output.folder import INDEX_FILE, METRICS_FILE, OUTPUTS, Destination, check_writable
 from mlcli.output.report import batch_index
 from mlcli.output.save import REPORT_FILE, save_files
 from mlcli.output.single_file import write_whole
+from mlcli.result.requirements import parse_requirement
 
 
-def run(command: str, given: Given) -> int:
-    manner, overrides = read_manner(given), read_overrides(command, given)
+def run(command: str, arguments: Arguments) -> int:
+    options, overrides = read_options(arguments), read_overrides(command, arguments)
     for requirement in overrides.require:
         parse_requirement(requirement)
-    configs = find_configs(given["path"])
-    home = Destination(manner.folder or OUTPUTS, adding=True)
+    configs = find_configs(arguments["path"])
+    home = Destination(options.folder or OUTPUTS, adding=True)
     home.check([INDEX_FILE])
-    junit = None if given["junit"] is None else _junit_path(given["junit"])
-    if CAN_FORK and not manner.no_plots:
+    junit = None if arguments["junit"] is None else _junit_path(arguments["junit"])
+    if CAN_FORK and not options.no_plots:
         load_matplotlib()  # once, before the workers are copied from this process
 
-    job = _Job(overrides, manner, home.folder)
-    outcomes = map_in_processes(job, configs, job.crashed, manner.timeout)
+    job = _Job(overrides, options, home.folder)
+    outcomes = map_in_processes(job, configs, job.crashed, options.timeout)
     lines = _told_apart(configs, outcomes)
     if junit is not None:
         write_whole(junit, junit_xml(lines))
     links = [_link(line, home.folder) for line in lines]
     save_files(home, None, {INDEX_FILE: batch_index(lines, links)})
-    return _present(lines, manner, home.folder / INDEX_FILE)
+    return _present(lines, options, home.folder / INDEX_FILE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _Job:
     """What a worker does with a config: a line for each of its variants."""
 
     overrides: Overrides
-    manner: Manner
+    options: CommandOptions
     folder: Path
 
     def __call__(self, config: Config) -> list[Line]:
@@ -67,21 +67,21 @@ class _Job:
     def crashed(self, config: Config, late: bool) -> list[Line]:
         reason = "its process was killed, perhaps for lack of memory."
         if late:
-            reason = f"it was stopped after {self.manner.timeout:g} s (--timeout)."
+            reason = f"it was stopped after {self.options.timeout:g} s (--timeout)."
         return [_failed(config, config.name, RunError(reason))]
 
     def _attempt(self, config: Config, experiment: Experiment) -> Line:
         started = time.perf_counter()
         try:
             experiment = apply_overrides(experiment, None, self.overrides)
-            line = _line(config, conduct(experiment, self.manner, self.folder, numbered=True))
+            line = _line(config, conduct(experiment, self.options, self.folder, numbered=True))
         except Exception as error:
             line = _failed(config, str(experiment.name), error)
         gc.collect(0)  # figures are reference cycles, which would pile up over a batch
         return line._replace(seconds=round(time.perf_counter() - started, 3))
 
 
-def _line(config: Config, finished: Finished) -> Line:
+def _line(config: Config, finished: Saved) -> Line:
     result = finished.result
     line = Line(
         str(config.path),
@@ -137,7 +137,7 @@ def _link(line: Line, home: Path) -> str | None:
     return f"{Path(os.path.relpath(line.out, home)).as_posix()}/{page}"
 
 
-def _present(lines: list[Line], manner: Manner, index: Path) -> int:
+def _present(lines: list[Line], options: CommandOptions, index: Path) -> int:
     worst = max(line.exit_code for line in lines)
     problems = [
         (f"{line.name}: {each}", line.exit_code) for line in lines for each in line.problems
@@ -145,10 +145,10 @@ def _present(lines: list[Line], manner: Manner, index: Path) -> int:
     runs = [line._asdict() | {"status": line.status} for line in lines]
     document = {"summary": tally(lines), "exit_code": worst, "index": str(index), "runs": runs}
     brief, detailed = summary_table(lines, detailed=False), summary_table(lines, detailed=True)
-    display.emit(manner, tally(lines), [brief], document, detailed, [text for text, _ in problems])
+    display.emit(options, tally(lines), [brief], document, detailed, [text for text, _ in problems])
     for text, code in problems:
         terminal.complain(text, unmet=code == UNMET)
-    if manner.format == "table":
-        closing = "" if manner.quiet else f"\n{tally(lines)}. The reports are listed in\n"
+    if options.format == "table":
+        closing = "" if options.quiet else f"\n{tally(lines)}. The reports are listed in\n"
         display.write(f"{closing}{index}\n")
     return worst

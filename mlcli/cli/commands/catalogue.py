@@ -32,8 +32,8 @@ class Command(NamedTuple):
 
 
 def _sources() -> list[str]:
-    from mlcli.data.bundled import BUNDLED
-    from mlcli.experiment.sources import exercises
+    from mlcli.config.sources import exercises
+    from mlcli.data.sources.bundled import BUNDLED
 
     return [*BUNDLED, *exercises()]
 

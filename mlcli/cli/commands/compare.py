@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 
 from mlcli.cli import display, terminal
-from mlcli.cli.flags import Given
-from mlcli.cli.given import Manner, pairs, read_manner
+from mlcli.cli.arguments import CommandOptions, pairs, read_options
+from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UNMET, UserError, listing
 from mlcli.core.text import value_label
 from mlcli.output.comparison import (
@@ -21,16 +21,16 @@ from mlcli.output.saved_run import find_run, short_names
 from mlcli.output.table import Block, Table, shown
 
 
-def run(command: str, given: Given) -> int:
-    manner = read_manner(given)
-    if len(given["run"]) < 2:
+def run(command: str, arguments: Arguments) -> int:
+    options = read_options(arguments)
+    if len(arguments["run"]) < 2:
         raise UserError("compare needs two runs or more.")
-    folders = [find_run(name) for name in given["run"]]
+    folders = [find_run(name) for name in arguments["run"]]
     saved = [read_run(folder) for folder in folders]
     runs = dict(zip(short_names(folders), saved, strict=True))
-    limits = {metric: _allowance(text) for metric, text in pairs(given, "max_drop")}
+    limits = {metric: _allowance(text) for metric, text in pairs(arguments, "max_drop")}
     gates = [gate(saved[0], saved[-1], metric, allowed) for metric, allowed in limits.items()]
-    _present(folders, runs, gates, manner)
+    _present(folders, runs, gates, options)
     unmet = [each for each in gates if not each.met]
     for each in unmet:
         change = f"{each.metric} went from {shown(each.first)} to {shown(each.last)}"
@@ -39,7 +39,7 @@ def run(command: str, given: Given) -> int:
 
 
 def _present(
-    folders: list[Path], runs: dict[str, SavedRun], gates: list[Gate], manner: Manner
+    folders: list[Path], runs: dict[str, SavedRun], gates: list[Gate], options: CommandOptions
 ) -> None:
     scores, differences, notes = scores_table(runs), differences_table(runs), cautions(runs)
     verdicts = [each._asdict() for each in gates]
@@ -59,8 +59,8 @@ def _present(
     settings = [[key, *map(_flat, values), ""] for key, *values in differences.rows]
     flat = Table("", "", ["what", *scores.header[1:]], scores.rows + settings)
     *earlier, last = runs
-    display.emit(manner, f"{last} against {listing(earlier)}", blocks, document, flat, notes)
-    terminal.tell([] if manner.quiet else notes)
+    display.emit(options, f"{last} against {listing(earlier)}", blocks, document, flat, notes)
+    terminal.tell([] if options.quiet else notes)
 
 
 def _flat(setting: object) -> object:

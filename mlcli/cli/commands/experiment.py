@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from mlcli.cli import display, terminal
-from mlcli.cli.conduct import Finished, conduct
-from mlcli.cli.flags import Given
-from mlcli.cli.given import Manner, read_manner, read_overrides
+from mlcli.cli.arguments import CommandOptions, read_options, read_overrides
+from mlcli.cli.conduct import Saved, conduct
+from mlcli.cli.flags import Arguments
+from mlcli.config.experiment import Experiment
+from mlcli.config.overrides import apply_overrides
+from mlcli.config.sources import experiments_from
 from mlcli.core.errors import UNMET, count
 from mlcli.core.text import distinct_stems
-from mlcli.experiment.config import Experiment
-from mlcli.experiment.overrides import apply_overrides
-from mlcli.experiment.sources import experiments_from
 from mlcli.output.account import account
 from mlcli.output.folder import OUTPUTS
 from mlcli.output.headline import headline, setting
@@ -32,65 +32,65 @@ MAIN_TABLES = (
 ROOM_FOR_NAMES = 52
 
 
-def run(command: str, given: Given) -> int:
-    return run_experiments(command, given, experiments_from(given["source"]), task=command)
+def run(command: str, arguments: Arguments) -> int:
+    return run_experiments(command, arguments, experiments_from(arguments["source"]), task=command)
 
 
 def run_experiments(
-    command: str, given: Given, experiments: list[Experiment], task: str | None
+    command: str, arguments: Arguments, experiments: list[Experiment], task: str | None
 ) -> int:
     """There are several experiments if a config has variants. With no `task`, it is theirs."""
-    manner, overrides = read_manner(given), read_overrides(command, given)
+    options, overrides = read_options(arguments), read_overrides(command, arguments)
     experiments = [apply_overrides(each, task, overrides) for each in experiments]
     runs = [
-        conduct(experiment, manner, folder, numbered=manner.folder is None)
-        for experiment, folder in zip(experiments, _folders(experiments, manner), strict=True)
+        conduct(experiment, options, folder, numbered=options.folder is None)
+        for experiment, folder in zip(experiments, _folders(experiments, options), strict=True)
     ]
-    _print_for_programs(runs, manner)
+    _print_for_programs(runs, options)
     for finished in runs:
-        _present(finished, manner, named=len(runs) > 1)
+        _present(finished, options, named=len(runs) > 1)
     return max(finished.exit_code for finished in runs)
 
 
-def _folders(experiments: list[Experiment], manner: Manner) -> list[Path]:
-    if manner.folder is None or len(experiments) == 1:
-        return [manner.folder or OUTPUTS] * len(experiments)
+def _folders(experiments: list[Experiment], options: CommandOptions) -> list[Path]:
+    if options.folder is None or len(experiments) == 1:
+        return [options.folder or OUTPUTS] * len(experiments)
     names = [str(experiment.name) for experiment in experiments]
     stems = distinct_stems(names)
-    return [manner.folder / stems[name] for name in names]
+    return [options.folder / stems[name] for name in names]
 
 
-def _print_for_programs(runs: list[Finished], manner: Manner) -> None:
+def _print_for_programs(runs: list[Saved], options: CommandOptions) -> None:
     """One document, however many runs there are."""
-    if manner.format == "json":
+    if options.format == "json":
         documents = [each.document for each in runs]
         display.write(json_text(documents if len(runs) > 1 else documents[0]))
-    elif manner.format == "csv":
+    elif options.format == "csv":
         tables = [(each.result.name, metrics_table(each.result)) for each in runs]
-        display.write_csv(Table.joined("run", tables) if len(runs) > 1 else tables[0][1], manner)
+        display.write_csv(Table.joined("run", tables) if len(runs) > 1 else tables[0][1], options)
 
 
-def _present(finished: Finished, manner: Manner, *, named: bool) -> None:
+def _present(finished: Saved, options: CommandOptions, *, named: bool) -> None:
     result, document = finished
     title = f"{result.name}: {headline(result)}" if named else headline(result)
-    if manner.format == "table" and not manner.quiet:
+    if options.format == "table" and not options.quiet:
         display.show(title, account(result, brief=True), setting(result))
         display.write("\n")
-    elif manner.format == "markdown":
+    elif options.format == "markdown":
         blocks = [*filter(None, [setting(result)]), *account(result, brief=True)]
         display.write(markdown(title, blocks, result.notes))
-    terminal.tell([] if manner.quiet else result.notes)
+    terminal.tell([] if options.quiet else result.notes)
     for code, message in finished.faults:
         terminal.complain(message, unmet=code == UNMET)
-    announce(document["files"], document["out"], manner)
+    announce(document["files"], document["out"], options)
 
 
-def announce(files: list[str], folder: str, manner: Manner) -> None:
+def announce(files: list[str], folder: str, options: CommandOptions) -> None:
     """Say what was written. The folder comes last, on a line of its own, for scripts."""
-    if manner.format != "table":
-        terminal.tell([] if manner.quiet else [f"Saved in {folder}"])
+    if options.format != "table":
+        terminal.tell([] if options.quiet else [f"Saved in {folder}"])
         return
-    saved = "" if manner.quiet else f"Saved {_name_some(files)} in\n"
+    saved = "" if options.quiet else f"Saved {_name_some(files)} in\n"
     display.write(f"{saved}{folder}\n")
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from mlcli.algorithms.catalogue import MODELS, find_model, summary
 from mlcli.cli import display
-from mlcli.cli.flags import Given
-from mlcli.cli.given import read_manner
+from mlcli.cli.arguments import read_options
+from mlcli.cli.flags import Arguments
+from mlcli.config.functions import FUNCTIONS
+from mlcli.config.settings import read_settings
+from mlcli.config.sources import exercises
 from mlcli.core.errors import UserError, unknown
-from mlcli.data.bundled import BUNDLED
-from mlcli.experiment.functions import FUNCTIONS
-from mlcli.experiment.settings import read_settings
-from mlcli.experiment.sources import exercises
+from mlcli.data.sources.bundled import BUNDLED
 from mlcli.metrics.catalogue import METRICS
 from mlcli.output.table import Block, Table
 from mlcli.plots.catalogue import FIGURES
@@ -65,8 +65,8 @@ LISTS: dict[str, Callable[[], Table]] = {
 }
 
 
-def run(command: str, given: Given) -> int:
-    manner, what = read_manner(given), given["what"]
+def run(command: str, arguments: Arguments) -> int:
+    options, what = read_options(arguments), arguments["what"]
     if what is not None and what not in LISTS:
         raise UserError(unknown("list", what, LISTS))
     tables = [LISTS[name]() for name in ([what] if what else LISTS)]
@@ -74,5 +74,5 @@ def run(command: str, given: Given) -> int:
     rows = [[table.name, *row] for table in tables for row in table.rows]
     flat = tables[0] if what else Table("", "", ["list", "name", "command", "summary"], rows)
     blocks: list[Block] = list(tables)
-    display.emit(manner, None, blocks, document[what] if what else document, flat)
+    display.emit(options, None, blocks, document[what] if what else document, flat)
     return 0

@@ -8,18 +8,17 @@ from pathlib import Path
 from msgspec import structs
 
 from mlcli.cli import display, terminal
+from mlcli.cli.arguments import CommandOptions, listed, read_options
 from mlcli.cli.commands.catalogue import COMMANDS
 from mlcli.cli.commands.experiment import announce, run_experiments
-from mlcli.cli.flags import Given
-from mlcli.cli.given import Manner, listed, read_manner
-from mlcli.cli.studio import Studio
+from mlcli.cli.figures import FigureDrawer
+from mlcli.cli.flags import Arguments
+from mlcli.config.experiment import Experiment, FunctionSpec
+from mlcli.config.functions import FUNCTIONS
+from mlcli.config.settings import Text
+from mlcli.config.sources import experiments_from
 from mlcli.core.errors import UserError
 from mlcli.data.names import match_column
-from mlcli.experiment.config import Experiment, FunctionSpec
-from mlcli.experiment.functions import FUNCTIONS
-from mlcli.experiment.result import ModelResult, Result
-from mlcli.experiment.settings import Text
-from mlcli.experiment.sources import experiments_from
 from mlcli.output.folder import METRICS_FILE, OUTPUTS, Destination
 from mlcli.output.save import add_figures, save_files
 from mlcli.output.saved_run import find_run, is_run, read_json, short_names
@@ -27,26 +26,31 @@ from mlcli.output.storage import load_result
 from mlcli.output.table import Table
 from mlcli.plots.catalogue import check_kinds
 from mlcli.plots.render import Drawn
+from mlcli.result.result import ModelResult, Result
 
 FOR_SAVED_RUNS = ("plot", "plane", "image_format", "dpi", "out", "format", "jobs", "quiet")
 
 
-def run(command: str, given: Given) -> int:
-    sources = given["source"]
+def run(command: str, arguments: Arguments) -> int:
+    sources = arguments["source"]
     if len(sources) == 1 and not is_run(sources[0]):
         experiments = _experiments(sources[0])
         # A config keeps its own task: drawing its experiment means running it.
-        return run_experiments(command, given, experiments, task=experiments[0].task or command)
+        return run_experiments(command, arguments, experiments, task=experiments[0].task or command)
     for flag in COMMANDS[command].every_flag:
-        if flag.identifier not in FOR_SAVED_RUNS and given[flag.identifier] not in (None, (), []):
+        if flag.identifier not in FOR_SAVED_RUNS and arguments[flag.identifier] not in (
+            None,
+            (),
+            [],
+        ):
             raise UserError(f"{flag.long} would need a new fit. Run its config.yaml instead.")
-    manner, folders = read_manner(given), [find_run(source) for source in sources]
-    with closing(Studio(manner)) as studio:
+    options, folders = read_options(arguments), [find_run(source) for source in sources]
+    with closing(FigureDrawer(options)) as drawer:
         if len(folders) == 1:
-            folder, drawn = _redraw(studio, folders[0], given, manner)
+            folder, drawn = _redraw(drawer, folders[0], arguments, options)
         else:
-            folder, drawn = _overlay(studio, folders, given, manner)
-    _present(folder, drawn, manner)
+            folder, drawn = _overlay(drawer, folders, arguments, options)
+    _present(folder, drawn, options)
     return 0
 
 
@@ -59,17 +63,19 @@ def _experiments(name: str) -> list[Experiment]:
     ]
 
 
-def _redraw(studio: Studio, folder: Path, given: Given, manner: Manner) -> tuple[Path, Drawn]:
+def _redraw(
+    drawer: FigureDrawer, folder: Path, arguments: Arguments, options: CommandOptions
+) -> tuple[Path, Drawn]:
     document, result = read_json(folder, METRICS_FILE), load_result(folder)
-    asked = listed(given, "plot")
+    asked = listed(arguments, "plot")
     check_kinds(asked, result.task)
-    if given["plane"] and result.schema:
-        result.plane = _plane(given["plane"], result.schema.names)
-    drawn = _draw(studio, result, asked or result.config.get("plots") or None)
-    if manner.folder is None or manner.folder.resolve() == folder.resolve():
+    if arguments["plane"] and result.schema:
+        result.plane = _plane(arguments["plane"], result.schema.names)
+    drawn = _draw(drawer, result, asked or result.config.get("plots") or None)
+    if options.folder is None or options.folder.resolve() == folder.resolve():
         add_figures(folder, result, drawn.files, document)
         return folder, drawn
-    return save_files(Destination(manner.folder, adding=True), None, drawn.files), drawn
+    return save_files(Destination(options.folder, adding=True), None, drawn.files), drawn
 
 
 def _plane(given: str, features: list[str]) -> list[str]:
@@ -81,16 +87,16 @@ def _plane(given: str, features: list[str]) -> list[str]:
 
 
 def _overlay(
-    studio: Studio, folders: list[Path], given: Given, manner: Manner
+    drawer: FigureDrawer, folders: list[Path], arguments: Arguments, options: CommandOptions
 ) -> tuple[Path, Drawn]:
-    if any(kind != "cost" for kind in listed(given, "plot")):
+    if any(kind != "cost" for kind in listed(arguments, "plot")):
         raise UserError("only cost curves can be overlaid. Give one run for other figures.")
     results = [load_result(folder) for folder in folders]
     named = zip(short_names(folders), results, strict=True)
     models = [model for name, result in named for model in _curves(name, result)]
-    drawn = _draw(studio, Result(results[0].task, "overlay", {}, models=models), ["cost"])
-    if manner.folder is not None:
-        return save_files(Destination(manner.folder, adding=True), None, drawn.files), drawn
+    drawn = _draw(drawer, Result(results[0].task, "overlay", {}, models=models), ["cost"])
+    if options.folder is not None:
+        return save_files(Destination(options.folder, adding=True), None, drawn.files), drawn
     identity = sha256(repr([(each.label, each.history) for each in models]).encode()).hexdigest()
     return save_files(Destination(OUTPUTS / "overlay", numbered=True), identity, drawn.files), drawn
 
@@ -106,8 +112,8 @@ def _curves(name: str, result: Result) -> list[ModelResult]:
     ]
 
 
-def _draw(studio: Studio, result: Result, kinds: Sequence[str] | None) -> Drawn:
-    drawn = studio.commission(result, kinds)()
+def _draw(drawer: FigureDrawer, result: Result, kinds: Sequence[str] | None) -> Drawn:
+    drawn = drawer.start(result, kinds)()
     if not drawn.files:
         raise UserError(
             " ".join(drawn.notes) or "this run has no usual figures. Name one with --plot."
@@ -115,11 +121,11 @@ def _draw(studio: Studio, result: Result, kinds: Sequence[str] | None) -> Drawn:
     return drawn
 
 
-def _present(folder: Path, drawn: Drawn, manner: Manner) -> None:
+def _present(folder: Path, drawn: Drawn, options: CommandOptions) -> None:
     files = list(drawn.files)
-    if manner.format != "table":
+    if options.format != "table":
         table = Table("files", "", ["file"], [[str(folder / name)] for name in files])
         document = {"out": str(folder), "files": files, "notes": drawn.notes}
-        display.emit(manner, None, [table], document, table, drawn.notes)
-    terminal.tell([] if manner.quiet else drawn.notes)
-    announce(files, str(folder), manner)
+        display.emit(options, None, [table], document, table, drawn.notes)
+    terminal.tell([] if options.quiet else drawn.notes)
+    announce(files, str(folder), options)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mlcli.cli import terminal
-from mlcli.cli.flags import Given
-from mlcli.cli.given import read_data_spec, read_manner
+from mlcli.cli.arguments import read_data_spec, read_options
+from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UserError, count
 from mlcli.core.progress import progress
 from mlcli.data.new_rows import read_new_rows
 from mlcli.data.spec import DataSpec
-from mlcli.experiment.predicting import Predictor, choose_model
+from mlcli.evaluation.predicting import Predictor, choose_model
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.saved_run import find_run
 from mlcli.output.single_file import write_whole
@@ -19,17 +19,17 @@ from mlcli.output.storage import load_result
 from mlcli.output.table import shown
 
 
-def run(command: str, given: Given) -> int:
-    manner, source = read_manner(given), given["data"]
-    out = None if manner.out == "-" else manner.folder
+def run(command: str, arguments: Arguments) -> int:
+    options, source = read_options(arguments), arguments["data"]
+    out = None if options.out == "-" else options.folder
     if out is not None:
-        _check_output(out, Path(source), given["force"])
-    result = load_result(find_run(given["run"]))
-    model = choose_model(result, given["model"])
+        _check_output(out, Path(source), arguments["force"])
+    result = load_result(find_run(arguments["run"]))
+    model = choose_model(result, arguments["model"])
     predictor = Predictor(result, model)
     # The user's own markers for gaps carry over; the layout of this file is found afresh.
     learned = DataSpec(source, missing=tuple(result.config["data"].get("missing", ())))
-    chunks = read_new_rows(source, read_data_spec(command, given, learned), predictor.schema)
+    chunks = read_new_rows(source, read_data_spec(command, arguments, learned), predictor.schema)
     writer = CsvWriter(guard_formulas=out is not None)
     pieces = (
         piece
@@ -45,7 +45,7 @@ def run(command: str, given: Given) -> int:
     if predictor.tally.rows:
         scores = ", ".join(f"{name} {shown(at)}" for name, at in predictor.tally.scores().items())
         notes.append(f"{model.label} on {count(predictor.tally.rows, 'row')}: {scores}.")
-    terminal.tell([] if manner.quiet else notes + ([f"Saved {out}"] if out else []))
+    terminal.tell([] if options.quiet else notes + ([f"Saved {out}"] if out else []))
     return 0
 
 

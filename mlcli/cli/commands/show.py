@@ -4,34 +4,34 @@ from pathlib import Path
 
 from mlcli.algorithms.catalogue import MODELS, find_model, summary
 from mlcli.cli import display, terminal
-from mlcli.cli.flags import Given
-from mlcli.cli.given import Manner, read_data_spec, read_manner
+from mlcli.cli.arguments import CommandOptions, read_data_spec, read_options
+from mlcli.cli.flags import Arguments
+from mlcli.config.functions import FUNCTIONS
+from mlcli.config.sources import CONFIG_SUFFIXES, exercises
 from mlcli.core.errors import UserError, count, unknown
-from mlcli.data.bundled import BUNDLED
+from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.spec import DataSpec
-from mlcli.experiment.functions import FUNCTIONS
-from mlcli.experiment.sources import CONFIG_SUFFIXES, exercises
 from mlcli.output.reference import options_table
 from mlcli.output.saved_run import json_text
 from mlcli.output.table import Block, Table
 
 
-def run(command: str, given: Given) -> int:
-    manner, name = read_manner(given), given["name"]
+def run(command: str, arguments: Arguments) -> int:
+    options, name = read_options(arguments), arguments["name"]
     path, models = Path(name), {model for task in MODELS.values() for model in task}
     if path.is_file() and path.suffix.lower() in CONFIG_SUFFIXES:
         display.write(path.read_bytes())
     elif name == "-" or name in BUNDLED or path.suffix or (path.exists() and not path.is_dir()):
-        _show_data(read_data_spec(command, given, DataSpec(name)), manner)
+        _show_data(read_data_spec(command, arguments, DataSpec(name)), options)
     elif name in models:
-        _show_model(name, manner)
+        _show_model(name, options)
     elif name in exercises():
         display.write(exercises()[name].read_bytes())
     elif name in FUNCTIONS:
         table = options_table(FUNCTIONS[name].options)
-        display.emit(manner, FUNCTIONS[name].title, [table], table.records(), table)
+        display.emit(options, FUNCTIONS[name].title, [table], table.records(), table)
     elif name == "schema":
-        from mlcli.experiment.schema import config_schema
+        from mlcli.config.schema import config_schema
 
         display.write(json_text(config_schema()))
     else:
@@ -40,7 +40,7 @@ def run(command: str, given: Given) -> int:
     return 0
 
 
-def _show_model(name: str, manner: Manner) -> None:
+def _show_model(name: str, options: CommandOptions) -> None:
     blocks: list[Block] = []
     document, rows = {}, []
     for task in (task for task in MODELS if name in MODELS[task]):
@@ -53,15 +53,15 @@ def _show_model(name: str, manner: Manner) -> None:
             blocks.append(f"-p {model.nests}=... replaces {usual}; -p {example} tunes it.")
         document[task] = table.records()
         rows += [[task, *row] for row in table.rows]
-    display.emit(manner, None, blocks, document, Table("", "", ["command", *table.header], rows))
+    display.emit(options, None, blocks, document, Table("", "", ["command", *table.header], rows))
 
 
-def _show_data(spec: DataSpec, manner: Manner) -> None:
+def _show_data(spec: DataSpec, options: CommandOptions) -> None:
     from mlcli.data.profile import profile_source
 
     bundled = None if Path(str(spec.source)).is_file() else BUNDLED.get(str(spec.source))
-    options = bundled.options if bundled else None
-    profile = profile_source(spec, options() if options else None)
+    generator = bundled.options if bundled else None
+    profile = profile_source(spec, generator() if generator else None)
     rows = [
         [column.name, column.kind, column.missing, column.summary] for column in profile.columns
     ]
@@ -69,9 +69,9 @@ def _show_data(spec: DataSpec, manner: Manner) -> None:
     blocks: list[Block] = [table]
     if bundled:
         blocks.insert(0, f"{bundled.summary}. The target is {bundled.target}.")
-    if options:
-        blocks.append(options_table(options, "Options, as in --set data.params.noise=0.2"))
+    if generator:
+        blocks.append(options_table(generator, "Options, as in --set data.params.noise=0.2"))
     title = f"{profile.name}: {count(profile.rows, 'row')}, {count(len(rows), 'column')}"
     document = {"name": profile.name, "rows": profile.rows, "columns": table.records()}
-    display.emit(manner, title, blocks, document | {"notes": profile.notes}, table, profile.notes)
+    display.emit(options, title, blocks, document | {"notes": profile.notes}, table, profile.notes)
     terminal.tell(profile.notes)

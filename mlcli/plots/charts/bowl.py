@@ -10,10 +10,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import footnote, number, trace
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RED, Key
+from mlcli.result.result import ModelResult, Result
 
 LEVELS = 16
 OVERSHOOTS = 5  # points of a diverging path; later ones would shrink the bowl to a dot

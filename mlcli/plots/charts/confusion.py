@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import ROWS, boxes, footnote, line
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import text_width
 from mlcli.plots.drawing.style import BLUE, FAINT, INK, RED, RULE, SMALL, Key
+from mlcli.result.result import ModelResult, Result
 
 MOST_NUMBERED = 30  # classes
 MOST_WITH_ZEROS = 5

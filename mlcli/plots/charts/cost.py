@@ -6,7 +6,6 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import (
     capitalised,
     floats,
@@ -18,6 +17,7 @@ from mlcli.plots.charts.parts import (
 )
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import MUTED, Key, color, dash
+from mlcli.result.result import ModelResult, Result
 
 WIDE_RANGE = 100  # a ratio of costs or of lengths that calls for a log scale
 LARGEST = 1e300  # leaves a log axis room for its margin

@@ -9,7 +9,6 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.text import value_label
-from mlcli.experiment.result import LearningCurve, ModelResult, Result
 from mlcli.plots.charts.parts import (
     PARTS,
     band,
@@ -25,6 +24,7 @@ from mlcli.plots.charts.studies import Study, studies_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import BLUE, GREEN, INK, ORANGE, Key
 from mlcli.plots.metric_names import SHARES, metric_name
+from mlcli.result.result import LearningCurve, ModelResult, Result
 
 KEYS = {
     "train": Key(PARTS["train"], ORANGE, "s", "--"),

@@ -5,11 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import number, trace
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.lettering import text_width
 from mlcli.plots.drawing.style import INK, MUTED, Key, color
+from mlcli.result.result import ModelResult, Result
 
 MIXED = -1  # a node that spans clusters
 WIDEST = 9.0  # inches

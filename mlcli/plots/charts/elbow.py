@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from mlcli.core.errors import listing
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.charts.parts import capitalised, floats, line, padded
 from mlcli.plots.charts.studies import Study, studies_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import INK, Key, color, dash
 from mlcli.plots.metric_names import metric_name
+from mlcli.result.result import ModelResult, Result
 
 CLUSTERS = "n_clusters"
 ELBOW, BEST = Key("elbow", INK, "o", hollow=True), Key("best", INK, "s", hollow=True)

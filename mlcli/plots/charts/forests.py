@@ -5,12 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, footnote, line, number, padded
 from mlcli.plots.charts.studies import written_params
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.style import BLUE, ORANGE, Key, color
+from mlcli.result.result import ModelResult, Result
 
 MOST_FEATURES = 20
 ROW = 0.24  # inches

@@ -1,9 +1,9 @@
 """A function's curves, with no data."""
 
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import line
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, Key, color, dash
+from mlcli.result.result import ModelResult, Result
 
 
 def function(panel: Panel, result: Result, models: list[ModelResult]) -> None:

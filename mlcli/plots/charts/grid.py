@@ -8,7 +8,6 @@ from matplotlib import colormaps
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count, listing
 from mlcli.core.text import value_label
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.charts.curves import along_one_option
 from mlcli.plots.charts.parts import PARTS, boxes, floats, footnote, number, padded, study_panels
@@ -26,6 +25,7 @@ from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import text_width
 from mlcli.plots.drawing.style import INK, ORANGE
 from mlcli.plots.metric_names import metric_name
+from mlcli.result.result import ModelResult, Result
 
 MOST_NUMBERED = 15  # rows or columns
 

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import listing
 from mlcli.core.text import short_number, value_label
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.studies import Study, is_number
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import Key
 from mlcli.plots.render import MOST_PANELS
+from mlcli.result.result import ModelResult, Result
 
 ROWS = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
 PARTS = {"train": "training", "cv": "cross-validation", "test": "test"}

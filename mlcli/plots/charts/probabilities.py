@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import ROWS, boxes, footnote
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import shorten
 from mlcli.plots.drawing.style import COLORS, Key, color, tint
+from mlcli.result.result import ModelResult, Result
 
 LABEL_WIDTH = 0.32  # inches
 VISIBLE = 0.005

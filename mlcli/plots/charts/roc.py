@@ -1,7 +1,6 @@
 """ROC curves: the positives found against the false alarms raised, as the threshold falls."""
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import (
     PARTS,
     ROWS,
@@ -13,6 +12,7 @@ from mlcli.plots.charts.parts import (
 )
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, MUTED, Key, color, dash
+from mlcli.result.result import ModelResult, Result
 
 CHANCE, PERFECT = Key("chance", MUTED, line="--"), Key("perfect", MUTED, line=":")
 

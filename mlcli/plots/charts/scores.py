@@ -3,13 +3,13 @@
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.charts.parts import PARTS, capitalised, floats, footnote, line, number, padded
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.style import BLUE, MUTED, ORANGE, RULE, Key, tint
 from mlcli.plots.metric_names import SHARES, metric_name
+from mlcli.result.result import ModelResult, Result
 
 MOST_MODELS = 25
 ROW = 0.36  # inches

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
-from mlcli.experiment.tasks import SILHOUETTE_ROWS
+from mlcli.metrics.clustering import SILHOUETTE_ROWS
 from mlcli.plots.charts.parts import number
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RULE, Key, color
+from mlcli.result.result import ModelResult, Result
 
 MEAN = Key("mean", INK, line="--")
 

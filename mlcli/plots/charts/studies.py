@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mlcli.core.text import value_label
-from mlcli.experiment.result import ModelResult, Result, Scores
+from mlcli.result.result import ModelResult, Result, Scores
 
 
 class Attempt(NamedTuple):

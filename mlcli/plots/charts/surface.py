@@ -9,13 +9,13 @@ from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.bowl import explain, mark_descent, slice_of
 from mlcli.plots.charts.parts import trace
 from mlcli.plots.drawing.canvas import Axis, Panel
 from mlcli.plots.drawing.lettering import shorten, text_width
 from mlcli.plots.drawing.style import FAINT, LABEL, MUTED, RULE, Key
 from mlcli.plots.drawing.ticks import Ticks, choose_ticks
+from mlcli.result.result import ModelResult, Result
 
 TILES = 32
 # Where a step along each edge of the cube goes on the page, in inches.

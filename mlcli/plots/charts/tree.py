@@ -3,7 +3,6 @@
 import numpy as np
 
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import boxes, footnote, trace
 from mlcli.plots.charts.tree_layout import Box, Node, children, cut, lay_out, nodes
 from mlcli.plots.charts.tree_text import MOST_COUNTS, Wording, dot_source
@@ -11,6 +10,7 @@ from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import TYPE_SIZE, Labels
 from mlcli.plots.drawing.lettering import shorten, text_width
 from mlcli.plots.drawing.style import INK, MUTED, RULE, Key, color, tint
+from mlcli.result.result import ModelResult, Result
 
 LINE, PADDING, GAP, DROP = 0.15, 0.06, 0.1, 0.32  # inches
 LONGEST_NAME, WIDEST_PAGE, NARROWEST_PAGE = 1.7, 13.0, 4.6

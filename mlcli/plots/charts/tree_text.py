@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from mlcli.core.errors import count
 from mlcli.core.text import printable
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import number
 from mlcli.plots.charts.tree_layout import Node, children, nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
+from mlcli.result.result import ModelResult, Result
 
 MOST_COUNTS = 5  # classes; beyond them, the drawing names only a node's largest
 IMPURITIES = {"gini": "Gini", "entropy": "entropy", "squared_error": "variance"}

@@ -4,10 +4,10 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import boxes, floats, line, number
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import BLUE, INK, Key, tint
+from mlcli.result.result import ModelResult, Result
 
 MOST_COMPONENTS, MOST_MODELS = 40, 4
 KEPT, DROPPED = Key("kept", BLUE), Key("dropped", tint(BLUE, 0.35))

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.charts.parts import floats, footnote, line, option_axis, padded, scaled_note
 from mlcli.plots.charts.studies import Study, sweeps_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import RULE, Key, color, dash, tint
 from mlcli.plots.render import MOST_PANELS
+from mlcli.result.result import ModelResult, Result
 
 MOST_NAMED = 20
 BIAS = Key("bias", RULE, line=":")

@@ -6,15 +6,15 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, Key
-from mlcli.plots.maps.columns import Column, pad, sample_of
+from mlcli.plots.maps.columns import Variable, pad, sample_of
 from mlcli.plots.maps.marks import Marks, joined
 from mlcli.plots.maps.plane import Plane, plane_for
 from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
 from mlcli.plots.maps.regions import agreement_phrase, picture_rows
+from mlcli.result.result import ModelResult, Result
 
 FAITHFUL = 0.9  # borders that misplace more of the rows than this allows are left out
 ELLIPSE_SDS = 2
@@ -25,7 +25,7 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
     assert labels is not None
     centers = np.asarray(model.details.get("centers", model.details.get("means", [])), float)
     names = [f"{number}" for number in range(max(len(centers), labels.max() + 1))]
-    spare = Column("cluster", np.where(labels < 0, len(names), labels).astype(float))
+    spare = Variable("cluster", np.where(labels < 0, len(names), labels).astype(float))
     spare = spare._replace(levels=(*names, *["noise"] * bool((labels < 0).any())))
     plane = plane_for(result, model, spare)
     marks = Marks(panel, result, plane.x, plane.y)

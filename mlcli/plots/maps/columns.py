@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.experiment.result import Result, Sample
 from mlcli.plots.drawing.canvas import Axis
+from mlcli.result.result import Result, Sample
 
 MARGIN = 0.06  # of the range, at each end
 JITTER = 0.3  # of the distance between categories, each way
 MOST_ORDINAL_TICKS = 12
 
 
-class Column(NamedTuple):
+class Variable(NamedTuple):
     name: str
     values: Floats  # for the sample's rows, NaN for a gap
     levels: tuple[str, ...] | None = None  # if the values are category numbers
@@ -63,28 +63,28 @@ def sample_of(result: Result) -> Sample:
     return result.sample
 
 
-def feature_columns(result: Result) -> list[Column]:
+def feature_columns(result: Result) -> list[Variable]:
     assert result.schema is not None
     columns = []
     for feature, values in zip(result.schema.features, sample_of(result).X.T, strict=True):
         if feature.levels is None:
-            columns.append(Column(feature.name, values, ordinal=feature.ordinal))
+            columns.append(Variable(feature.name, values, ordinal=feature.ordinal))
         else:
             known = np.where(values < 0, np.nan, values)
-            columns.append(Column(feature.name, known, tuple(feature.levels)))
+            columns.append(Variable(feature.name, known, tuple(feature.levels)))
     return columns
 
 
-def target_column(result: Result) -> Column | None:
+def target_column(result: Result) -> Variable | None:
     schema, y = result.schema, sample_of(result).y
     if schema is None or y is None:
         return None
     if schema.classes:
-        return Column(str(schema.target), np.where(y < 0, np.nan, y), tuple(schema.classes))
-    return Column(str(schema.target), y)
+        return Variable(str(schema.target), np.where(y < 0, np.nan, y), tuple(schema.classes))
+    return Variable(str(schema.target), y)
 
 
-def most_telling(columns: list[Column], target: Column | None, most: int) -> list[Column]:
+def most_telling(columns: list[Variable], target: Variable | None, most: int) -> list[Variable]:
     """At most so many columns, in their own order: those most related to the target, if any."""
     if len(columns) <= most:
         return columns
@@ -95,7 +95,7 @@ def most_telling(columns: list[Column], target: Column | None, most: int) -> lis
     return [columns[place] for place in sorted(np.argsort(-np.array(worth), kind="stable")[:most])]
 
 
-def association(first: Column, second: Column) -> float:
+def association(first: Variable, second: Variable) -> float:
     """From 0 to 1: r² for two numbers, Cramér's V² for two categories, and otherwise the share of
     the number's variance that lies between the categories."""
     both = np.isfinite(first.values) & np.isfinite(second.values)

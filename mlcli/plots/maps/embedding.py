@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing.canvas import Axis, Panel
-from mlcli.plots.maps.columns import Column, target_column
+from mlcli.plots.maps.columns import Variable, target_column
 from mlcli.plots.maps.marks import Marks
 from mlcli.plots.maps.plane import component_label
+from mlcli.result.result import ModelResult, Result
 
 
 def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -23,11 +23,11 @@ def strip(panel: Panel, result: Result, model: ModelResult) -> None:
     """Rows along the first component, a band for each class."""
     first, target = _components(model)[0], target_column(result)
     if target is None or target.levels is None:
-        bands = Column("", np.zeros(len(first.values)), ("",))
+        bands = Variable("", np.zeros(len(first.values)), ("",))
     else:
         unknown = np.isnan(target.values)
         levels = (*target.levels, *["unknown"] * bool(unknown.any()))
-        bands = Column(target.name, np.where(unknown, len(target.levels), target.values), levels)
+        bands = Variable(target.name, np.where(unknown, len(target.levels), target.values), levels)
     assert bands.levels is not None
     panel.size = panel.size[0], min(1.0 + 0.45 * len(bands.levels), 1.4 * panel.size[1])
     _draw(Marks(panel, result, first, bands), result)
@@ -45,8 +45,8 @@ def _draw(marks: Marks, result: Result) -> None:
     marks.ring_test_rows()
 
 
-def _components(model: ModelResult) -> list[Column]:
+def _components(model: ModelResult) -> list[Variable]:
     assert model.sample_fitted is not None
     shares = model.fitted.get("explained_variance_ratio", [])
     leading = enumerate(model.sample_fitted.T[:2])
-    return [Column(component_label(number, shares), values) for number, values in leading]
+    return [Variable(component_label(number, shares), values) for number, values in leading]

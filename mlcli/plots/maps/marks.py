@@ -6,12 +6,12 @@ import numpy as np
 
 from mlcli.core.arrays import Array, Bools, Floats
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import Key
-from mlcli.plots.maps.columns import Column, sample_of
+from mlcli.plots.maps.columns import Variable, sample_of
 from mlcli.plots.metric_names import metric_name
+from mlcli.result.result import ModelResult, Result
 
 PARTS = {"train": "training", "cv": "CV", "test": "test"}
 
@@ -20,7 +20,7 @@ class Marks:
     """The rows of the sample, at their places along two columns."""
 
     def __init__(
-        self, panel: Panel, result: Result, x: Column, y: Column, among: Bools | None = None
+        self, panel: Panel, result: Result, x: Variable, y: Variable, among: Bools | None = None
     ) -> None:
         self.panel, self.is_test = panel, sample_of(result).is_test
         self.x, self.y = x.spread(0), y.spread(1)
@@ -66,7 +66,7 @@ class Marks:
             self.dots(groups == group, key.color, style.marker(group), name)
         self.panel.legend((keys[group] for group in sorted(keys, key=lambda n: (n < 0, n))), title)
 
-    def by_target(self, target: Column | None) -> None:
+    def by_target(self, target: Variable | None) -> None:
         """By class, or shaded by a continuous target, or all alike if there is neither."""
         if target is None or not len(target.known):
             self.dots(self.shown, style.BLUE)
@@ -91,7 +91,7 @@ class Marks:
             )
             self.panel.legend([Key("test row", style.INK, "o", hollow=True)])
 
-    def _shaded(self, target: Column) -> None:
+    def _shaded(self, target: Variable) -> None:
         known = np.isfinite(target.values)
         if (self.shown & ~known).any():
             self.dots(~known, style.RULE, style.marker(-1))

@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.patches import Polygon
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Axis, Panel, Sheet
-from mlcli.plots.maps.columns import Column, feature_columns, most_telling, pad, target_column
+from mlcli.plots.maps.columns import Variable, feature_columns, most_telling, pad, target_column
 from mlcli.plots.maps.marks import Marks, group_numbers, note_sample
+from mlcli.result.result import ModelResult, Result
 
 MOST_PAIRED, MOST_HISTOGRAMS, MOST_CORRELATED = 5, 16, 20
 MOST_BINS = 30
@@ -112,7 +112,7 @@ def correlation_matrix(table: Floats) -> Floats:
     return matrix
 
 
-def bin_edges(column: Column) -> Floats:
+def bin_edges(column: Variable) -> Floats:
     """A bar for each category. Whole numbers get bars of a whole width, or some would hold more."""
     if column.levels is not None:
         return np.linspace(*column.limits, len(column.levels) + 1)
@@ -126,7 +126,7 @@ def bin_edges(column: Column) -> Floats:
     return np.arange(low - 0.5, high + width, width)
 
 
-def _draw_histogram(panel: Panel, column: Column, classes: Column | None) -> None:
+def _draw_histogram(panel: Panel, column: Variable, classes: Variable | None) -> None:
     edges = bin_edges(column)
     groups = group_numbers(classes.values) if classes else np.zeros(len(column.values), int)
     xs, floor = edges.repeat(2)[1:-1], np.zeros(2 * len(edges) - 2)
@@ -144,7 +144,7 @@ def _draw_histogram(panel: Panel, column: Column, classes: Column | None) -> Non
     panel.x = column.axis
 
 
-def _choose(sheet: Sheet, result: Result, most: int, numbers_only: bool = False) -> list[Column]:
+def _choose(sheet: Sheet, result: Result, most: int, numbers_only: bool = False) -> list[Variable]:
     """The columns to draw, with a numeric target last, and a footnote if they are not all."""
     target, columns = target_column(result), feature_columns(result)
     if numbers_only:
@@ -158,7 +158,7 @@ def _choose(sheet: Sheet, result: Result, most: int, numbers_only: bool = False)
     return chosen + last
 
 
-def _classes(result: Result) -> Column | None:
+def _classes(result: Result) -> Variable | None:
     target = target_column(result)
     return target if target and target.levels else None
 

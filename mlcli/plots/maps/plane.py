@@ -11,17 +11,17 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
-from mlcli.experiment.result import ModelResult, Result
-from mlcli.plots.maps.columns import Column, feature_columns, sample_of
+from mlcli.plots.maps.columns import Variable, feature_columns, sample_of
 from mlcli.plots.maps.marks import rounded
+from mlcli.result.result import ModelResult, Result
 
 MOST_LEVELS = 20  # of one text feature, that can shape the principal plane
 
 
 @dataclass(frozen=True)
 class Plane:
-    x: Column
-    y: Column
+    x: Variable
+    y: Variable
     lift: Callable[[Floats, Floats], Floats]  # from places to rows of source columns
     caption: str = ""  # what it does with the other features; empty if there are none
 
@@ -30,7 +30,7 @@ class Plane:
         return np.column_stack([self.x.values, self.y.values])
 
 
-def plane_for(result: Result, model: ModelResult, spare: Column) -> Plane:
+def plane_for(result: Result, model: ModelResult, spare: Variable) -> Plane:
     """The model's two features, or the two named, or else the principal plane.
 
     With only one feature, `spare` goes up the page to keep the rows apart.
@@ -59,7 +59,7 @@ def plane_for(result: Result, model: ModelResult, spare: Column) -> Plane:
 
 
 def _principal_plane(
-    columns: list[Column], used: Sequence[int], typical: Floats, training: Ints
+    columns: list[Variable], used: Sequence[int], typical: Floats, training: Ints
 ) -> Plane:
     """Numbers are standardised and text is one-hot. A place takes each text's likeliest value."""
     numbers = [number for number in used if columns[number].levels is None]
@@ -85,7 +85,7 @@ def _principal_plane(
         return rows
 
     x, y = (
-        Column(component_label(number, shares), table @ axis) for number, axis in enumerate(axes)
+        Variable(component_label(number, shares), table @ axis) for number, axis in enumerate(axes)
     )
     caption = f"Seen on the principal plane of {count(len(used), 'standardised feature')}"
     return Plane(x, y, lift, caption + ", with text at its likeliest values" * bool(levels) + ".")
@@ -111,7 +111,7 @@ def _commonest(values: Floats) -> Floats:
     return found[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
 
 
-def _typical(column: Column, values: Floats) -> float:
+def _typical(column: Variable, values: Floats) -> float:
     """The mean of a number, and the commonest of a text or an ordinal."""
     known = values[np.isfinite(values)]
     if len(known) == 0:
@@ -121,7 +121,7 @@ def _typical(column: Column, values: Floats) -> float:
     return float(known.mean())
 
 
-def _held(column: Column, value: float) -> str:
+def _held(column: Variable, value: float) -> str:
     names = dict(enumerate(column.levels or ())) | {
         number: name for name, number in (column.ordinal or {}).items()
     }

@@ -13,11 +13,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from mlcli.core.arrays import Array, Bools, Floats, Ints
-from mlcli.experiment.result import ModelResult
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.maps.outlines import trace
 from mlcli.plots.maps.plane import Plane
+from mlcli.result.result import ModelResult
 
 COARSE = (36, 48)  # cells up and across
 HALVINGS = 3

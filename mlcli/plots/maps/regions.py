@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from mlcli.core.arrays import Bools, Ints
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.maps.columns import target_column
 from mlcli.plots.maps.marks import Marks, group_numbers, joined, score
 from mlcli.plots.maps.plane import Plane, plane_for
 from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
 from mlcli.plots.metric_names import SHARES
+from mlcli.result.result import ModelResult, Result
 
 POOR_AGREEMENT = 0.8
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import BLUE, INK, RED, Key, tint
-from mlcli.plots.maps.columns import Column, feature_columns, pad, sample_of, target_column
+from mlcli.plots.maps.columns import Variable, feature_columns, pad, sample_of, target_column
 from mlcli.plots.maps.marks import Marks, joined, rounded, score
+from mlcli.result.result import ModelResult, Result
 
 CURVE_POINTS = 600
 MOST_TERMS = 4
@@ -30,7 +30,7 @@ def fit(panel: Panel, result: Result, model: ModelResult) -> None:
 
 def residuals(panel: Panel, result: Result, model: ModelResult) -> None:
     actual, predicted = _actual_and_predicted(panel, result, model)
-    errors = Column("actual − predicted", actual.values - predicted.values)
+    errors = Variable("actual − predicted", actual.values - predicted.values)
     marks = Marks(panel, result, predicted, errors)
     marks.dots(marks.shown, BLUE, label="rows")
     rmse = model.metrics[model.scored_on].get("rmse") or 0.0
@@ -99,9 +99,9 @@ def _draw_against_actual(panel: Panel, result: Result, model: ModelResult) -> No
 
 def _actual_and_predicted(
     panel: Panel, result: Result, model: ModelResult
-) -> tuple[Column, Column]:
+) -> tuple[Variable, Variable]:
     target = target_column(result)
     assert target is not None and model.sample_held_out is not None
     panel.sheet.footnotes.append(PREDICTIONS[model.scored_on])
-    predicted = Column(f"predicted {target.name}", model.sample_held_out)
+    predicted = Variable(f"predicted {target.name}", model.sample_held_out)
     return target._replace(name=f"actual {target.name}"), predicted

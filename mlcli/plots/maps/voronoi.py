@@ -5,12 +5,12 @@ from matplotlib.collections import PolyCollection
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.experiment.result import ModelResult, Result
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.maps.columns import Column, sample_of, target_column
+from mlcli.plots.maps.columns import Variable, sample_of, target_column
 from mlcli.plots.maps.marks import Marks, group_numbers
 from mlcli.plots.maps.plane import plane_for
+from mlcli.result.result import ModelResult, Result
 
 MIXED = "#d5d9de"
 
@@ -67,7 +67,7 @@ def voronoi_cells(sites: Floats, corners: Floats) -> list[Floats]:
     return [cell * reach + middle for cell in cells]
 
 
-def _unit(column: Column, result: Result, model: ModelResult) -> float:
+def _unit(column: Variable, result: Result, model: ModelResult) -> float:
     """What counts as a distance of 1 along a column: what the model takes it to be, if it cares."""
     assert model.pipeline is not None
     fitted = model.pipeline.model

@@ -6,7 +6,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import silhouette_score
 
-from mlcli.algorithms.clustering.partition import Cloud, Partition
+from mlcli.algorithms.clustering.partition import CentredRows, Partition
 from tests.support import fitted
 
 BLOBS = make_blobs(500, centers=5, cluster_std=0.5, random_state=0)[0]
@@ -28,7 +28,7 @@ def median_over_seeds(measure, k):
 def test_skipping_rows_follows_plain_lloyd(rows, columns, k):
     X = np.random.default_rng(1).normal(size=(rows, columns))
     reference = KMeans(k, init=X[:k], n_init=1, max_iter=40, tol=0).fit(X)
-    partition = Partition(Cloud.of(X), X[:k])
+    partition = Partition(CentredRows.of(X), X[:k])
     for _ in range(40):
         partition.assign()
         assert_array_equal(partition.labels, cdist(X, partition.centers).argmin(axis=1))
@@ -39,7 +39,7 @@ def test_skipping_rows_follows_plain_lloyd(rows, columns, k):
 
 def test_empty_clusters_take_the_worst_fitted_rows():
     X = np.array([[0.0], [1.0], [2.0], [10.0], [30.0]])
-    partition = Partition(Cloud.of(X), np.array([[500.0], [1.0], [900.0]]))
+    partition = Partition(CentredRows.of(X), np.array([[500.0], [1.0], [900.0]]))
     partition.assign()
     partition.move_centers()
     assert_allclose(partition.centers, [[30], [1], [10]])

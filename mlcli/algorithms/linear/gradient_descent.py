@@ -1,0 +1,80 @@
+"""Least squares by batch gradient descent, which shows its cost at every step.
+
+Start with every weight at zero, and step against the gradient of the cost until it vanishes:
+
+    J(w) = Σ (w·x - y)² / 2n        w ← w - learning_rate · Σ (w·x - y)·x / n
+
+Each x begins with a 1, whose weight is the intercept. J is a bowl, and its lowest point is the line
+that the linear model finds directly. With no learning_rate, the rate is ½ over the bowl's sharpest
+curvature and the steps gather momentum. With one, the descent is exactly the rule above.
+
+The sums over the n rows are taken once, in O(n·d²) for d features. Each step then costs O(d²).
+
+It diverges when the rate is more than 2 over the sharpest curvature, and crawls when the bowl is a
+narrow valley, as it is for unscaled or nearly collinear features.
+
+Reference: Boyd and Vandenberghe, Convex Optimization (2004), section 9.3.
+"""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+
+from mlcli.algorithms.linear.solvers.descent import (
+    LearningRate,
+    Momentum,
+    QuadraticCost,
+    Tolerance,
+    descend,
+)
+from mlcli.algorithms.linear.solvers.moments import measure
+from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
+from mlcli.algorithms.model import Prediction, Supervised
+from mlcli.core.arrays import Floats
+from mlcli.core.options import Count, Options, about
+
+MOST_DRAWN_FEATURES = 100  # beyond this the bowl's matrix is too large to keep for a figure
+
+
+class GradientDescentOptions(Options, frozen=True):
+    learning_rate: LearningRate = None
+    max_iter: Annotated[Count, about("Most steps to take")] = 50_000
+    tol: Tolerance = 1e-12
+    momentum: Momentum = None
+
+
+class GradientDescent(Supervised):
+    """Least squares by batch gradient descent, which shows its cost at every step."""
+
+    options: GradientDescentOptions
+    step_label = "step"
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        self._cost = QuadraticCost(measure(X, y[:, None]))
+        # At full pace one feature is fitted in one step, which leaves no curve to learn from.
+        self._descent = descent = descend(self._cost, self.options, pace=0.5)
+        self.weights_, self.status_, self.notes_ = descent.weights, descent.status, descent.notes
+        self.history_ = descent.costs[1:]
+        return self
+
+    def predict(self, X: Floats) -> Prediction:
+        return Prediction(weighted_sums(X, self.weights_)[:, 0])
+
+    def describe(self) -> dict[str, Any]:
+        return describe_weights(self.weights_, self.context) | {
+            "learning_rate": self._descent.rate,
+            "initial_cost": self._descent.costs[0],
+            "steps": len(self.history_),
+        }
+
+    def details(self) -> dict[str, Any]:
+        """The path of the weights, and the cost as ½ w'·gram·w - moment'·w + constant."""
+        if self.weights_.shape[1] - 1 > MOST_DRAWN_FEATURES:
+            return {}
+        cost, gradient = self._cost.cost_and_gradient(np.zeros_like(self.weights_))
+        return {
+            "features": self.context.features,
+            "scaled": bool(np.any(self.context.scale != 1) or np.any(self.context.offset != 0)),
+            "path": self._descent.path[:, 0],
+            "quadratic": {"gram": self._cost.curvature(), "moment": -gradient[0], "constant": cost},
+        }

@@ -1,0 +1,119 @@
+"""Exact least squares, with standard errors, t tests and confidence intervals.
+
+Find the intercept b and the coefficients w that minimise the squared residuals:
+
+    RSS = Σ (y - b - w·x)²
+
+At the minimum the residuals r are perpendicular to every column of the design Z, so Z'r = 0: the
+normal equations. Factor Z into orthonormal columns Q times a triangle R, and the weights are
+R⁻¹Q'y. Rounding leaves Z'r not quite zero, and solving once more for what is left corrects them.
+
+A large, well-conditioned table gets R from the Gram matrix Z'Z. Any other gets it by QR and, up
+to half a million cells, has its corrections computed to 32 digits. That gives 13 or more correct
+digits on each of NIST's linear reference problems, and 6 or more when their rows are repeated to a
+million. Time is O(n·d²) for n rows and d columns.
+
+It fails when the relation is not linear in the columns, when outliers pull the line, and when there
+are nearly as many columns as rows (use ridge). The tests and intervals assume independent errors
+of equal spread.
+
+Unlike scikit-learn, which shares a weight among collinear columns, a column that earlier ones
+determine is left out and named: its coefficient is 0 and it has no standard error. So is the first
+level of a text column, which the other levels are then measured from.
+
+Reference: Björck, Numerical Methods for Least Squares Problems (SIAM, 1996), chapter 2.
+"""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+
+from mlcli.algorithms.linear.inference import Solution, correlation, summarise
+from mlcli.algorithms.linear.solvers.design import Basis, Design, centred_terms, product_steps
+from mlcli.algorithms.linear.solvers.factoring import by_gram_matrix, by_qr
+from mlcli.algorithms.linear.solvers.refinement import refine
+from mlcli.algorithms.model import Prediction, Supervised
+from mlcli.algorithms.numerics.centring import typical
+from mlcli.algorithms.numerics.double_double import Pair
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.errors import count, listing
+from mlcli.core.options import Options, about
+from mlcli.core.parallel import map_blocks
+
+SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
+HUGE_TABLE = 500_000  # beyond this even an ill-conditioned one is corrected in plain floats
+
+
+class LinearOptions(Options, frozen=True):
+    fit_intercept: Annotated[bool, about("Fit an intercept, or else pass through zero")] = True
+
+
+class LinearRegression(Supervised):
+    """Exact least squares, with standard errors, t tests and confidence intervals."""
+
+    options: LinearOptions
+    needs_scaling = False
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        basis = self._basis(X, y)
+        # Every text column's levels add up to the constant, so only one set of them can be whole.
+        groups = self.context.one_hot[0 if self.options.fit_intercept else 1 :]
+        references = [group[0] for group in groups]
+        usable = np.ones(1 + X.shape[1], dtype=bool)
+        usable[0] = self.options.fit_intercept
+        usable[1:][references] = False
+
+        self._solution = solve(Design(X, y, basis), np.flatnonzero(usable))
+
+        weights = self._solution.weights.high
+        self.centre_, self.steps_ = basis.centre, basis.steps
+        self.bias_, self.slopes_ = float(weights[0] + basis.y_centre), weights[1:-1]
+        usable[self._solution.factors.kept] = False
+        self._collinear = [self.context.features[column] for column in np.flatnonzero(usable[1:])]
+        self._references = [self.context.features[column] for column in references]
+        self.notes_ = self._explain_collinear(len(X)) if self._collinear else []
+        self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
+        return self
+
+    def predict(self, X: Floats) -> Prediction:
+        def predict_block(block: slice) -> Floats:
+            return centred_terms(X[block], self.centre_, self.steps_) @ self.slopes_ + self.bias_
+
+        return Prediction(np.concatenate(map_blocks(predict_block, len(X), block_rows=2048)))
+
+    def describe(self) -> dict[str, Any]:
+        left_out = {"collinear": self._collinear, "reference_levels": self._references}
+        return summarise(self._solution, self.context) | self._correlation | left_out
+
+    def _basis(self, X: Floats, y: Floats) -> Basis:
+        terms = self.context.terms or tuple((column,) for column in range(X.shape[1]))
+        if not self.options.fit_intercept:  # only an intercept can make up for centring
+            return Basis(np.zeros(X.shape[1]), 0.0, terms, product_steps(terms))
+        return Basis(typical(X), float(typical(y)), terms, product_steps(terms))
+
+    def _explain_collinear(self, rows: int) -> list[str]:
+        names = listing(self._collinear)
+        if len(self._solution.factors.kept) == rows:
+            return [
+                f"With only {count(rows, 'row')}, the earlier columns already fit exactly, so the "
+                f"fit leaves out {names}. The ridge and lasso models can weigh them all."
+            ]
+        return [f"Left out as collinear (constant, or determined by earlier columns): {names}."]
+
+
+def solve(design: Design, candidates: Ints) -> Solution:
+    """Least squares on those of the candidate columns that are independent."""
+    rows, columns = design.shape
+    large = rows * columns > SMALL_TABLE and rows > columns
+    fast = by_gram_matrix(design, candidates) if large else None
+    factors = fast or by_qr(design, candidates)
+
+    # With -1 as the target's weight, the design times the weights is minus the residuals.
+    projections = factors.R[:, -1]
+    weights = Pair(factors.inverse @ projections, np.zeros(columns))
+    weights.high[-1] = -1.0
+    rss = factors.lengths[-1] ** 2 - projections @ projections
+    if not (fast and factors.condition < 30 and rss > 1e-4 * factors.lengths[-1] ** 2):
+        exact = not fast and rows * columns <= HUGE_TABLE
+        weights, rss = refine(design, factors, weights, exact=exact)
+    return Solution(design.basis, rows, factors, weights, float(rss))

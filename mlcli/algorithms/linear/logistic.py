@@ -1,0 +1,157 @@
+"""Logistic regression: a linear score for each class, turned into probabilities.
+
+Each class scores a row by z = b + w·x, and softmax turns scores into probabilities,
+exp(z) / Σ exp(z). Two classes need only one score: p = 1 / (1 + exp(-z)) is the chance of the
+second. The weights are those that make the true classes likeliest, held back by a penalty:
+
+    minimise  C · Σ -ln p(true class)  +  ½‖w‖²      (l2; for l1, ‖w‖₁)
+
+The cost curve shows this divided by C times the number of rows. It is convex, so there is no local
+minimum to be caught in. The L1 penalty sets weak weights to exactly zero. One-vs-rest fits each
+class against all others instead, and rescales the probabilities to add up to 1.
+
+Newton's method finds the minimum in about ten steps. For n rows, d features and k classes the
+gradient takes O(n·d·k) time and the Hessian O(n·d²·k²), so on large data the Hessian comes from a
+sample of the rows, and with many weights L-BFGS stands in for it. Beyond 50,000 rows the first
+steps, and their costs, use only a sample.
+
+It fails when the border between classes is curved (add polynomial terms). With no penalty and
+classes that a plane separates, there is no minimum: larger weights always fit better.
+
+Unlike scikit-learn, `tol` bounds the relative fall in cost that another step promises, which does
+not depend on the features' units, and `max_iter` is 1000, so that default fits reach the minimum.
+`penalty` and `multi_class` choose what scikit-learn does by `l1_ratio` and OneVsRestClassifier,
+and `penalize_bias` gives the objective of its liblinear solver.
+
+Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 2nd edition
+(2009), section 4.4.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+
+from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
+from mlcli.algorithms.linear.solvers.log_loss import LogLoss
+from mlcli.algorithms.linear.solvers.rehearsal import rehearse
+from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
+from mlcli.algorithms.linear.weights import describe_weights
+from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
+from mlcli.algorithms.numerics.newton import Descent, minimise
+from mlcli.algorithms.numerics.probability import class_chances, one_hot
+from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
+from mlcli.core.arrays import Array, Bools, Floats
+from mlcli.core.errors import count
+from mlcli.core.options import Count, NonNegative, Options, Positive, about
+from mlcli.core.parallel import map_blocks, parallel_map
+
+
+class LogisticOptions(Options, frozen=True):
+    C: Annotated[Positive, about("Weight of the errors against the penalty")] = 1.0
+    penalty: Annotated[
+        Literal["l2", "l1", "none"] | None,
+        about("l2 shrinks weights, l1 sets weak ones to zero, and none does neither"),
+    ] = "l2"
+    multi_class: Annotated[
+        Literal["softmax", "ovr"], about("Fit all classes together, or each against the rest")
+    ] = "softmax"
+    penalize_bias: Annotated[bool, about("Penalise the bias like any other weight")] = False
+    fit_intercept: Annotated[bool, about("Fit an intercept, the bias")] = True
+    class_weight: ClassWeight = None
+    max_iter: Annotated[Count, about("Most steps to take")] = 1000
+    tol: Annotated[
+        NonNegative, about("Stop when a step promises less than this share of the cost")
+    ] = 1e-6
+
+
+class LogisticRegression(Weighted):
+    """Linear borders with probabilities, by maximum likelihood."""
+
+    options: LogisticOptions
+    path_options = ("C",)
+
+    weights_: Floats  # a bias and then the slopes, for each class or for the second of two
+
+    def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:
+        return self._fit_from(None, X, y, weights)
+
+    @classmethod
+    def fit_path(cls, models: Sequence[Self], X: Floats, y: Array) -> None:
+        """Go from the strongest penalty to the weakest, each fit starting where the last ended."""
+        start = None
+        for model in sorted(models, key=lambda model: model.options.C):
+            start = model._fit_from(start, X, y, None).weights_
+
+    def predict(self, X: Floats) -> Prediction:
+        def of_block(rows: slice) -> Prediction:
+            scores = X[rows] @ self.weights_[:, 1:].T + self.weights_[:, 0]
+            return class_chances(scores, one_vs_rest=self.options.multi_class == "ovr")
+
+        return Prediction.join(map_blocks(of_block, len(X)))
+
+    def describe(self) -> dict[str, Any]:
+        described = describe_weights(self.weights_, self.context)
+        described["iterations"] = len(self.history_)
+        if self.options.penalty == "l1":
+            described["zeros"] = int((self.weights_[:, 1:] == 0).sum())
+        return described
+
+    def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
+        options = self.options
+        counts = self.row_weights(y, options.class_weight, weights)
+        targets = one_hot(y)
+        free_bias = options.fit_intercept and not options.penalize_bias
+        design = RowBlocks(
+            X, float(options.fit_intercept), distant_centre(X) if free_bias else None
+        )
+
+        def descend(group: slice) -> Descent:
+            begin = None if start is None else design.centred(start[group])
+            return self._descend(design, targets[group], counts, begin)
+
+        apart = [slice(at, at + 1) for at in range(len(targets))]
+        descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
+        self.weights_ = design.uncentred(np.vstack([each.weights for each in descents]))
+        self._record(descents)
+        if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
+            self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
+        return self
+
+    @np.errstate(all="ignore")
+    def _descend(
+        self, design: RowBlocks, targets: Bools, counts: Floats, start: Floats | None
+    ) -> Descent:
+        options, total = self.options, counts.sum()
+        penalty = np.full(design.width, self._penalised / (options.C * total))
+        penalty[0] *= options.penalize_bias
+        kind = sparse_log_loss if options.penalty == "l1" else LogLoss
+        loss = kind(design, targets, counts / total, penalty)
+        earlier: list[float] = []
+        if start is None:
+            start, earlier, _ = rehearse(loss, penalty, options.max_iter // 2)
+        weights, history, status = minimise(
+            loss, start, options.max_iter - len(earlier), options.tol
+        )
+        return Descent(loss.balanced(weights), earlier + history, status)
+
+    @property
+    def _penalised(self) -> bool:
+        return self.options.penalty in ("l1", "l2")
+
+    def _record(self, descents: list[Descent]) -> None:
+        """One-vs-rest adds its classes' costs; one that has finished keeps its last."""
+        self.history_ = [
+            sum(each.history[min(step, len(each.history) - 1)] for each in descents)
+            for step in range(max(len(each.history) for each in descents))
+        ]
+        stopped = any(each.status == "stopped" for each in descents)
+        self.status_ = "stopped" if stopped else "converged"
+        steps = count(len(self.history_), "step")
+        unsettled = f"The cost had not settled after {steps}. Scale the features or raise max_iter."
+        self.notes_ = [unsettled] if stopped else []
+        if not self._penalised and min(each.history[-1] for each in descents) < 1e-9:
+            self.notes_ = [
+                "A plane separates the classes, so with no penalty the weights could grow "
+                "without end and their size means nothing. Use penalty=l2."
+            ]

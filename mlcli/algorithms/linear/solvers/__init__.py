@@ -1,0 +1,1 @@
+"""How the linear models find their weights, quickly and to many digits."""

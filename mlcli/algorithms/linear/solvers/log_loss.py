@@ -1,0 +1,148 @@
+"""The cost of logistic regression, with its gradient and Hessian.
+
+With a 1 before each row x, probabilities p, one-hot targets t and row shares s that add up to 1:
+
+    cost     = Σ s·(-ln p[true class]) + ½ Σ ridge·w²
+    gradient = Σ s·(p - t) ⊗ x         + ridge·w
+    Hessian  = Σ s·(diag(p) - p·pᵀ) ⊗ x·xᵀ + diag(ridge)
+
+The cost and gradient are always exact, so the minimum is too. The Hessian only steers, and is
+approximated as size demands: from a sample of many rows, and for many weights by its diagonal or
+by each class's own block.
+"""
+
+import numpy as np
+
+from mlcli.algorithms.linear.solvers.blocks import RowBlocks
+from mlcli.algorithms.numerics.newton import InverseHessian, Objective, Point, Solve, solve
+from mlcli.algorithms.numerics.probability import cross_entropy
+from mlcli.core.arrays import Bools, Floats
+from mlcli.core.parallel import map_blocks, parallel_map
+
+MOST_FOR_HESSIAN = 250  # weights
+MOST_FOR_CLASS_BLOCKS = 2**23  # entries in all
+BLOCK_DAMPING = 0.05  # of the first diagonal, for each unit of cost still left
+FEW_ROWS = 2000  # too few to be worth sampling
+
+
+class LogLoss(Objective):
+    """Weights are (outputs, width). Arrays over rows are (outputs, rows), which NumPy sums fast."""
+
+    def __init__(self, design: RowBlocks, targets: Bools, shares: Floats, ridge: Floats) -> None:
+        self.design, self.targets, self.shares, self.ridge = design, targets, shares, ridge
+        self.outputs = len(targets)
+        self.size = self.outputs * design.width
+        self.probabilities = np.empty(targets.shape)  # at the point evaluated last
+        self._renewed_at_cost = np.inf
+
+    def evaluate(self, weights: Floats) -> Point:
+        def of_block(rows: slice) -> tuple[float, Floats]:
+            X, targets = self.design.features(rows), self.targets[:, rows]
+            scores = product(weights[:, 1:], X.T)
+            scores += weights[:, :1]
+            losses, probabilities = cross_entropy(scores.T, targets.T)
+            self.probabilities[:, rows] = probabilities.T
+            errors = probabilities.T - targets
+            errors *= self.shares[rows]
+            gradient = np.empty_like(weights)
+            gradient[:, 0] = errors.sum(axis=1) * self.design.constant
+            gradient[:, 1:] = product(errors, X)
+            return float(losses @ self.shares[rows]), gradient
+
+        gradient = self.ridge * weights
+        cost = float(np.vdot(gradient, weights)) / 2
+        for loss, part in map_blocks(of_block, self.design.rows, self.design.block_rows):
+            cost += loss
+            gradient += part
+        return Point(weights, cost, gradient)
+
+    def steer(self, inverse: InverseHessian, point: Point, iteration: int) -> None:
+        if self.size > MOST_FOR_HESSIAN:
+            if iteration == 0:
+                # One diagonal for all classes keeps the steps balanced.
+                self._scales = self.diagonal().mean(axis=0)
+                inverse.guess = lambda slope: slope / self._scales
+            elif self._class_blocks_are_due(iteration):
+                inverse.guess = self.inverse_class_blocks(BLOCK_DAMPING * point.cost * self._scales)
+        elif self._hessian_is_due(point, iteration):
+            self._renewed_at_cost, hessian = point.cost, self.hessian()
+            inverse.restart(lambda slope: solve(hessian, slope.ravel()).reshape(slope.shape))
+
+    def _hessian_is_due(self, point: Point, iteration: int) -> bool:
+        """On many rows, keep it for a few steps once the cost has all but stopped falling."""
+        moved = point.cost < 0.98 * self._renewed_at_cost
+        return moved or self.design.rows <= FEW_ROWS or iteration % 3 == 0
+
+    def _class_blocks_are_due(self, iteration: int) -> bool:
+        """Wait until the steps have cost about as much as the blocks would, then ever longer."""
+        width = self.design.width
+        wait = max(6, width**2 // (3 * self.design.rows))
+        fits = self.size * width <= MOST_FOR_CLASS_BLOCKS
+        return fits and iteration % wait == 0 and iteration // wait in (1, 2, 4, 8, 16, 32, 64, 128)
+
+    def hessian(self) -> Floats:
+        outputs, width = self.outputs, self.design.width
+        design, p, shares = self.design, self.probabilities, self.shares
+        wanted = max(min(self.design.rows // 10, 80 * self.size), 10 * self.size, FEW_ROWS)
+        if design.rows > wanted:
+            doubt = np.einsum("kn,kn->n", p, 1 - p)  # a row whose class is certain adds nothing
+            sample, amounts = design.sample(doubt * shares, wanted)
+            design, p = RowBlocks(design.features(sample), design.constant), p[:, sample]
+            shares = amounts / doubt[sample]
+        factors = np.sqrt(p * (1 - p) * shares) if outputs == 1 else p * np.sqrt(shares)
+
+        def of_block(rows: slice) -> Floats:
+            spread = (factors[:, None, rows] * design.columns(rows)).reshape(self.size, -1)
+            return spread @ spread.T
+
+        hessian = np.diag(np.tile(self.ridge, outputs))
+        outer = sum(map_blocks(of_block, design.rows, 1024), np.zeros_like(hessian))
+        if outputs > 1:
+            # That was p·pᵀ. Rows of diag(p) - p·pᵀ add up to 0, which gives the diagonal blocks
+            # without subtracting nearly equal numbers.
+            blocks, own = outer.reshape(outputs, width, outputs, width), np.arange(outputs)
+            blocks *= -1
+            blocks[own, :, own] = 0
+            blocks[own, :, own] = -blocks.sum(axis=2)
+        return hessian + outer
+
+    def inverse_class_blocks(self, damping: Floats) -> Solve:
+        """`damping` reins in the weights that only rows of certain class speak for."""
+        width = self.design.width
+        wanted = min(15 * width, self.design.rows - 1)  # even few rows are thinned of certain ones
+
+        def inverse_block(p: Floats) -> Floats:
+            sample, amounts = self.design.sample(p * (1 - p) * self.shares, wanted)
+
+            def of_block(part: slice) -> Floats:
+                spread = self.design.columns(sample[part]) * np.sqrt(amounts[part])
+                return spread @ spread.T
+
+            block = sum(map_blocks(of_block, len(sample), 1024), np.diag(self.ridge + damping))
+            return solve(block, np.eye(width))
+
+        inverses = parallel_map(inverse_block, self.probabilities)
+
+        def multiply(slope: Floats) -> Floats:
+            return self.balanced(np.array(list(map(np.dot, inverses, self.balanced(slope)))))
+
+        return multiply
+
+    def diagonal(self) -> Floats:
+        def of_block(rows: slice) -> Floats:
+            p = self.probabilities[:, rows]
+            amounts = p * (1 - p) * self.shares[rows]
+            squares = np.square(self.design.features(rows))
+            return np.column_stack([amounts.sum(axis=1), amounts @ squares])
+
+        diagonal = sum(map_blocks(of_block, self.design.rows, self.design.block_rows), self.ridge)
+        return np.where(diagonal > 0, diagonal, 1)
+
+    def balanced(self, weights: Floats) -> Floats:
+        """Softmax ignores what is added to every class alike, and the penalty wants none of it."""
+        return weights - weights.mean(axis=0) if self.outputs > 1 else weights
+
+
+def product(few: Floats, many: Floats) -> Floats:
+    """few @ many. Up to three rows are faster one by one, as BLAS then need not repack `many`."""
+    return (few[:, None] @ many)[:, 0] if len(few) <= 3 else few @ many

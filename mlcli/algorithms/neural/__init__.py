@@ -1,0 +1,1 @@
+"""Neural networks. Start at `mlp.py`."""

@@ -1,1 +1,0 @@
-"""Steps that are learned from training rows and applied before a model."""

@@ -1,0 +1,1 @@
+"""The search for a node's best cut. Start at `cuts.py`."""

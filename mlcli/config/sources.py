@@ -1,0 +1,97 @@
+"""From what the user named (a config, an exercise, a data file or a bundled set) to experiments."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from mlcli.config.convert import update
+from mlcli.config.experiment import Experiment
+from mlcli.config.settings import fault, read_settings
+from mlcli.core.errors import UserError, unknown
+from mlcli.core.options import Options
+from mlcli.core.shipped import shipped_folder
+from mlcli.data.sources.bundled import BUNDLED
+from mlcli.data.spec import DataSpec
+
+CONFIG_SUFFIXES = (".yaml", ".yml")
+MOST_VARIANTS = 100
+
+
+def exercises() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped_folder("configs").glob("*.yaml"))}
+
+
+def find_config(source: str) -> Path | None:
+    """The config that `source` names, or None if it names data. An existing file comes first."""
+    path = Path(source)
+    if path.suffix.lower() in CONFIG_SUFFIXES:
+        return path
+    if source == "-" or source in BUNDLED or (path.exists() and not path.is_dir()):
+        return None
+    if source in exercises():
+        return exercises()[source]
+    if not path.suffix and len(path.parts) == 1 and not path.is_dir():
+        raise UserError(unknown("file, data set or exercise", source, [*BUNDLED, *exercises()]))
+    return None
+
+
+def experiments_from(source: str) -> list[Experiment]:
+    """One experiment, or one for each of a config's variants."""
+    path = find_config(source)
+    if path is None:
+        name = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
+        return [Experiment(name=name, data=DataSpec(source))]
+    return experiments_in(path, path.stem)
+
+
+def experiments_in(path: Path, name: str) -> list[Experiment]:
+    """`name` is the run's unless the config gives one."""
+    base = update(Experiment(), read_settings(path))
+    name = base.name or name
+    if len(base.variants) > MOST_VARIANTS:
+        first = next(iter(base.variants))
+        raise fault(first, f"a config has at most {MOST_VARIANTS} variants. Use a sweep.")
+    variants = [
+        update(structs.replace(base, name=f"{name}-{label}", variants={}), _adding(base, changes))
+        for label, changes in base.variants.items()
+    ]
+    return [_beside(path, each) for each in variants or [structs.replace(base, name=name)]]
+
+
+def _adding(base: Experiment, changes: dict[str, Any]) -> dict[str, Any]:
+    """A variant's requirements add to the config's own."""
+    if "variants" in changes:
+        raise fault(next(iter(changes)), "a variant cannot have variants.")
+    own = changes.get("require", [])
+    return changes | {"require": [*base.require, *(own if isinstance(own, list) else [own])]}
+
+
+def _beside(config: Path, experiment: Experiment) -> Experiment:
+    """Make the experiment's paths relative to its config file."""
+
+    def locate(given: str | None) -> str | None:
+        if given is None or given == "-":
+            return given
+        if not given.isprintable():
+            raise fault(given, "that path holds a control character. Put it in single quotes.")
+        try:
+            path = config.parent / Path(given).expanduser()
+        except RuntimeError:
+            raise fault(given, f"'{given}' starts with no user's home folder.") from None
+        return given if given in BUNDLED and not path.is_file() else str(path)
+
+    data = structs.replace(experiment.data, source=locate(experiment.data.source))
+    split = structs.replace(experiment.split, test=locate(experiment.split.test))
+    if data.source is None and data.table is None and experiment.function is None:
+        raise UserError(f"{config} names no data. Add a line such as 'data: iris'.")
+    return structs.replace(experiment, data=data, split=split)
+
+
+def generator_options(spec: DataSpec) -> Options | None:
+    bundled = BUNDLED.get(spec.source or "")
+    if bundled is not None and bundled.options is not None:
+        return update(bundled.options(), spec.params)
+    if spec.params:
+        raise fault(next(iter(spec.params)), "data.params is for generators, such as moons.")
+    return None

@@ -1,0 +1,1 @@
+"""Give each column its kind and its role."""

@@ -1,0 +1,166 @@
+"""What a careful analyst would point out about a data set before fitting anything to it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.errors import count, listing
+from mlcli.core.parallel import map_blocks
+from mlcli.data.columns.screening import ENOUGH_ROWS
+from mlcli.data.dataset import Dataset
+from mlcli.data.names import quoted, quoted_list
+from mlcli.data.sources.numbers import GAPS, is_failed_sum, plain_numbers
+
+IMBALANCE = 9  # rows of the commonest class for each of the rarest
+SAMPLE_ROWS = 256
+TO_IMPUTE = " to impute"
+NOT_BY_ACCURACY = " Judge by balanced_accuracy or f1, not accuracy (--metric)."
+
+
+def cautions(dataset: Dataset, supervised: bool) -> list[str]:
+    schema, notes = dataset.schema, gap_notes(dataset)
+    for feature in schema.features:
+        notes += _lookalikes(feature.name, feature.levels or ())
+    if dataset.y is None or schema.target is None:
+        return notes
+    notes += _lookalikes(schema.target, schema.classes) + _odd_classes(schema.classes)
+    if supervised:
+        notes += _copies(dataset, dataset.y)
+    if supervised and schema.classes:
+        notes += _imbalance(schema.classes, dataset.y) + _cut_label(schema.classes, dataset.y)
+    return notes
+
+
+def gap_notes(dataset: Dataset) -> list[str]:
+    X, features = dataset.X, dataset.schema.features
+    gaps = np.sum(map_blocks(lambda rows: _gaps_by_column(X[rows]), len(X)), axis=0)
+    notes = []
+    for noun, textual in (("missing number", False), ("missing text value", True)):
+        found = {
+            feature.name: int(number)
+            for feature, number in zip(features, gaps, strict=True)
+            if number and (feature.levels is not None) == textual
+        }
+        if found:
+            columns = listing(map(quoted, found), most=4)
+            notes.append(f"{count(sum(found.values()), noun)}{TO_IMPUTE}, in {columns}.")
+    return notes
+
+
+def repeated_rows(test: Dataset, training: Dataset) -> list[str]:
+    repeats = int(np.isin(fingerprints(test), fingerprints(training)).sum())
+    if not repeats:
+        return []
+    verb = "is also a training row" if repeats == 1 else "are also training rows"
+    return [f"{repeats:,} of the {len(test.X):,} test rows {verb}, which flatters the test score."]
+
+
+def _gaps_by_column(block: Floats) -> Ints:
+    gaps = np.isnan(block)
+    return gaps.sum(axis=0) if gaps.any() else np.zeros(block.shape[1], dtype=np.int64)
+
+
+def fingerprints(dataset: Dataset) -> Array:
+    """A 64-bit hash of each row, with its target."""
+    X, y = dataset.X, dataset.y
+    weights = np.random.default_rng(0).integers(0, 2**64, X.shape[1] + 1, dtype=np.uint64) | 1
+
+    def of_block(rows: slice) -> Array:
+        target = np.zeros(len(X[rows])) if y is None else y[rows]
+        bits = (np.column_stack([X[rows], target]) + 0.0).view(np.uint64)  # -0.0 becomes 0.0
+        mixed = (bits ^ (bits >> 32)) * weights
+        hashes: Array = (mixed ^ (mixed >> 29)).sum(axis=1)
+        return hashes
+
+    return np.concatenate(map_blocks(of_block, len(X)))
+
+
+def _lookalikes(column: str, labels: Sequence[str]) -> list[str]:
+    numbers = plain_numbers(labels)
+    keys = [label.casefold() for label in labels] if numbers is None else numbers.tolist()
+    groups = defaultdict(list)
+    for key, label in zip(keys, labels, strict=True):
+        groups[key].append(quoted(label))
+    alike = [" and ".join(group[:3]) for group in groups.values() if len(group) > 1]
+    if not alike:
+        return []
+    how = "case" if numbers is None else "spelling"
+    return [
+        f"In {quoted(column)}, labels that differ only by {how} are kept apart: "
+        f"{listing(alike, most=3)}."
+    ]
+
+
+def _odd_classes(classes: Sequence[str]) -> list[str]:
+    odd = [label for label in classes if label.lower() in GAPS or is_failed_sum(label)]
+    if not odd:
+        return []
+    return [f"The classes include {quoted_list(odd)}. If that means no label, use --missing."]
+
+
+def _imbalance(classes: Sequence[str], y: Ints) -> list[str]:
+    counts = np.bincount(y, minlength=len(classes))
+    common, rare = int(counts.argmax()), int(counts.argmin())
+    if counts[common] < IMBALANCE * counts[rare]:
+        return []
+    return [
+        f"The classes are imbalanced: {quoted(classes[common])} has {counts[common]:,} rows and "
+        f"{quoted(classes[rare])} {counts[rare]:,}.{NOT_BY_ACCURACY}"
+    ]
+
+
+def _cut_label(classes: Sequence[str], y: Ints) -> list[str]:
+    last = classes[y[-1]]
+    longer = [label for label in classes if label.startswith(last) and label != last]
+    if not longer or np.count_nonzero(y == y[-1]) > 1:
+        return []
+    return [
+        f"Only the last row has the class {quoted(last)}. If the file is cut off, it should be "
+        f"{quoted(longer[0])}."
+    ]
+
+
+def _copies(dataset: Dataset, y: Array) -> list[str]:
+    """Name the features that restate the target. A sample of rows clears most of them."""
+    X, schema = dataset.X, dataset.schema
+    if len(y) < ENOUGH_ROWS:
+        return []
+    restates = _relabels if schema.classes else _rescales
+    step = max(1, len(y) // SAMPLE_ROWS)
+    copies = [
+        feature.name
+        for place, feature in enumerate(schema.features)
+        if restates(X[::step, place], y[::step]) and restates(X[:, place], y)
+    ]
+    if not copies or (not schema.classes and X.shape[1] == 1 and not (X[:, 0] == y).all()):
+        return []  # points on one straight line are an exercise, not a leak
+    return [
+        f"{quoted_list(copies)} {'copies' if len(copies) == 1 else 'copy'} the target, which makes "
+        "the scores meaningless. Use --ignore unless it is known before the target is."
+    ]
+
+
+def _relabels(values: Floats, y: Ints) -> bool:
+    """Whether each class has one value, and a value of its own."""
+    known = ~np.isnan(values)
+    values, y = values[known], y[known]
+    if 2 * len(y) < len(known):
+        return False
+    of_class = np.full(y.max() + 1, np.nan)
+    of_class[y] = values
+    if not (of_class[y] == values).all():
+        return False
+    taken = of_class[~np.isnan(of_class)].tolist()
+    return len(set(taken)) == len(taken) > 1
+
+
+def _rescales(values: Floats, y: Floats) -> bool:
+    """Whether the values are the target in other units."""
+    known = ~np.isnan(values)
+    if 2 * known.sum() < len(known):
+        return False
+    with np.errstate(all="ignore"):
+        a, b = values[known] - values[known].mean(), y[known] - y[known].mean()
+        return bool((a @ b) ** 2 > (1 - 1e-9) * (a @ a) * (b @ b))

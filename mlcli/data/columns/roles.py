@@ -1,0 +1,115 @@
+"""Decide from the names alone which column is the target, the group, or a candidate feature."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Bools
+from mlcli.core.errors import UserError
+from mlcli.data.dataset import TargetUse
+from mlcli.data.names import match_column, quoted, tidy
+from mlcli.data.sources.csv.layout import Column, Layout
+from mlcli.data.spec import DataSpec
+
+
+@dataclass(frozen=True)
+class Roles:
+    candidates: list[Column]
+    categorical: set[Column]
+    ordinal: dict[Column, dict[str, float]]
+    target: Column | None = None
+    target_guessed: bool = False
+    group: Column | None = None
+    chosen: bool = False  # the user named the candidates, so none is screened out
+    ignored: Sequence[Column] = ()
+    group_guessed: bool = False
+
+
+def assign_roles(
+    layout: Layout, spec: DataSpec, use: TargetUse, own_target: str | None, group: str | None
+) -> Roles:
+    names = layout.names
+
+    def find(given: str) -> Column:
+        return layout.columns[match_column(given, names)]
+
+    features = list(dict.fromkeys(map(find, spec.features)))
+    ignored = list(dict.fromkeys(map(find, spec.ignore)))
+    grouping = None if group is None else find(group)
+    target, guessed = None if spec.target is None else find(spec.target), False
+    if target is None and own_target:
+        target = find(own_target)
+        if use == "optional" and target in (*features, *ignored, grouping):
+            target = None
+    elif target is None and use != "optional":
+        free = [column for column in layout.columns if column not in (*ignored, grouping)]
+        target, guessed = free[-1] if free else layout.columns[-1], True
+    _refuse_two_roles(target, grouping, features, ignored)
+    taken = {*ignored, target, grouping}
+    candidates = [column for column in features or layout.columns if column not in taken]
+    refuse_repeated_names(layout, [*candidates, *filter(None, (target, grouping))])
+    kinds = stated_kinds(layout, spec)
+    return Roles(
+        candidates,
+        kinds.categorical,
+        kinds.ordinal,
+        target,
+        guessed,
+        grouping,
+        bool(features),
+        ignored,
+    )
+
+
+def stated_kinds(layout: Layout, spec: DataSpec) -> Roles:
+    """Roles in which every column is a candidate, of the kind that the spec gives it."""
+    columns, names = layout.columns, layout.names
+    categorical = {columns[match_column(name, names)] for name in spec.categorical}
+    ordinal = {
+        columns[match_column(name, names)]: {tidy(text): value for text, value in values.items()}
+        for name, values in spec.ordinal.items()
+    }
+    return Roles(columns, categorical, ordinal)
+
+
+def refuse_repeated_names(layout: Layout, used: Iterable[Column]) -> None:
+    counts = Counter(layout.names)
+    for column in used:
+        if counts[column.name] > 1:
+            numbers = [at for at, name in enumerate(layout.names, 1) if name == column.name]
+            raise UserError(
+                f"{layout.label}, line {layout.header_line}: columns {numbers[0]} and {numbers[1]} "
+                f"are both called {quoted(column.name)}. Rename one, or use --no-header if this "
+                "line is data."
+            )
+
+
+def rows_in_range(text: str, rows: int) -> Bools:
+    """Mark the rows that a list such as 1..50, 101.. names."""
+    kept = np.zeros(rows, dtype=bool)
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,15})?\s*(\.\.|-)?\s*([0-9]{1,15})?\s*", part)
+        if not match or not (match[1] or match[3]) or (match[3] and not match[2]):
+            raise UserError(f"data.rows takes ranges such as 51..150, not {quoted(text)}.")
+        first = int(match[1] or 1)
+        last = int(match[3] or rows) if match[2] else first
+        if not 1 <= first <= last <= rows:
+            raise UserError(f"data.rows asks for {part.strip()}, but the rows are 1..{rows}.")
+        kept[first - 1 : last] = True
+    return kept
+
+
+def _refuse_two_roles(
+    target: Column | None, group: Column | None, features: list[Column], ignored: list[Column]
+) -> None:
+    for role, columns in (("--features", features), ("--ignore", ignored), ("--group", [group])):
+        if target is not None and target in columns:
+            raise UserError(
+                f"{quoted(target.name)} is the target, so it cannot be in {role}. "
+                "Take it out, or name another column with --target."
+            )
+    if group is not None and group in features:
+        raise UserError(f"{quoted(group.name)} is the --group, so it cannot be in --features.")

@@ -1,0 +1,101 @@
+"""Recognise the columns that would mislead a model: identifiers, dates and free text."""
+
+import re
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.data.sources.csv.layout import Column
+
+NEARLY_ALL = 0.9
+ENOUGH_ROWS = 10  # in fewer, any column may be unique by chance
+MANY_LEVELS = 50
+LONG_TEXT = 40  # characters
+SENTENCE = 5  # words
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "编号", "序号", "番号"}
+_NUMBERING = (
+    "#|no|nr|num|number|code|key|index|idx|name|names|serial|seq|ref|s|sl|sr|unnamed|0|row|line"
+    "|record|case|obs|observation|sample|subject|participant|respondent|patient|student|customer"
+    "|client|user|member|employee|passenger|account|order|invoice|ticket|transaction|item|phone"
+)
+_NUMBERING_NAME = re.compile(f"(?:{_NUMBERING}){{1,3}}(?:id)?")
+_MEASURE = re.compile(r"x|t|(year|month|week|day|hour|minute|second|age|time|step|dose)s?")
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?))?"
+_DAY = "|".join(
+    (
+        r"\d{4}([-/.])\d{1,2}\1\d{1,2}",
+        r"\d{1,2}([-/.]) ?\d{1,2}\2 ?(?:\d{4}|\d\d)",
+        r"(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])",
+        r"\d{4}年\d{1,2}月(?:\d{1,2}日)?",
+        rf"(?:[a-z]{{3,9}},? )?\d{{1,2}}\.?[- /]?{_MONTH}[- /,]*\d{{2,4}}",
+        rf"(?:[a-z]{{3,9}},? )?{_MONTH}[- ](?:\d{{1,2}}(?:st|nd|rd|th)?,? )?\d{{2,4}}",
+    )
+)
+_DATE = re.compile(f"(?:{_DAY})(?:(?:T|,? ){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+
+
+def named_like_identifier(column: Column, has_header: bool) -> bool:
+    """Id, customer_id, PassengerId, Sample code number, or an index with no name."""
+    if not column.named:
+        return has_header and column.name == "column 1"
+    if has_id_word(column.name):
+        return True
+    joined = "".join(words_in(column.name))
+    return joined not in ("s", "0", "sl", "sr") and bool(_NUMBERING_NAME.fullmatch(joined))
+
+
+def has_id_word(name: str) -> bool:
+    words = words_in(name)
+    return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
+
+
+def is_identifier(values: list[str], filled_rows: int, by_name: bool) -> bool:
+    """Whether distinct values name their rows. Measurements, which have fractions, do not."""
+    if len(values) < NEARLY_ALL * filled_rows or filled_rows < (3 if by_name else ENOUGH_ROWS):
+        return False
+    sample = values[:200]
+    if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in sample):
+        return False
+    letters, words = sum(map(len, sample)), sum(len(value.split()) for value in sample)
+    return by_name or (letters <= LONG_TEXT * len(sample) and words < SENTENCE * len(sample))
+
+
+def is_free_text(values: list[str], filled_rows: int) -> bool:
+    """Whether too few rows share each value for a model to learn from it."""
+    if filled_rows >= ENOUGH_ROWS and len(values) >= NEARLY_ALL * filled_rows:
+        return True
+    return len(values) > max(MANY_LEVELS, filled_rows / 2)
+
+
+def are_dates(values: list[str]) -> bool:
+    sample = values[:200]
+    return 2 * sum(bool(_DATE.fullmatch(value)) for value in sample) > len(sample)
+
+
+def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:
+    """Whether a column merely numbers the rows, and is not named as a time or a coordinate."""
+    if len(values) < ENOUGH_ROWS or values[1] - values[0] != rows[1] - rows[0]:
+        return False
+    words = [word for word in words_in(column.name) if column.named and column.name != "X"]
+    if any(_MEASURE.fullmatch(word) for word in words):
+        return False
+    return bool(values[0] % 1 == 0 and np.array_equal(values - values[0], rows - rows[0]))
+
+
+def is_constant(values: Floats) -> bool:
+    """Whether all the numbers are equal. Most columns show otherwise within a few rows."""
+    return not any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:64], values))
+
+
+def ends_in_its_sum(values: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        total = np.nansum(values[:-1])
+        return bool(total and abs(values[-1] - total) <= 1e-4 * abs(total))
+
+
+def words_in(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"#|[^\W_]+", spaced.lower())

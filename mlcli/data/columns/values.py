@@ -1,0 +1,171 @@
+"""Turn a column into the numbers that X or y holds, or name the cell that prevents it."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError, count
+from mlcli.data.dataset import UNSEEN, Feature
+from mlcli.data.names import quoted, quoted_list
+from mlcli.data.sources.cells import Cells
+from mlcli.data.sources.csv.layout import Column
+from mlcli.data.sources.numbers import (
+    Reading,
+    is_accounting,
+    is_failed_sum,
+    is_number,
+    plain_numbers,
+    read_numbers,
+)
+from mlcli.data.sources.table import RawTable
+
+FEATURE_REMEDIES = ", read the column with --categorical, or leave it out with --ignore"
+
+
+def text_gaps(table: RawTable) -> frozenset[str]:
+    """The spellings that are gaps in text: the user's, and those of the file's number columns."""
+    return table.gaps | table.layout.style.missing
+
+
+def number_values(
+    table: RawTable, column: Column, remedies: str = "", reading: Reading | None = None
+) -> Floats:
+    style = table.layout.style
+    if column in table.text:
+        cells = table.text[column]
+        reading = reading or read_numbers(cells, style)
+        _require_numbers(table, column, reading, remedies)
+        if reading.sign == "%":
+            table.notes.append(f"{quoted(column.name)} holds percentages: 50% is read as 0.5.")
+        if reading.unit:
+            table.notes.append(f"{quoted(column.name)} is read as numbers of {reading.unit}.")
+        if reading.mark != style.mark:
+            mark = "commas" if reading.mark == "," else "points"
+            table.notes.append(f"{quoted(column.name)} is read with decimal {mark} (--decimal).")
+        values = reading.numbers[cells.codes]
+    else:
+        values = table.numbers(column)
+    for spelling in style.missing:  # --missing -999 covers -999.0 too
+        if (code := plain_numbers([spelling], style.mark)) is not None:
+            values[values == code[0]] = np.nan
+    return values
+
+
+def sorted_levels(cells: Cells, gaps: frozenset[str]) -> tuple[str, ...]:
+    """The values that are not gaps: in numeric order if all are numbers, else alphabetical."""
+    levels = sorted(value for value in cells.values if value not in gaps)
+    numbers = plain_numbers([level.replace(",", ".") for level in levels])
+    if numbers is None:
+        return tuple(levels)
+    return tuple(levels[place] for place in np.argsort(numbers, kind="stable"))
+
+
+def level_codes(values: Sequence[str], levels: Sequence[str], gaps: frozenset[str]) -> Floats:
+    """Each value's place among the levels: NaN for a gap, UNSEEN for any other."""
+    places = dict.fromkeys(gaps, np.nan) | {level: float(at) for at, level in enumerate(levels)}
+    codes = np.array([places.get(value, UNSEEN) for value in values], dtype=np.float64)
+    unseen = np.flatnonzero(codes == UNSEEN)
+    if len(unseen):  # programs that export a column with gaps write its 1 as 1.0
+        by_number = {_whole(level): at for at, level in enumerate(levels)}
+        codes[unseen] = [by_number.get(_whole(values[place]), UNSEEN) for place in unseen.tolist()]
+    return codes
+
+
+def ordinal_values(table: RawTable, column: Column, numbers: dict[str, float]) -> Floats:
+    cells = table.text[column]
+    known = dict.fromkeys(text_gaps(table), np.nan) | numbers
+    unknown = ~cells.among(set(known))
+    if unknown.any():
+        row = cells.first_row(unknown)
+        raise UserError(
+            f"{table.where(row, column)}: {quoted(cells.at(row))} has no number in data.ordinal, "
+            f"which lists {quoted_list(numbers)}."
+        )
+    return np.array([known[value] for value in cells.values], dtype=np.float64)[cells.codes]
+
+
+def date_values(table: RawTable, column: Column) -> Floats:
+    """Days since 1970. Only ISO dates are taken, since 01/02/2024 has two meanings."""
+    cells = table.text[column]
+    days = np.full(len(cells.values), np.nan)
+    for place, value in enumerate(cells.values):
+        if table.layout.style.is_gap(value):
+            continue
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            row = cells.first_row(cells.among({value}))
+            raise UserError(
+                f"{table.where(row, column)}: {quoted(value)} is not a date like 2024-01-31. "
+                f"Write the dates that way{FEATURE_REMEDIES}."
+            ) from None
+        days[place] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400
+    return days[cells.codes]
+
+
+def fill_feature(table: RawTable, column: Column, feature: Feature) -> None:
+    """Write a column into the matrix as `feature` says."""
+    if feature.levels is not None:
+        cells = table.text[column]
+        values = level_codes(cells.values, feature.levels, text_gaps(table))[cells.codes]
+    elif feature.ordinal is not None:
+        values = ordinal_values(table, column, feature.ordinal)
+    elif feature.date:
+        values = date_values(table, column)
+    else:
+        values = number_values(table, column)
+    if column in table.text:
+        table.numbers(column)[:] = values
+
+
+def _whole(text: str) -> str:
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+
+
+def _require_numbers(table: RawTable, column: Column, reading: Reading, remedies: str) -> None:
+    cells = table.text[column]
+    if reading.bad.any():
+        row = cells.first_row(reading.bad)
+        others = int(cells.counts()[reading.bad].sum()) - 1
+        more = f" ({count(others, 'more such cell')} below)" if others else ""
+        raise UserError(
+            f"{table.where(row, column)}: {quoted(cells.at(row))} "
+            f"{_fault(cells.at(row), reading)}{more}. {_advice(table, column, row, remedies)}"
+        )
+    if reading.ambiguous.any():
+        row = cells.first_row(reading.ambiguous)
+        raise UserError(
+            f"{table.where(row, column)}: {quoted(cells.at(row))} may have a decimal mark or "
+            "grouped thousands. Name the decimal mark with --decimal . or --decimal ,"
+        )
+
+
+def _fault(cell: str, reading: Reading) -> str:
+    if is_failed_sum(cell):
+        return "is a spreadsheet error" if cell[0] in "#Ee" else "is not a finite number"
+    if is_accounting(cell):
+        return "may be negative, but is not written with a leading minus"
+    if reading.unit or (reading.sign == "%" and is_number(cell)):
+        return f"is not a number of {reading.sign}, like the rest of its column"
+    if not is_number(cell):
+        return "is not a number"
+    if re.search("[eE][+]?[0-9]{3}|[0-9]{300}", cell):
+        return "is not a finite number"
+    mark = "point" if reading.mark == "." else "comma"
+    return f"is not written like the column's other numbers, whose --decimal mark is a {mark}"
+
+
+def _advice(table: RawTable, column: Column, row: int, remedies: str) -> str:
+    if not table.pieces:  # from no file, so no flag applies
+        return "Correct it."
+    if table.text[column].at(row) == column.name:
+        return "The header is repeated here: remove this row."
+    advice = f"Correct it, or make it a gap with --missing{remedies}."
+    if table.rows[row] > 1:
+        return advice
+    if table.layout.header_line is None:
+        return f"{advice} If this row names the columns, use --header."
+    return f"{advice} If this row holds units, remove it."

@@ -1,1 +1,0 @@
-"""From bytes to columns of numbers and text, before any column has a role."""

@@ -1,0 +1,1 @@
+"""Delimited text: find its layout, cut it into pieces and parse them."""

@@ -1,0 +1,107 @@
+"""Fit a plan to the task and then to the data, refusing what cannot work before any fit."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from mlcli.algorithms.model import Recipe
+from mlcli.config.experiment import Experiment
+from mlcli.config.plan import Candidate, Entry
+from mlcli.config.settings import fault
+from mlcli.core.errors import UserError, unknown
+from mlcli.evaluation.jobs import source_columns
+from mlcli.evaluation.problem import Problem
+from mlcli.evaluation.recording.verdicts import check_names
+from mlcli.evaluation.tasks.task import Task
+from mlcli.pipeline.width import check_width
+
+NEED_FOLDS = {"learning-curve", "validation-curve"}
+
+
+def cross_validates(task: Task, experiment: Experiment, entry: Entry) -> bool:
+    if not task.supervised:
+        return bool(entry.cv.folds)
+    if any(spec.optional or spec.name == "all" for spec in experiment.models):
+        return True
+    if entry.cv.folds is not None:
+        return entry.cv.folds > 0
+    needed = entry.tuned or NEED_FOLDS & set(experiment.plots or ())
+    return bool(needed) or not _has_test_rows(experiment)
+
+
+def check_plan(task: Task, experiment: Experiment, entries: list[Entry]) -> None:
+    if (metric := experiment.metric) is not None:
+        if task.ranks_by is None:
+            raise fault(metric, f"{task.name} ranks nothing, so it takes no metric.")
+        if metric not in task.metrics:
+            raise fault(metric, unknown("metric", metric, task.metrics))
+    every_part: dict[str, None] = {}
+    for entry in entries:
+        folded = cross_validates(task, experiment, entry)
+        _check_entry(task, experiment, entry, folded)
+        asked = {"cv": folded, "test": _has_test_rows(experiment), "train": bool(task.metrics)}
+        parts = [part for part, computed in asked.items() if computed]
+        check_names(entry.require, task, parts)
+        every_part |= dict.fromkeys(parts)
+    check_names(experiment.require, task, list(every_part))
+
+
+def fit_to_data(task: Task, experiment: Experiment, problem: Problem, entry: Entry) -> Entry:
+    """Fix the number of folds, and turn an option that is left to choose into a grid."""
+    if task.metrics and len(problem.train) < 2:
+        raise UserError(f"{problem.data.name} has only 1 row to fit, and a model needs at least 2.")
+    folds = 0
+    if cross_validates(task, experiment, entry):
+        if entry.cv.folds == 0:
+            problem.note("Comparing all models always cross-validates, despite --cv 0.")
+        folds = problem.count_folds(entry.cv.folds or None)
+    schema = problem.data.schema
+    features = [schema.features[at] for at in source_columns(problem, entry.candidates[0])]
+    for preprocess in dict.fromkeys(candidate.preprocess for candidate in entry.candidates):
+        check_width(len(problem.data.X), {each.name: each.levels for each in features}, preprocess)
+    for candidate in entry.candidates:
+        _check_class_weights(problem, candidate.recipe)
+    candidates = tuple(each for given in entry.candidates for each in _choices(problem, given))
+    # --metric judges a grid, but not this choice: by sse the most clusters would always win.
+    choice = candidates[0].recipe.model.choice
+    left_to_choose = len(candidates) > len(entry.candidates)
+    chosen_by = choice.metric if choice and (left_to_choose or not experiment.metric) else None
+    cv = structs.replace(entry.cv, folds=folds)
+    return replace(entry, candidates=candidates, cv=cv, chosen_by=chosen_by)
+
+
+def _check_entry(task: Task, experiment: Experiment, entry: Entry, folded: bool) -> None:
+    if folded and not task.supervised:
+        raise UserError(f"{task.name} has no target to cross-validate against. Drop --cv.")
+    if entry.tuned and task.ranks_by is None:
+        raise UserError(f"{task.name} has no score by which a grid could choose. Use --sweep.")
+    if task.supervised and not folded:
+        if entry.tuned:
+            raise UserError(f"{entry.label}: a grid needs cross-validation. Drop --cv 0.")
+        if "learning-curve" in (experiment.plots or ()):
+            raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
+    first = entry.candidates[0]
+    has_new_rows = _has_test_rows(experiment) or experiment.predict
+    if has_new_rows and not first.recipe.model.takes_new_rows and not first.optional:
+        raise UserError(f"{entry.name} cannot place new rows, such as test rows.")
+
+
+def _has_test_rows(experiment: Experiment) -> bool:
+    return experiment.split.test is not None or experiment.split.test_size is not None
+
+
+def _choices(problem: Problem, candidate: Candidate) -> list[Candidate]:
+    choice = candidate.recipe.model.choice
+    if choice is None or getattr(candidate.recipe.options, choice.option) is not None:
+        return [candidate]
+    values = [value for value in choice.values if value < len(problem.train)] or choice.values[:1]
+    return [candidate.having(**{choice.option: value}) for value in values]
+
+
+def _check_class_weights(problem: Problem, recipe: Recipe) -> None:
+    weights = getattr(recipe.options, "class_weight", None)
+    for label in weights if isinstance(weights, dict) else ():
+        if label not in problem.classes:
+            raise fault(label, f"class_weight: {unknown('class', label, problem.classes)}")
+    for member in recipe.members:
+        _check_class_weights(problem, member)

@@ -1,0 +1,154 @@
+"""The data of an experiment, divided into training rows, test rows and folds."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mlcli.algorithms.splitter import assign_folds, hold_out
+from mlcli.config.experiment import CrossValidation, Experiment
+from mlcli.config.settings import fault
+from mlcli.core.arrays import Array, Ints
+from mlcli.core.errors import UserError, count, listing, unknown
+from mlcli.data.dataset import Dataset
+from mlcli.data.names import find_name
+
+DEFAULT_FOLDS = 5
+
+Fold = tuple[Ints, Ints]  # the rows to fit, and the rows held out
+
+
+@dataclass
+class Problem:
+    data: Dataset
+    train: Ints
+    test: Ints | None
+    classifying: bool
+    positive: int | None  # with two classes, the one that precision and recall are about
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def y(self) -> Array:
+        assert self.data.y is not None
+        return self.data.y
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.data.schema.classes
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def folds(self, rows: Ints, cv: CrossValidation, seed: int) -> list[Fold]:
+        """Cut `rows` into folds, fewer if there are not enough rows or groups to go round."""
+        if not cv.folds:
+            return []
+        classes = self.y[rows] if self.classifying else None
+        groups = None if self.data.groups is None else self.data.groups[rows]
+        folds = min(cv.folds, self._units(rows))
+        assigned = assign_folds(len(rows), folds, seed if cv.shuffle else None, classes, groups)
+        return [(rows[assigned != fold], rows[assigned == fold]) for fold in range(folds)]
+
+    def count_folds(self, asked: int | None) -> int:
+        """The number of folds to use: the one asked for, or as near the default as rows allow."""
+        units = self._units(self.train)
+        unit = count(units, "row" if self.data.groups is None else "group")
+        if asked is not None and asked > units:
+            raise UserError(f"{asked} folds cannot be cut from {unit}. Lower --cv.")
+        sizes = np.bincount(self.y[self.train]) if self.classifying else np.array([units])
+        folds = min(DEFAULT_FOLDS, units, int(sizes.max())) if asked is None else asked
+        if asked is None and folds == 2 and units == 3:
+            folds = 3  # two would leave a single row to fit
+        if asked is None and folds < min(DEFAULT_FOLDS, units):
+            unit = f"{count(folds, 'row')} in the largest class"
+        if asked is None and (folds < 2 or len(self.train) < 3):
+            self.note(f"With only {unit} there is no cross-validation.")
+            return 0
+        if len(self.train) - math.ceil(len(self.train) / folds) < 2:
+            raise UserError(
+                f"{folds} folds of {len(self.train)} rows leave a single row to fit. "
+                "Add rows, or use --cv 0."
+            )
+        if asked is None and folds < DEFAULT_FOLDS:
+            self.note(f"With only {unit}, cross-validation uses {folds} folds.")
+        rare = [
+            f"'{label}' ({size})"
+            for label, size in zip(self.classes, sizes, strict=False)
+            if self.classifying and 0 < size < folds < units
+        ]
+        if rare:
+            self.note(
+                f"Too few rows to be in all {folds} folds, so scored roughly: {listing(rare)}."
+            )
+        return folds
+
+    def _units(self, rows: Ints) -> int:
+        groups = self.data.groups
+        return len(rows) if groups is None else int(np.count_nonzero(np.bincount(groups[rows])))
+
+
+def pose_problem(
+    data: Dataset, test_data: Dataset | None, experiment: Experiment, *, classifying: bool
+) -> Problem:
+    split, rows = experiment.split, len(data.X)
+    train, test = np.arange(rows), None
+    own_classes = len(data.schema.classes)  # a test file may bring more
+    if test_data is not None:
+        test = np.arange(rows, rows + len(test_data.X))
+        data = _joined(data, test_data)
+    elif split.test_size is not None:
+        seed = experiment.seed if split.seed is None else split.seed
+        classes = data.y if classifying and split.stratify else None
+        train, test = hold_out(rows, split.test_size, seed, classes, data.groups)
+        if len(train) < 2 or len(test) == 0:
+            raise UserError(
+                f"a test size of {split.test_size:g} leaves {count(len(train), 'training row')} "
+                f"and {count(len(test), 'test row')}. Change --test-size."
+            )
+    problem = Problem(data, train, test, classifying, None, list(data.notes))
+    if classifying:
+        _check_classes(problem)
+        problem.positive = _positive_class(problem, experiment.positive, rows, own_classes)
+    elif experiment.positive is not None:
+        raise fault(experiment.positive, "only classify has a positive class.")
+    return problem
+
+
+def _joined(training: Dataset, test: Dataset) -> Dataset:
+    blank = np.full(len(test.X), "", dtype=object)
+    has_target = training.y is not None and test.y is not None
+    return replace(
+        training,
+        schema=test.schema,  # it may list more classes
+        X=np.concatenate([training.X, test.X]),
+        y=np.concatenate([training.y, test.y]) if has_target else None,
+        rows=np.concatenate([training.rows, test.rows]),
+        identifiers={
+            name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])
+            for name, cells in training.identifiers.items()
+        },
+        notes=training.notes + [note for note in test.notes if note not in training.notes],
+    )
+
+
+def _check_classes(problem: Problem) -> None:
+    sizes = np.bincount(problem.y[problem.train], minlength=len(problem.classes))
+    if np.count_nonzero(sizes) < 2:
+        only = problem.classes[sizes.argmax()]
+        raise UserError(f"the training rows hold only class '{only}'. Lower --test-size.")
+    if absent := [
+        f"'{label}'" for label, size in zip(problem.classes, sizes, strict=True) if not size
+    ]:
+        problem.note(f"No training row has class {listing(absent)}, so it is never predicted.")
+
+
+def _positive_class(problem: Problem, given: str | None, rows: int, among: int) -> int | None:
+    """By default the rarer of two classes in the first `rows`, so that no test file has a say."""
+    classes = problem.classes
+    if given is None:
+        sizes = np.bincount(problem.y[:rows], minlength=2)
+        return int(sizes[1] <= sizes[0]) if among == 2 else None
+    if (place := find_name(given, classes)) is None:
+        raise fault(given, unknown("class", given, classes))
+    return place

@@ -1,0 +1,1 @@
+"""Turn finished fits into the parts of a Result."""

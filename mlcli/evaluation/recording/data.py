@@ -1,0 +1,71 @@
+"""What a Result says of its data: a summary, a sample for figures, and hashes of the splits."""
+
+import hashlib
+
+import numpy as np
+
+from mlcli.algorithms.splitter import sample_rows
+from mlcli.config.plan import Entry
+from mlcli.config.settings import fault
+from mlcli.core.arrays import Ints
+from mlcli.data.dataset import Schema
+from mlcli.data.names import match_column
+from mlcli.evaluation.problem import Problem
+from mlcli.result.result import FIRST_ROWS, DataSummary, Sample
+
+SAMPLE_ROWS = 2000
+
+
+def summarise_data(problem: Problem) -> DataSummary:
+    data, schema = problem.data, problem.data.schema
+    return DataSummary(
+        name=data.name,
+        rows=len(data.X),
+        target=schema.target,
+        features=schema.names,
+        ignored=data.ignored,
+        classes=list(schema.classes),
+        positive=None if problem.positive is None else schema.classes[problem.positive],
+        train_rows=len(problem.train),
+        test_rows=0 if problem.test is None else len(problem.test),
+        sha256=data.digest,
+    )
+
+
+def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
+    """The rows that figures show: the first ones, some at random, and some of every class."""
+    data, chosen = problem.data, []
+    parts = [rows for rows in (problem.train, problem.test) if rows is not None]
+    for rows in parts:
+        kept = np.zeros(len(rows), dtype=bool)
+        kept[:FIRST_ROWS] = True
+        kept[sample_rows(len(rows), SAMPLE_ROWS * len(rows) // len(data.X) + 1)] = True
+        if problem.classes and not kept.all():
+            classes = problem.y[rows]
+            for absent in set(range(len(problem.classes))) - set(classes[kept].tolist()):
+                kept[np.flatnonzero(classes == absent)[:FIRST_ROWS]] = True
+        chosen.append(rows[kept])
+    rows = np.concatenate(chosen)
+    y = None if data.y is None else data.y[rows]
+    return rows, Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
+
+
+def plane_features(given: tuple[str, ...], schema: Schema) -> list[str]:
+    plane = [schema.names[match_column(name, schema.names)] for name in given]
+    if plane and not len(plane) == len(set(plane)) == 2:
+        raise fault(given[0], "a plane is two different features.")
+    return plane
+
+
+def split_hashes(
+    problem: Problem, entries: list[Entry], seed: int, test_digest: str | None
+) -> dict[str, str]:
+    def short_hash(parts: list[Ints]) -> str:
+        return hashlib.sha256(b"|".join(rows.tobytes() for rows in parts)).hexdigest()[:16]
+
+    hashes = {}
+    if problem.test is not None:
+        hashes["test"] = test_digest or short_hash([np.sort(problem.test)])
+    if cv := next((entry.cv for entry in entries if entry.cv.folds), None):
+        hashes["cv"] = short_hash([held for _, held in problem.folds(problem.train, cv, seed)])
+    return hashes

@@ -1,0 +1,74 @@
+"""Turn an entry's evaluation into its record in the Result."""
+
+import numpy as np
+
+from mlcli.config.recipes import written_out
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.evaluation.jobs import Outcome, source_columns
+from mlcli.evaluation.problem import Problem
+from mlcli.evaluation.scoring import Evaluation, score_parts
+from mlcli.evaluation.search import Searcher
+from mlcli.result.result import ModelResult, Scores, Sweep
+
+
+def record(
+    searcher: Searcher, evaluation: Evaluation, sample: Ints, new_rows: Floats | None
+) -> ModelResult:
+    task, problem, entry = searcher.task, searcher.problem, evaluation.entry
+    settings = written_out(evaluation.candidate.recipe)
+    nested = {key: settings[key] for key in ("base", "members") if key in settings}
+    names = problem.data.schema.names
+    result = ModelResult(
+        str(entry.name),
+        entry.label,
+        settings["params"] | nested | evaluation.candidate.values | entry.swept,
+        (evaluation.failure or evaluation.final).status,
+        features=[names[column] for column in source_columns(problem, evaluation.candidate)],
+        search=evaluation.search,
+        sweep=Sweep(entry.family, entry.swept) if entry.swept else None,
+    )
+    pipeline = evaluation.final.pipeline
+    if pipeline is not None:
+        model = pipeline.model
+        result.history = [float(cost) for cost in model.history_]
+        result.history_label, result.step_label = model.history_label, model.step_label
+        result.details = dict(model.details())
+    if pipeline is None or evaluation.failure:
+        result.metrics = _undefined_metrics(searcher, evaluation)
+        return result
+
+    parts = evaluation.parts
+    result.pipeline = pipeline
+    result.fitted = pipeline.model.describe()
+    result.metrics, result.folds = score_parts(task, problem, parts)
+    if searcher.metric and "cv" in parts:
+        result.metrics["cv"] |= searcher.training_scores(evaluation.folds, searcher.metric)
+    result.scored_on = next(part for part in ("test", "cv", "train") if part in parts)
+    task.diagnose(problem, parts, result)
+    result.sample_fitted = _at_rows(problem, parts["train"] + parts.get("test", []), sample)
+    if task.target == "number":
+        result.sample_held_out = _at_rows(problem, parts[result.scored_on], sample)
+    if new_rows is not None and pipeline.model.takes_new_rows:
+        result.predict = task.readable(problem.data.schema, pipeline.predict(new_rows).values)
+    return result
+
+
+def _undefined_metrics(searcher: Searcher, evaluation: Evaluation) -> dict[str, Scores]:
+    parts = {
+        "train": True,
+        "cv": evaluation.entry.cv.folds,
+        "test": searcher.problem.test is not None,
+    }
+    return {part: dict.fromkeys(searcher.task.metrics) for part, asked in parts.items() if asked}
+
+
+def _at_rows(problem: Problem, outcomes: list[Outcome], rows: Ints) -> Array:
+    """The predictions for `rows`, NaN for any that `outcomes` lack."""
+    like = outcomes[0].prediction.values
+    values = np.full((len(rows), *like.shape[1:]), np.nan if like.dtype.kind == "f" else -1)
+    place = np.full(len(problem.data.X), -1)
+    place[rows] = np.arange(len(rows))
+    for outcome in outcomes:
+        wanted = np.flatnonzero(place[outcome.rows] >= 0)
+        values[place[outcome.rows[wanted]]] = outcome.prediction.values[wanted]
+    return values

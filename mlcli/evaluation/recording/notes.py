@@ -1,0 +1,83 @@
+"""Notes on the models: what they said themselves, and what a careful reader should know."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from mlcli.core.errors import listing
+from mlcli.data.names import quoted
+from mlcli.evaluation.jobs import source_columns
+from mlcli.evaluation.problem import Problem
+from mlcli.evaluation.scoring import Evaluation
+from mlcli.metrics.clustering import find_elbow
+from mlcli.result.result import ModelResult, Result
+
+LARGE_FEATURE = 100  # standardised features stay far below this
+
+
+def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
+    speakers: dict[str, list[str]] = defaultdict(list)
+    for evaluation in evaluations:
+        for note in (evaluation.failure or evaluation.final).notes:
+            speakers[note].append(evaluation.entry.label)
+    for note, labels in speakers.items():
+        problem.note(f"{listing(labels, most=3)}: {note}")
+
+    for evaluation, model in zip(evaluations, result.models, strict=True):
+        if model.status == "diverged" and evaluation.candidate.preprocess.scale == "none":
+            _blame_scale(problem, source_columns(problem, evaluation.candidate))
+        if search := model.search:
+            if search.rows < len(problem.train):
+                problem.note(f"{model.label} was tuned on a sample of {search.rows:,} rows.")
+            if model.pipeline and search.cells[search.best].scores.get(search.metric) is None:
+                problem.note(f"{model.label}: {search.metric} is undefined, so the first cell won.")
+            if "cv" in model.metrics and problem.test is not None:
+                problem.note(
+                    "A tuned model's cv scores chose it, so they flatter it. Trust its test scores."
+                )
+    if result.ranked_on == "train" and result.baseline and len(result.models) > 1:
+        problem.note("Ranked on training rows, which favours models that memorise. Use --cv 5.")
+    leader, part, metric = result.leader, str(result.ranked_on), str(result.metric)
+    if (
+        leader
+        and result.best
+        and len(result.usable) > 1
+        and leader.metrics[part].get(metric) is None
+    ):
+        problem.note(f"No model has a {part}.{metric}, so the first stands as best.")
+    _find_elbows(problem, [model for model in result.usable if model.sought_elbow])
+
+
+def _blame_scale(problem: Problem, columns: Iterable[int]) -> None:
+    """The largest feature limits the step, so an unscaled one is the usual cause of divergence."""
+    X, names = problem.data.X, problem.data.schema.names
+    size, column = max((np.fmax.reduce(np.abs(X[:, at]), initial=0.0), at) for at in columns)
+    if size > LARGE_FEATURE:
+        problem.note(
+            f"The features are unscaled and {quoted(names[column])} reaches {size:g}, which "
+            "allows only tiny steps. With --scale standard, larger rates work."
+        )
+
+
+def _find_elbows(problem: Problem, models: list[ModelResult]) -> None:
+    families: dict[str, list[ModelResult]] = defaultdict(list)
+    for model in models:
+        families[model.sweep.family if model.sweep else model.label].append(model)
+    for family, members in families.items():
+        errors = {count: sse for model in members for count, sse in _errors(model) if count}
+        counts = sorted(count for count, sse in errors.items() if sse is not None)
+        elbow = find_elbow(counts, [errors[count] for count in counts])
+        if elbow is None and len(counts) > 2:
+            problem.note(f"{family}: SSE falls smoothly as clusters are added, with no elbow.")
+        for model in members:
+            model.elbow = elbow
+
+
+def _errors(model: ModelResult) -> list[tuple[Any, Any]]:
+    """Each number of clusters that the model tried, with its SSE."""
+    if model.sweep:
+        return [(next(iter(model.sweep.values.values())), model.metrics["train"]["sse"])]
+    cells = model.search.cells if model.search else []
+    return [(next(iter(cell.params.values())), cell.scores.get("sse")) for cell in cells]

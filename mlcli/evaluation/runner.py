@@ -1,0 +1,115 @@
+"""The one runner: from an experiment to its Result, whatever the task."""
+
+import numpy as np
+
+from mlcli.config.experiment import Experiment
+from mlcli.config.plan import Entry, Plan, make_plan
+from mlcli.config.resolved import resolved_config
+from mlcli.core.progress import progress
+from mlcli.evaluation.checks import check_plan, fit_to_data
+from mlcli.evaluation.inputs import read_inputs
+from mlcli.evaluation.inspection import LEARNING_STEPS, inspect_models
+from mlcli.evaluation.problem import pose_problem
+from mlcli.evaluation.ranking import rank, ranking_part
+from mlcli.evaluation.recording.data import (
+    draw_sample,
+    plane_features,
+    split_hashes,
+    summarise_data,
+)
+from mlcli.evaluation.recording.models import record
+from mlcli.evaluation.recording.notes import note_on_models
+from mlcli.evaluation.recording.row_tables import row_tables
+from mlcli.evaluation.recording.verdicts import judge
+from mlcli.evaluation.repeats import Repeated, evaluate_repeatedly
+from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
+from mlcli.evaluation.search import Searcher
+from mlcli.evaluation.tasks.catalogue import TASKS
+from mlcli.evaluation.tracing import trace
+from mlcli.result.result import Baseline, Result
+from mlcli.result.rows import Finished
+
+
+def checked_plan(experiment: Experiment) -> Plan:
+    """Everything that can be checked without reading the data."""
+    task = TASKS[str(experiment.task)]
+    plan = make_plan(task.name, experiment)
+    check_plan(task, experiment, plan.entries)
+    return plan
+
+
+def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Finished:
+    task, plan = TASKS[str(experiment.task)], plan or checked_plan(experiment)
+    if experiment.function is not None:
+        result = _empty_result(experiment, plan)
+        result.function = trace(experiment.function)
+        result.requirements = judge(experiment.require, result, None, [])
+        return Finished(result)
+
+    progress.begin("Reading")
+    data, test_data, new_rows = read_inputs(task, experiment, plan)
+    problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
+    entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
+    seed, result = experiment.seed, _empty_result(experiment, plan)
+    result.schema, result.data = problem.data.schema, summarise_data(problem)
+    result.plane = plane_features(experiment.plane, result.schema)
+    test_digest = test_data.digest if test_data else None
+    result.splits = split_hashes(problem, entries, seed, test_digest)
+    sample, result.sample = draw_sample(problem)
+
+    wants_curve = "validation-curve" in (experiment.plots or ())
+    searcher = Searcher(task, problem, experiment.metric or task.ranks_by, wants_curve)
+    progress.begin("Fitting", _count_fits(searcher, experiment, entries))
+    with np.errstate(all="ignore"):
+        repeated = evaluate_repeatedly(
+            searcher, entries, seed, lambda each: record(searcher, each, sample, new_rows)
+        )
+        evaluations = [each.evaluation for each in repeated]
+        result.models = [each.summary() for each in repeated]
+        inspect_models(searcher, experiment, evaluations, result.models)
+        _compare(searcher, seed, evaluations, result)
+    note_on_models(problem, result, evaluations)
+    result.notes = problem.notes
+    _judge_all(experiment, repeated, result)
+    piped = data.piped or (test_data.piped if test_data else None)
+    return Finished(result, row_tables(task, problem, result, evaluations), piped)
+
+
+def _empty_result(experiment: Experiment, plan: Plan) -> Result:
+    config = resolved_config(experiment, plan.settings)
+    return Result(config["task"], config["name"], config, str(experiment.description or ""))
+
+
+def _compare(searcher: Searcher, seed: int, evaluations: list[Evaluation], result: Result) -> None:
+    """Set the models against each other, and against the baseline."""
+    task, problem = searcher.task, searcher.problem
+    if searcher.metric is not None:
+        result.metric, result.ranked_on = str(searcher.metric), ranking_part(searcher, evaluations)
+        best = rank(searcher, result.ranked_on, result.models, evaluations)
+        result.best = best.label if best else None
+    if task.baseline_name is not None:
+        cv = max((each.entry.cv for each in evaluations), key=lambda cv: bool(cv.folds))
+        metrics, _ = score_parts(task, problem, baseline_parts(task, problem, cv, seed))
+        result.baseline = Baseline(task.baseline_name, metrics)
+
+
+def _judge_all(experiment: Experiment, repeated: list[Repeated], result: Result) -> None:
+    leaders_records = []
+    for each, model in zip(repeated, result.models, strict=True):
+        result.requirements += judge(each.evaluation.entry.require, result, model, each.records)
+        if model is result.leader:
+            leaders_records = each.records
+    result.requirements += judge(experiment.require, result, result.leader, leaders_records)
+
+
+def _count_fits(searcher: Searcher, experiment: Experiment, entries: list[Entry]) -> int:
+    total = 0
+    for entry in entries:
+        folds, cells = entry.cv.folds or 0, len(entry.candidates)
+        fits = 1 + cells * max(folds, entry.tuned)
+        if entry.tuned and searcher.problem.test is None:
+            fits *= 1 + folds
+        total += fits * entry.repeats
+        if "learning-curve" in (experiment.plots or ()):
+            total += LEARNING_STEPS * folds
+    return total

@@ -1,0 +1,1 @@
+"""What differs between regress, classify, cluster, reduce and prepare."""

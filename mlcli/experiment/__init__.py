@@ -1,1 +1,0 @@
-"""From a config to a Result: plan, fit, score, check."""

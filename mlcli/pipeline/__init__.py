@@ -1,0 +1,1 @@
+"""A model with the steps before it and the stages after it."""

@@ -1,0 +1,1 @@
+"""Changes to the features, learned from training rows and applied before a model."""

@@ -1,0 +1,41 @@
+"""Refuse a preparation that would make too many columns, before any is made."""
+
+import math
+from collections.abc import Mapping
+
+from mlcli.core.errors import UserError
+from mlcli.core.limits import require_memory
+from mlcli.pipeline.options import Preprocess
+from mlcli.pipeline.steps.step import Levels
+
+MOST_NEW_COLUMNS = 20_000
+
+
+def check_width(rows: int, features: Mapping[str, Levels], options: Preprocess) -> None:
+    one_hot = {
+        name: len(levels)
+        for name, levels in features.items()
+        if levels is not None and options.encode == "one-hot"
+    }
+    measured, indicators = len(features) - len(one_hot), sum(one_hot.values())
+    if one_hot:
+        widest = max(one_hot, key=one_hot.__getitem__)
+        advice = f"Leave out '{widest}' with --ignore, or use --set preprocess.encode=ordinal."
+        _check(rows, measured, indicators, "one-hot encoding", advice)
+    degree = options.degree
+    terms = math.comb(measured + degree, degree) - 1 if options.interactions else measured * degree
+    if degree > 1:
+        advice = "Lower --degree, or choose fewer --features."
+        _check(rows, measured + indicators, terms - measured, f"degree {degree}", advice)
+    if options.reduce is not None and options.reduce > terms + indicators:
+        raise UserError(
+            f"preprocess.reduce is {options.reduce:,}, more than the number of columns, "
+            f"{terms + indicators:,}. Lower it."
+        )
+
+
+def _check(rows: int, kept: int, new: int, cause: str, advice: str) -> None:
+    work = f"{cause} makes {kept + new:,} columns"
+    if new > MOST_NEW_COLUMNS:
+        raise UserError(f"{work}, and the limit is {MOST_NEW_COLUMNS:,} new ones. {advice}")
+    require_memory(8 * rows * (kept + new), f"{work} of {rows:,} rows, which", advice)

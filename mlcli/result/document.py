@@ -1,0 +1,132 @@
+"""A Result as plain values: what metrics.json holds, and what requirements can name."""
+
+import math
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, structs
+
+from mlcli.core.arrays import Floats
+from mlcli.result.result import FIRST_ROWS, ModelResult, Result
+
+_WHEN_PRESENT = (
+    *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
+    *("learning_curve", "voronoi", "repeats"),
+)
+MODEL_KEYS = (
+    *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),
+    *("features", "rank", "tied", "scored_on", "roc", "search", "preview", *_WHEN_PRESENT),
+)
+RUN_KEYS = ("data", "models", "best", "baseline", "values")
+
+
+def jsonable(value: Any) -> Any:
+    """Plain values, with None for NaN and infinity."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, dict):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if isinstance(value, Struct):
+        return jsonable(structs.asdict(value))
+    return jsonable(value.tolist()) if isinstance(value, np.ndarray | np.generic) else value
+
+
+def model_document(model: ModelResult) -> dict[str, Any]:
+    always = ("name", "label", "params", "status", "metrics", "fitted", "features", "rank", "tied")
+    view = {key: getattr(model, key) for key in always}
+    view |= {key: getattr(model, key) for key in _WHEN_PRESENT if getattr(model, key)}
+    if model.sought_elbow:
+        view["elbow"] = model.elbow
+    if model.examples:
+        view["scored_on"] = model.scored_on
+    if model.roc:
+        view["roc"] = {
+            part: {curve.label: curve.auc for curve in [*roc.curves, *filter(None, [roc.mean])]}
+            for part, roc in model.roc.items()
+        }
+    if search := model.search:
+        cells = [
+            {"label": cell.label, "params": cell.params} | cell.scores for cell in search.cells
+        ]
+        view["search"] = {
+            "metric": search.metric,
+            "rows": search.rows,
+            "best": cells[search.best],
+            "cells": cells,
+        }
+    plain: dict[str, Any] = jsonable(view)
+    return plain
+
+
+def run_document(result: Result) -> dict[str, Any]:
+    view = {
+        "description": result.description,
+        "data": jsonable(result.data) or {},
+        "models": [model_document(model) for model in result.models],
+        "best": result.best,
+        "metric": result.metric,
+        "ranked_on": result.ranked_on,
+        "baseline": jsonable(result.baseline) or {},
+        "splits": result.splits,
+        "requirements": jsonable(result.requirements),
+        "notes": jsonable(result.notes),
+    }
+    return view | ({"values": jsonable(result.function.values)} if result.function else {})
+
+
+def requirement_document(result: Result, model: ModelResult | None) -> dict[str, Any]:
+    """All that a requirement on `model` can name. Costly parts are functions, called on demand."""
+
+    def of_model(model: ModelResult) -> dict[str, Any]:
+        view: dict[str, Any] = model.metrics | model_document(model)
+        if model.history:
+            view["history"] = lambda: jsonable(model.history)
+        if model.pipeline:
+            view["preview"] = lambda: jsonable(preview(result, model))
+        return view
+
+    view = {
+        "data": jsonable(result.data),
+        "best": result.best,
+        "models": lambda: [of_model(each) for each in result.models],
+        "baseline": result.baseline and result.baseline.metrics,
+        "values": result.function and jsonable(result.function.values),
+    }
+    present = {key: value for key, value in view.items() if value}
+    return present | (of_model(model) if model else {})
+
+
+def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """The first training and test rows as they were read, and after each preparation step."""
+    sample, schema = result.sample, result.schema
+    if model.pipeline is None or sample is None or schema is None:
+        return {}
+    levels = {feature.name: feature.levels for feature in schema.features if feature.levels}
+    ordinals = {feature.name: feature.ordinal for feature in schema.features if feature.ordinal}
+
+    def cell(name: str, value: float, stage: str) -> Any:
+        if math.isnan(value):
+            return None
+        if stage == "raw" and name in ordinals:
+            return " or ".join(text for text, at in ordinals[name].items() if at == value)
+        coded = stage in ("raw", "imputed") and name in levels and value >= 0
+        return levels[name][int(value)] if coded else value
+
+    def as_rows(names: tuple[str, ...], X: Floats, stage: str) -> list[dict[str, Any]]:
+        return [
+            {name: cell(name, value, stage) for name, value in zip(names, row, strict=True)}
+            for row in X.tolist()
+        ]
+
+    stages: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    preparation = model.pipeline.preparation
+    for part, rows in (("train", ~sample.is_test), ("test", sample.is_test)):
+        if len(X := sample.X[rows][:FIRST_ROWS]):
+            raw = ("raw", preparation.names[0], X[:, preparation.sources])
+            for stage, names, table in [raw, *preparation.stages(X)]:
+                stages.setdefault(stage, {})[part] = as_rows(names, table, stage)
+    return stages

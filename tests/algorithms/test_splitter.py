@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
+
+from mlcli.algorithms.splitter import assign_folds, hold_out, sample_rows
+
+
+def held_rows(assigned):
+    return [np.flatnonzero(assigned == fold).tolist() for fold in range(assigned.max() + 1)]
+
+
+@pytest.mark.parametrize(("rows", "share", "seed"), [(150, 0.3, 0), (100, 0.07, 1), (7, 0.5, 2)])
+def test_a_plain_split_has_scikit_learns_rows(rows, share, seed):
+    expected = train_test_split(np.arange(rows), test_size=share, random_state=seed)
+    for ours, theirs in zip(hold_out(rows, share, seed), expected, strict=True):
+        assert ours.tolist() == theirs.tolist()
+
+
+@pytest.mark.parametrize("seed", [None, 0, 7])
+@pytest.mark.parametrize(("rows", "folds"), [(53, 5), (40, 3), (101, 10)])
+def test_folds_have_scikit_learns_rows(rows, folds, seed):
+    classes = np.random.default_rng(rows).permutation(np.arange(rows) % 5 % 3)
+    for kind, labels in ((KFold, None), (StratifiedKFold, classes)):
+        splitter = kind(folds, shuffle=seed is not None, random_state=seed)
+        expected = [held.tolist() for _, held in splitter.split(classes, classes)]
+        assert held_rows(assign_folds(rows, folds, seed, labels)) == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_stratified_split_shares_out_each_class_and_leaves_it_a_training_row(seed):
+    random = np.random.default_rng(seed)
+    sizes, share = random.integers(1, 40, 4), random.uniform(0.1, 0.5)
+    classes = random.permutation(np.repeat(np.arange(4), sizes))
+    train, test = hold_out(len(classes), share, seed, classes)
+    assert sorted([*train, *test]) == list(range(len(classes)))
+    assert len(test) == np.ceil(share * len(classes))
+    assert (
+        np.abs(np.bincount(classes[test], minlength=4) - sizes * len(test) / sizes.sum()).max() < 1
+    )
+    assert set(classes[train]) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("stratified", [False, True])
+def test_groups_stay_whole(seed, stratified):
+    groups = 3 * np.random.default_rng(seed).integers(0, 30, 300)
+    classes = groups % 2 if stratified else None
+    train, test = hold_out(300, 0.3, seed, classes, groups)
+    assert len(train) + len(test) == 300 and len(set(groups[test])) == 9
+    assert not set(groups[train]) & set(groups[test])
+    assigned = assign_folds(300, 5, seed, classes, groups)
+    assert len(set(zip(groups, assigned, strict=True))) == len(set(groups))
+    assert np.bincount(assigned).min() > 40
+    if stratified:
+        assert len(set(zip(classes, assigned, strict=True))) == 10
+
+
+def test_no_fold_is_empty_when_every_class_is_rare():
+    assert np.bincount(assign_folds(6, 5, 0, np.array([0, 1, 2, 0, 1, 2]))).tolist() == [
+        2,
+        1,
+        1,
+        1,
+        1,
+    ]
+
+
+def test_a_sample_is_distinct_rows_in_order():
+    assert sample_rows(3, 5).tolist() == [0, 1, 2]
+    sample = sample_rows(1000, 50)
+    assert len(sample) == 50 and (np.diff(sample) > 0).all() and sample[-1] > 500

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from sklearn import preprocessing as reference
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+
+from mlcli.algorithms.model import Context
+from mlcli.core.errors import UserError
+from mlcli.pipeline.options import Preprocess
+from mlcli.pipeline.preparation import prepare
+from mlcli.pipeline.steps.step import Columns
+from mlcli.pipeline.width import check_width
+
+TRAIN = np.arange(30)
+COLOURS = ("blue", "green", "red", "white")
+
+
+def prepared(X, levels=None, **options):
+    """Every row, prepared by what the first 30 teach, and the context."""
+    width, before = X.shape[1], X.copy()
+    columns = Columns(Context(0, tuple("xzw"[:width])), levels or (None,) * width)
+    settings = Preprocess(**{"scale": "none"} | options)
+    preparation, training, context = prepare(X, TRAIN, tuple(range(width)), columns, settings)
+    result = preparation.apply(X)
+    np.testing.assert_allclose(training, result[TRAIN], rtol=1e-12)
+    np.testing.assert_array_equal(X, before)
+    return result, context
+
+
+@pytest.fixture
+def X():
+    X = np.random.default_rng(0).normal([0, 5, -20], [1, 10, 0.1], (40, 3))
+    X[30:] += 100  # so that a leak would show
+    return X
+
+
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ({}, []),
+        ({"scale": "standard"}, [reference.StandardScaler()]),
+        ({"scale": "minmax"}, [reference.MinMaxScaler()]),
+        (
+            {"degree": 3, "interactions": True},
+            [reference.PolynomialFeatures(3, include_bias=False)],
+        ),
+    ],
+)
+@pytest.mark.parametrize("impute", ["mean", "median"])
+def test_steps_match_scikit_learn(X, impute, options, steps):
+    X[[1, 5, 33], 0] = X[35, 1] = np.nan
+    expected = make_pipeline(SimpleImputer(strategy=impute), *steps).fit(X[TRAIN]).transform(X)
+    np.testing.assert_allclose(prepared(X, impute=impute, **options)[0], expected, atol=1e-10)
+
+
+def test_sample_scaling_and_the_way_back_to_the_users_units(X):
+    result, context = prepared(X, scale="sample")
+    np.testing.assert_allclose(result, (X - X[TRAIN].mean(0)) / X[TRAIN].std(0, ddof=1))
+    np.testing.assert_allclose(context.in_user_units(result), X)
+
+
+def test_a_constant_column_is_only_shifted_and_a_faint_one_is_scaled(X):
+    X[:, 1], X[:, 2] = 0.1, 1e9 + X[:, 0] / 1000
+    result = prepared(X, scale="standard")[0][TRAIN]
+    assert (result[:, 1] == 0).all() and result[:, 2].std() == pytest.approx(1)
+
+
+def test_principal_components(X):
+    expected = make_pipeline(reference.StandardScaler(), PCA(2)).fit(X[TRAIN]).transform(X)
+    result, context = prepared(X, scale="standard", reduce=2)
+    np.testing.assert_allclose(result * np.sign(result[0] * expected[0]), expected, atol=1e-8)
+    assert context.features == ("pc1", "pc2")
+
+
+def test_powers_are_named_in_rising_order(X):
+    assert prepared(X[:, :2], degree=3)[1].features == ("x", "z", "x^2", "z^2", "x^3", "z^3")
+
+
+@pytest.mark.parametrize(
+    ("encode", "encoder"),
+    [
+        ("one-hot", reference.OneHotEncoder(handle_unknown="ignore", sparse_output=False)),
+        ("ordinal", reference.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)),
+    ],
+)
+def test_categories_are_those_of_the_training_rows(encode, encoder):
+    X = np.array([0, 2, 2, 3, np.nan] * 6 + [1, -1, np.nan, 3])[:, None]
+    steps = make_pipeline(SimpleImputer(strategy="most_frequent"), encoder).fit(X[TRAIN])
+    np.testing.assert_array_equal(prepared(X, (COLOURS,), encode=encode)[0], steps.transform(X))
+
+
+def test_indicators_are_neither_scaled_nor_raised_to_powers(X):
+    X[:, 0] = np.arange(40) % 2
+    result, context = prepared(X[:, :2], (COLOURS, None), scale="standard", degree=2)
+    assert context.features == ("z", "x=blue", "x=green", "z^2")
+    np.testing.assert_array_equal(result[:, 2], X[:, 0])
+
+
+def test_powers_that_would_overflow_are_refused(X):
+    with pytest.raises(UserError, match="too large"):
+        prepared(X * 1e9, degree=20)
+
+
+@pytest.mark.parametrize(
+    ("rows", "features", "options", "message"),
+    [
+        (9, dict.fromkeys(map(str, range(30))), {"degree": 5, "interactions": True}, "324,631 col"),
+        (9, {"a": COLOURS, "b": ("",) * 30_000}, {}, "30,004 columns.*Leave out 'b'"),
+        (10**10, {"b": ("",) * 9000}, {}, "GiB.*ordinal"),
+        (9, {"a": COLOURS, "b": None}, {"reduce": 6}, "number of columns, 5"),
+    ],
+)
+def test_blow_ups_are_refused_with_their_size(rows, features, options, message):
+    with pytest.raises(UserError, match=message):
+        check_width(rows, features, Preprocess(**options))
