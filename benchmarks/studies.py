@@ -16,7 +16,9 @@ from mlcli.core.parallel import hold_blas_at_one_thread
 hold_blas_at_one_thread()
 from mlcli.data.load import load_dataset
 from mlcli.data.spec import DataSpec
-load_dataset(DataSpec({file!r}, target="y"), "optional")
+from mlcli.data.sources.opening import open_source
+spec = DataSpec({file!r}, target="y")
+load_dataset(open_source(spec), spec, "optional")
 """,
     "pandas": "import pandas; pandas.read_csv({file!r})",
 }

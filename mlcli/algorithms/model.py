@@ -122,10 +122,6 @@ class Recipe:
     def needs_scaling(self) -> bool:
         return self.model.needs_scaling or any(member.needs_scaling for member in self.members)
 
-    @property
-    def compiles(self) -> bool:
-        return self.model.compiles or any(member.compiles for member in self.members)
-
 
 class Model:
     """A subclass's first docstring line is its summary, and it annotates `options` with its own."""
@@ -133,7 +129,6 @@ class Model:
     options: Options
 
     needs_scaling: ClassVar[bool] = True
-    compiles: ClassVar[bool] = False  # on large data, so the reader may as well use Numba too
     takes_new_rows: ClassVar[bool] = True
     history_label: ClassVar[str] = "cost"
     step_label: ClassVar[str] = "iteration"

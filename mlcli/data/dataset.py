@@ -52,4 +52,3 @@ class Dataset:
     groups: Ints | None = None  # rows with the same number belong to one subject
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
     notes: list[str] = field(default_factory=list)  # whole sentences: guesses, then cautions
-    piped: bytes | None = None  # standard input, which cannot be read twice

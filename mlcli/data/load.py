@@ -1,15 +1,12 @@
 """From a data spec to a Dataset: read the table, then give each column its role."""
 
 import dataclasses
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 from msgspec.structs import replace
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
-from mlcli.core.options import Options
 from mlcli.data.columns.cautions import cautions, gap_notes, repeated_rows
 from mlcli.data.columns.duplicates import group_duplicates
 from mlcli.data.columns.features import Screen, choose_features, left_out_notes
@@ -26,52 +23,30 @@ from mlcli.data.columns.values import text_gaps
 from mlcli.data.dataset import Dataset, Schema, TargetUse
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
-from mlcli.data.sources.csv.filling import Wanted
-from mlcli.data.sources.csv.layout import Column, Layout
-from mlcli.data.sources.csv.text import Source, open_source
-from mlcli.data.sources.csv.whole import layout_of, read_whole
 from mlcli.data.sources.numbers import is_number
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.opening import open_source
+from mlcli.data.sources.source import Source, owning_up
+from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
 from mlcli.data.spec import DataSpec
 
 
 def load_dataset(
-    spec: DataSpec,
-    use: TargetUse,
-    *,
-    group: str | None = None,
-    generator_options: Options | None = None,
-    compiled: bool = False,
+    source: Source, spec: DataSpec, use: TargetUse, group: str | None = None
 ) -> Dataset:
-    """`compiled` says that the run will load Numba anyway, so a large file may as well use it."""
-    source = open_source(spec, generator_options)
-    with _owning_up(source):
-        return _load(source, spec, use, group, compiled)
+    with owning_up(source):
+        return _load(source, spec, use, group)
 
 
-@contextmanager
-def _owning_up(source: Source) -> Iterator[None]:
-    """Add to an error which sheet was guessed, since it may be a cover page."""
-    try:
-        yield
-    except UserError as error:
-        if not source.notes:
-            raise
-        raise UserError(" ".join([str(error), *source.notes])) from error
-
-
-def _load(
-    source: Source, spec: DataSpec, use: TargetUse, group: str | None, compiled: bool
-) -> Dataset:
-    layout = layout_of(source, spec)
+def _load(source: Source, spec: DataSpec, use: TargetUse, group: str | None) -> Dataset:
+    heading = source.heading
     bundled = source.bundled
-    roles = assign_roles(layout, spec, use, bundled.target if bundled else None, group)
-    suspects = [] if roles.group or bundled else named_like_subjects(layout, roles)
+    roles = assign_roles(heading, spec, use, bundled.target if bundled else None, group)
+    suspects = [] if roles.group or bundled else named_like_subjects(heading, roles)
     others = [column for column in (roles.target, roles.group) if column]
     others += [column for column in suspects if column not in roles.candidates]
-    as_text = columns_read_as_text(layout, roles, use, spec) | {*suspects}
+    as_text = columns_read_as_text(heading, roles, use, spec) | {*suspects}
     wanted = Wanted(roles.candidates, others, as_text)
-    table, digest = read_whole(source, layout, wanted, compiled)
+    table = source.read(wanted)
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
     if subject := guess_group(table, suspects):
@@ -81,7 +56,7 @@ def _load(
     counters = use == "classes" or (use == "optional" and len(roles.candidates) > 2)
     screen = Screen(doubtful=not (roles.chosen or bundled), counters=counters)
     dataset = _assemble(source.name, table, roles, _read_target(table, roles, use, spec), screen)
-    dataset.digest, dataset.piped = digest, source.piped
+    dataset.digest = table.digest
     if spec.rows is None:
         _refuse_unlabelled_totals(table, dataset)
     if use != "optional" and not (roles.group or bundled):
@@ -90,24 +65,28 @@ def _load(
     return dataset
 
 
-def load_test(path: str, spec: DataSpec, training: Dataset, group: str | None = None) -> Dataset:
+def open_test(path: str, spec: DataSpec, schema: Schema) -> Source:
+    spec = replace(spec, source=path, table=None, missing=schema.missing)
+    return open_source(spec, expected=names_in(schema))
+
+
+def load_test(
+    source: Source, spec: DataSpec, training: Dataset, group: str | None = None
+) -> Dataset:
     """Read held-out rows as the training rows were read. `group` is the one asked for, if any."""
-    schema = training.schema
-    spec = replace(spec, source=path, table=None)
-    source = open_source(spec)
-    with _owning_up(source):
-        layout = layout_of(source, replace(spec, missing=schema.missing), names_in(schema))
-        match = match_schema(layout, schema)
+    schema, heading = training.schema, source.heading
+    with owning_up(source):
+        match = match_schema(heading, schema)
     if schema.target is not None and match.target is None:
         raise UserError(
-            f"{layout.label} has no column {quoted(schema.target)} to score against. "
+            f"{heading.label} has no column {quoted(schema.target)} to score against. "
             "For rows without a target, use 'mlcli predict'."
         )
-    table, digest = read_whole(source, layout, match.wanted)
+    table = source.read(match.wanted)
     if spec.classes and match.target:
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
-    test.digest, test.piped = digest, source.piped
+    test.digest = table.digest
     test.notes = [f"Test file: {note}" for note in test.notes + gap_notes(test)]
     test.notes += check_subjects(test, training, guessed=group is None)
     test.notes += repeated_rows(test, training)
@@ -115,16 +94,16 @@ def load_test(path: str, spec: DataSpec, training: Dataset, group: str | None = 
 
 
 def columns_read_as_text(
-    layout: Layout, roles: Roles, use: TargetUse, spec: DataSpec
+    heading: Heading, roles: Roles, use: TargetUse, spec: DataSpec
 ) -> set[Column]:
     """The columns whose spelling matters, even where they look like numbers."""
-    has_header = layout.header_line is not None
+    has_header = heading.header_line is not None
     columns = {column for column in roles.candidates if named_like_identifier(column, has_header)}
     columns |= {*roles.categorical, *roles.ordinal}
     if roles.group:
         columns.add(roles.group)
     target = roles.target if use != "number" else None
-    if target and (spec.classes or not plainly_continuous(layout, target)):
+    if target and (spec.classes or not plainly_continuous(heading, target)):
         columns.add(target)
     return columns
 
@@ -143,7 +122,7 @@ def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) 
 
 def _shared_gaps(table: RawTable, labels: Column | None) -> list[str]:
     """Note the spellings that would have been labels, had the numbers not used them as gaps."""
-    spellings = table.gaps - table.layout.style.missing - {""}
+    spellings = table.gaps - table.heading.style.missing - {""}
     shared = {
         spelling
         for column, cells in table.text.items()

@@ -19,9 +19,7 @@ from mlcli.data.columns.values import (
 )
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
-from mlcli.data.sources.csv.filling import Wanted
-from mlcli.data.sources.csv.layout import Column, Layout
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Match:
     target: Column | None
     identifiers: dict[str, Column]
     as_text: set[Column]
+    notes: list[str]
 
     @property
     def wanted(self) -> Wanted:
@@ -43,25 +42,26 @@ def names_in(schema: Schema) -> list[str]:
     return [*schema.names, *filter(None, [schema.target])]
 
 
-def match_schema(layout: Layout, schema: Schema) -> Match:
-    names = layout.names
+def match_schema(heading: Heading, schema: Schema) -> Match:
+    names = heading.names
     spoken_for = {*names_in(schema), *schema.identifiers}
 
     def find(name: str) -> Column | None:
         place = find_name(name, names)
         if place is None or (names[place] != name and names[place] in spoken_for):
             return None
-        return layout.columns[place]
+        return heading.columns[place]
 
     found = {name: find(name) for name in schema.names}
     features = [column for column in found.values() if column]
     target = find(schema.target) if schema.target else None
     identifiers = {name: column for name in schema.identifiers if (column := find(name))}
+    notes = []
     if len(features) < len(found):
-        if layout.header_line is not None or len(names) != len(found):
-            raise UserError(_missing(layout, [name for name in found if not found[name]], schema))
-        features, target, identifiers = layout.columns, None, {}
-        layout.guesses.append(f"the columns taken as {quoted_list(schema.names)}")
+        if heading.header_line is not None or len(names) != len(found):
+            raise UserError(_missing(heading, [name for name in found if not found[name]], schema))
+        features, target, identifiers = heading.columns, None, {}
+        notes.append(f"The columns are taken as {quoted_list(schema.names)}.")
     as_text = {
         column
         for column, feature in zip(features, schema.features, strict=True)
@@ -69,8 +69,8 @@ def match_schema(layout: Layout, schema: Schema) -> Match:
     }
     if target and (schema.classes or schema.target_ordinal):
         as_text.add(target)
-    match = Match(features, target, identifiers, as_text | set(identifiers.values()))
-    refuse_repeated_names(layout, [*features, *match.wanted.others])
+    match = Match(features, target, identifiers, as_text | set(identifiers.values()), notes)
+    refuse_repeated_names(heading, [*features, *match.wanted.others])
     return match
 
 
@@ -78,6 +78,7 @@ def apply_schema(
     table: RawTable, match: Match, schema: Schema, name: str, *, need_target: bool = False
 ) -> Dataset:
     y = None
+    table.notes += match.notes
     if match.target:
         y, schema = _target(table, match.target, schema)
         if need_target:
@@ -92,12 +93,12 @@ def apply_schema(
     )
 
 
-def _missing(layout: Layout, absent: list[str], schema: Schema) -> str:
+def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
     noun = "column" if len(absent) == 1 else "columns"
-    message = f"{layout.label} lacks the {noun} {quoted_list(absent)}, which the model needs."
-    if layout.header_line is None:
+    message = f"{heading.label} lacks the {noun} {quoted_list(absent)}, which the model needs."
+    if heading.header_line is None:
         return f"{message} Add a header that names the columns."
-    spare = [name for name in layout.names if name not in names_in(schema)]
+    spare = [name for name in heading.names if name not in names_in(schema)]
     nearest = get_close_matches(absent[0], spare, n=1)
     return f"{message} Is it called {quoted(nearest[0])} there?" if nearest else message
 

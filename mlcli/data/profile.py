@@ -7,18 +7,14 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count, listing
-from mlcli.core.options import Options
 from mlcli.data.columns.features import Kind, kind_of
 from mlcli.data.columns.roles import Roles, rows_in_range, stated_kinds
 from mlcli.data.columns.values import number_values, ordinal_values, text_gaps
 from mlcli.data.load import columns_read_as_text
 from mlcli.data.names import quoted
-from mlcli.data.sources.csv.filling import Wanted
-from mlcli.data.sources.csv.layout import Column
-from mlcli.data.sources.csv.text import open_source
-from mlcli.data.sources.csv.whole import layout_of, read_whole
 from mlcli.data.sources.numbers import Reading
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.source import Source
+from mlcli.data.sources.table import Column, RawTable, Wanted
 from mlcli.data.spec import DataSpec
 
 
@@ -38,16 +34,15 @@ class Profile:
     notes: list[str]
 
 
-def profile_source(spec: DataSpec, generator_options: Options | None = None) -> Profile:
-    source = open_source(spec, generator_options)
-    layout = layout_of(source, spec)
-    roles = stated_kinds(layout, spec)
-    as_text = columns_read_as_text(layout, roles, "optional", spec)
-    table, _ = read_whole(source, layout, Wanted(layout.columns, [], as_text))
+def profile_source(source: Source, spec: DataSpec) -> Profile:
+    heading = source.heading
+    roles = stated_kinds(heading, spec)
+    as_text = columns_read_as_text(heading, roles, "optional", spec)
+    table = source.read(Wanted(heading.columns, [], as_text))
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
-    columns = [_describe(table, column, roles) for column in layout.columns]
-    repeated = [quoted(name) for name, times in Counter(layout.names).items() if times > 1]
+    columns = [_describe(table, column, roles) for column in heading.columns]
+    repeated = [quoted(name) for name, times in Counter(heading.names).items() if times > 1]
     if repeated:
         table.notes.append(f"More than one column is called {listing(repeated)}: rename them.")
     return Profile(source.name, len(table.rows), columns, table.notes)
@@ -61,7 +56,7 @@ def _describe(table: RawTable, column: Column, roles: Roles) -> ColumnProfile:
         try:
             return _describe_numbers(column, kind, _numbers(table, column, roles, reading))
         except UserError as problem:
-            summary = str(problem).removeprefix(f"{table.layout.label}, ")
+            summary = str(problem).removeprefix(f"{table.heading.label}, ")
             summary = summary.replace(f", column {quoted(column.name)}", "", 1)
             return ColumnProfile(column.name, "problem", _gaps(table, column), summary)
     return ColumnProfile(column.name, kind, _gaps(table, column), _commonest(table, column, kind))

@@ -1,5 +1,7 @@
 """The one runner: from an experiment to its Result, whatever the task."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from mlcli.config.experiment import Experiment
@@ -29,6 +31,9 @@ from mlcli.evaluation.tracing import trace
 from mlcli.result.result import Baseline, Result
 from mlcli.result.rows import Finished
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 def checked_plan(experiment: Experiment) -> Plan:
     """Everything that can be checked without reading the data."""
@@ -38,7 +43,9 @@ def checked_plan(experiment: Experiment) -> Plan:
     return plan
 
 
-def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Finished:
+def run_experiment(
+    experiment: Experiment, plan: Plan | None = None, frame: "DataFrame | None" = None
+) -> Finished:
     task, plan = TASKS[str(experiment.task)], plan or checked_plan(experiment)
     if experiment.function is not None:
         result = _empty_result(experiment, plan)
@@ -47,7 +54,7 @@ def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Finished
         return Finished(result)
 
     progress.begin("Reading")
-    data, test_data, new_rows = read_inputs(task, experiment, plan)
+    data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
     entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)
@@ -71,7 +78,6 @@ def run_experiment(experiment: Experiment, plan: Plan | None = None) -> Finished
     note_on_models(problem, result, evaluations)
     result.notes = problem.notes
     _judge_all(experiment, repeated, result)
-    piped = data.piped or (test_data.piped if test_data else None)
     return Finished(result, row_tables(task, problem, result, evaluations), piped)
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from mlcli.data import new_rows
 from mlcli.pipeline.pipeline import Pipeline
 from tests.cli_support import files_in, mlcli, records, write
 
@@ -69,7 +68,7 @@ def test_a_model_needs_only_its_own_features(table):
 
 def test_a_long_file_is_read_in_chunks_and_scored_as_a_whole(table, monkeypatch):
     sizes, predict = [], Pipeline.predict
-    monkeypatch.setattr(new_rows, "PIECES_IN_A_CHUNK", 1)
+    monkeypatch.setattr("mlcli.data.sources.csv.source.PIECES_IN_A_CHUNK", 1)
     monkeypatch.setattr(Pipeline, "predict", lambda at, X: sizes.append(len(X)) or predict(at, X))
     once, _ = predicted(table.to_csv(index=False))
     long = pd.concat([table] * 500).assign(padding="x" * 300).reset_index(drop=True)
@@ -98,7 +97,7 @@ def test_earlier_chunks_are_let_go(table, monkeypatch):
         held.append(sum(chunk() is not None for chunk in chunks))
         return predict(pipeline, X)
 
-    monkeypatch.setattr(new_rows, "PIECES_IN_A_CHUNK", 1)
+    monkeypatch.setattr("mlcli.data.sources.csv.source.PIECES_IN_A_CHUNK", 1)
     monkeypatch.setattr(Pipeline, "predict", watch)
     text = pd.concat([table] * 400).assign(padding="x" * 1000).to_csv(index=False)
     gc.disable()  # as it nearly is in the real process

@@ -1,10 +1,10 @@
 import pytest
 
 from mlcli.core.errors import UserError
-from mlcli.data.load import load_dataset
-from mlcli.data.sources.csv import layout, pieces, routes
+from mlcli.data.sources.csv import filling, layout, pieces
 from mlcli.data.sources.csv import text as source
 from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 
 
 @pytest.fixture
@@ -40,8 +40,7 @@ def take_route(monkeypatch):
     """Send small files down the road of large ones: a short head, many pieces, a given parser."""
 
     def take_route(route, piece_bytes=400):
-        monkeypatch.setattr(routes, "WORTH_PANDAS", 10**9 if route == "csv" else 0)
-        monkeypatch.setattr(routes, "WORTH_KERNEL", 0 if route == "kernel" else 10**9)
+        monkeypatch.setattr(filling, "WORTH_PANDAS", 10**9 if route == "csv" else 0)
         monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
         monkeypatch.setattr(source, "BLOCK_BYTES", 100)
         monkeypatch.setattr(layout, "HEAD_BYTES", 200)
@@ -49,7 +48,7 @@ def take_route(monkeypatch):
     return take_route
 
 
-@pytest.fixture(params=["csv", "pandas", "kernel"])
+@pytest.fixture(params=["csv", "pandas"])
 def route(request, take_route):
     take_route(request.param)
     return request.param

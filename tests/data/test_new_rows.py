@@ -9,10 +9,9 @@ import pytest
 
 from mlcli.core.errors import UserError
 from mlcli.data.dataset import UNSEEN
-from mlcli.data.load import load_test
-from mlcli.data.new_rows import encode_rows, read_new_rows
-from mlcli.data.profile import profile_source
+from mlcli.data.new_rows import encode_rows
 from mlcli.data.spec import DataSpec
+from tests.reading import load_test, profile_source, read_new_rows
 
 TRAINING = "id,size,colour,y\n01,1.5,red,a\n02,NA,blue,b\n03,3.5,red,b\n04,2.5,blue,a\n"
 

@@ -21,7 +21,6 @@ ROWS_AT_ONCE = 1024  # few enough to stay in the cache while every tree looks at
 class Ensemble(Weighted):
     options: Any  # any that have `n_estimators`
     needs_scaling = False
-    compiles = True
     path_options = ("n_estimators",)
 
     # The members are either trees, packed together for speed, or models of any other kind.

@@ -60,7 +60,6 @@ class StochasticAdaline(LinearUnits):
     """Adaline by stochastic gradient descent: one small update after every row."""
 
     options: StochasticAdalineOptions
-    compiles = True
 
     history_: list[float]
 

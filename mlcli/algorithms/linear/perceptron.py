@@ -49,7 +49,6 @@ class Perceptron(LinearUnits):
     """The first learning rule: move the boundary towards each row that it gets wrong."""
 
     options: PerceptronOptions
-    compiles = True
     history_label = "updates"
 
     def fit(self, X: Floats, y: Ints, weights: Floats | None = None) -> Self:

@@ -94,7 +94,6 @@ class GrowthOptions(Options, frozen=True):
 class DecisionTree(Weighted):
     options: GrowthOptions
     needs_scaling = False
-    compiles = True
 
     trees_: list[Array]
 

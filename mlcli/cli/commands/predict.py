@@ -29,7 +29,7 @@ def run(command: str, arguments: Arguments) -> int:
     predictor = Predictor(result, model)
     # The user's own markers for gaps carry over; the layout of this file is found afresh.
     learned = DataSpec(source, missing=tuple(result.config["data"].get("missing", ())))
-    chunks = read_new_rows(source, read_data_spec(command, arguments, learned), predictor.schema)
+    chunks = read_new_rows(read_data_spec(command, arguments, learned), predictor.schema)
     writer = CsvWriter(guard_formulas=out is not None)
     pieces = (
         piece

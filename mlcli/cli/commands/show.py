@@ -58,10 +58,11 @@ def _show_model(name: str, options: CommandOptions) -> None:
 
 def _show_data(spec: DataSpec, options: CommandOptions) -> None:
     from mlcli.data.profile import profile_source
+    from mlcli.data.sources.opening import open_source
 
-    bundled = None if Path(str(spec.source)).is_file() else BUNDLED.get(str(spec.source))
+    source = open_source(spec)
+    bundled, profile = source.bundled, profile_source(source, spec)
     generator = bundled.options if bundled else None
-    profile = profile_source(spec, generator() if generator else None)
     rows = [
         [column.name, column.kind, column.missing, column.summary] for column in profile.columns
     ]

@@ -18,9 +18,8 @@ from mlcli.data.columns.values import (
 )
 from mlcli.data.dataset import Feature
 from mlcli.data.names import quoted, quoted_list
-from mlcli.data.sources.csv.layout import Column
 from mlcli.data.sources.numbers import Reading, mostly_numbers, read_numbers
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, RawTable
 
 FEW_SIZES = 5
 
@@ -41,14 +40,14 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
         return "number", None
     if column in roles.ordinal:
         return "ordinal", None
-    cells, style, gaps = table.text[column], table.layout.style, text_gaps(table)
+    cells, style, gaps = table.text[column], table.heading.style, text_gaps(table)
     values = [value for value in cells.values if value not in gaps]
     if all(map(style.is_gap, values)):
         return "empty", None
     if column in roles.categorical:
         return "category", None
     filled = int(cells.counts()[~cells.among(gaps)].sum())
-    by_name = screening.named_like_identifier(column, table.layout.header_line is not None)
+    by_name = screening.named_like_identifier(column, table.heading.header_line is not None)
     if screening.are_dates(values):
         return "date", None
     if by_name and screening.is_identifier(values, filled, by_name):
@@ -101,7 +100,7 @@ def _fill(
     table: RawTable, column: Column, kind: Kind, reading: Reading | None, roles: Roles
 ) -> Feature:
     if kind == "identifier":  # asked for by name: as the number it is, or else as a category
-        reading = read_numbers(table.text[column], table.layout.style)
+        reading = read_numbers(table.text[column], table.heading.style)
         kind = "category" if reading.bad.any() else "number"
     if kind == "number":
         values = number_values(table, column, FEATURE_REMEDIES, reading)
@@ -137,12 +136,12 @@ def _uselessness(
 
 
 def _no_features(table: RawTable, left_out: dict[Column, str]) -> str:
-    label = table.layout.label
+    label = table.heading.label
     if left_out:
         return f"{label} has no usable features. {left_out_notes(left_out)[0]}"
-    if len(table.layout.columns) == 1:
+    if len(table.heading.columns) == 1:
         return (
-            f"{label} has only one column, {quoted(table.layout.names[0])}, so there are no "
+            f"{label} has only one column, {quoted(table.heading.names[0])}, so there are no "
             "features. If it should have more, name the separator with --delimiter."
         )
     return f"no column of {label} is left to be a feature."

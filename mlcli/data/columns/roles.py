@@ -11,7 +11,7 @@ from mlcli.core.arrays import Bools
 from mlcli.core.errors import UserError
 from mlcli.data.dataset import TargetUse
 from mlcli.data.names import match_column, quoted, tidy
-from mlcli.data.sources.csv.layout import Column, Layout
+from mlcli.data.sources.table import Column, Heading
 from mlcli.data.spec import DataSpec
 
 
@@ -29,12 +29,12 @@ class Roles:
 
 
 def assign_roles(
-    layout: Layout, spec: DataSpec, use: TargetUse, own_target: str | None, group: str | None
+    heading: Heading, spec: DataSpec, use: TargetUse, own_target: str | None, group: str | None
 ) -> Roles:
-    names = layout.names
+    names = heading.names
 
     def find(given: str) -> Column:
-        return layout.columns[match_column(given, names)]
+        return heading.columns[match_column(given, names)]
 
     features = list(dict.fromkeys(map(find, spec.features)))
     ignored = list(dict.fromkeys(map(find, spec.ignore)))
@@ -45,13 +45,13 @@ def assign_roles(
         if use == "optional" and target in (*features, *ignored, grouping):
             target = None
     elif target is None and use != "optional":
-        free = [column for column in layout.columns if column not in (*ignored, grouping)]
-        target, guessed = free[-1] if free else layout.columns[-1], True
+        free = [column for column in heading.columns if column not in (*ignored, grouping)]
+        target, guessed = free[-1] if free else heading.columns[-1], True
     _refuse_two_roles(target, grouping, features, ignored)
     taken = {*ignored, target, grouping}
-    candidates = [column for column in features or layout.columns if column not in taken]
-    refuse_repeated_names(layout, [*candidates, *filter(None, (target, grouping))])
-    kinds = stated_kinds(layout, spec)
+    candidates = [column for column in features or heading.columns if column not in taken]
+    refuse_repeated_names(heading, [*candidates, *filter(None, (target, grouping))])
+    kinds = stated_kinds(heading, spec)
     return Roles(
         candidates,
         kinds.categorical,
@@ -64,9 +64,9 @@ def assign_roles(
     )
 
 
-def stated_kinds(layout: Layout, spec: DataSpec) -> Roles:
+def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
     """Roles in which every column is a candidate, of the kind that the spec gives it."""
-    columns, names = layout.columns, layout.names
+    columns, names = heading.columns, heading.names
     categorical = {columns[match_column(name, names)] for name in spec.categorical}
     ordinal = {
         columns[match_column(name, names)]: {tidy(text): value for text, value in values.items()}
@@ -75,15 +75,15 @@ def stated_kinds(layout: Layout, spec: DataSpec) -> Roles:
     return Roles(columns, categorical, ordinal)
 
 
-def refuse_repeated_names(layout: Layout, used: Iterable[Column]) -> None:
-    counts = Counter(layout.names)
+def refuse_repeated_names(heading: Heading, used: Iterable[Column]) -> None:
+    counts = Counter(heading.names)
     for column in used:
         if counts[column.name] > 1:
-            numbers = [at for at, name in enumerate(layout.names, 1) if name == column.name]
+            numbers = [at for at, name in enumerate(heading.names, 1) if name == column.name]
             raise UserError(
-                f"{layout.label}, line {layout.header_line}: columns {numbers[0]} and {numbers[1]} "
-                f"are both called {quoted(column.name)}. Rename one, or use --no-header if this "
-                "line is data."
+                f"{heading.label}, line {heading.header_line}: columns {numbers[0]} and "
+                f"{numbers[1]} are both called {quoted(column.name)}. Rename one, or use "
+                "--no-header if this line is data."
             )
 
 

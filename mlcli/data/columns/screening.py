@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.data.sources.csv.layout import Column
+from mlcli.data.sources.table import Column
 
 NEARLY_ALL = 0.9
 ENOUGH_ROWS = 10  # in fewer, any column may be unique by chance
@@ -77,7 +77,8 @@ def are_dates(values: list[str]) -> bool:
 
 def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:
     """Whether a column merely numbers the rows, and is not named as a time or a coordinate."""
-    if len(values) < ENOUGH_ROWS or values[1] - values[0] != rows[1] - rows[0]:
+    first = slice(ENOUGH_ROWS)
+    if len(values) < ENOUGH_ROWS or (np.diff(values[first]) != np.diff(rows[first])).any():
         return False
     words = [word for word in words_in(column.name) if column.named and column.name != "X"]
     if any(_MEASURE.fullmatch(word) for word in words):

@@ -11,8 +11,7 @@ from mlcli.data.columns.screening import NEARLY_ALL, words_in
 from mlcli.data.columns.values import level_codes, text_gaps
 from mlcli.data.dataset import Dataset
 from mlcli.data.names import quoted, quoted_list
-from mlcli.data.sources.csv.layout import Column, Layout
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, Heading, RawTable
 
 FEWEST_SUBJECTS = 10  # fewer values are more likely kinds
 
@@ -23,13 +22,13 @@ _SUBJECT = (
 _SUBJECT_NAME = re.compile(f"id|id{_SUBJECT}|{_SUBJECT}(?:id|#|no|nr|num|number|code|key|name)?")
 
 
-def named_like_subjects(layout: Layout, roles: Roles) -> list[Column]:
+def named_like_subjects(heading: Heading, roles: Roles) -> list[Column]:
     """Columns such as patient_id, unless the user has given them another role."""
     spoken_for = {roles.target, *roles.categorical, *roles.ordinal}
     spoken_for |= {*roles.candidates} if roles.chosen else set()
     return [
         column
-        for column in layout.columns
+        for column in heading.columns
         if column not in spoken_for and _SUBJECT_NAME.fullmatch("".join(words_in(column.name)))
     ]
 

@@ -20,9 +20,8 @@ from mlcli.data.columns.values import (
 from mlcli.data.dataset import UNSEEN, TargetUse
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.cells import Cells
-from mlcli.data.sources.csv.layout import Column, Layout
 from mlcli.data.sources.numbers import mostly_numbers, read_numbers
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, Heading, RawTable
 
 MOST_FRACTIONAL_CLASSES = 10
 MOST_NUMBERED_CLASSES = 1000
@@ -79,7 +78,7 @@ def drop_rows_without_target(table: RawTable, column: Column, y: Array) -> Array
     known: Bools = ~np.isnan(y) if y.dtype.kind == "f" else y >= 0
     if not known.any():
         raise UserError(
-            f"{table.layout.label} has no row with a value in the target {quoted(column.name)}. "
+            f"{table.heading.label} has no row with a value in the target {quoted(column.name)}. "
             "Fill it in, or name another --target."
         )
     if known.all():
@@ -102,7 +101,7 @@ def _numeric_target(
         return Target(ordinal_values(table, column, ordinal), ordinal=ordinal)
     reading = None
     if cells := table.text.get(column):
-        reading = read_numbers(cells, table.layout.style)
+        reading = read_numbers(cells, table.heading.style)
         if reading.bad.any() and not mostly_numbers(cells, reading):
             example = quoted(cells.at(cells.first_row(reading.bad)))
             raise UserError(
@@ -132,9 +131,9 @@ def _find_class(label: str, classes: tuple[str, ...]) -> str:
     return classes[place]
 
 
-def plainly_continuous(layout: Layout, column: Column) -> bool:
+def plainly_continuous(heading: Heading, column: Column) -> bool:
     """Whether the first rows already rule out classes, so that no spelling need be kept."""
-    reading = read_numbers(layout.sample[column], layout.style)
+    reading = read_numbers(heading.sample[column], heading.style)
     numbers = reading.numbers[~np.isnan(reading.numbers)]
     return (
         not reading.bad.any()
@@ -147,7 +146,7 @@ def _is_continuous(table: RawTable, column: Column) -> bool:
     if column not in table.text:
         return True
     cells = table.text[column]
-    reading = read_numbers(cells, table.layout.style)
+    reading = read_numbers(cells, table.heading.style)
     numbers = reading.numbers[~np.isnan(reading.numbers)]
     if len(numbers) <= 4 or not mostly_numbers(cells, reading):
         return False

@@ -11,7 +11,6 @@ from mlcli.core.errors import UserError, count
 from mlcli.data.dataset import UNSEEN, Feature
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.cells import Cells
-from mlcli.data.sources.csv.layout import Column
 from mlcli.data.sources.numbers import (
     Reading,
     is_accounting,
@@ -20,20 +19,20 @@ from mlcli.data.sources.numbers import (
     plain_numbers,
     read_numbers,
 )
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, RawTable
 
 FEATURE_REMEDIES = ", read the column with --categorical, or leave it out with --ignore"
 
 
 def text_gaps(table: RawTable) -> frozenset[str]:
     """The spellings that are gaps in text: the user's, and those of the file's number columns."""
-    return table.gaps | table.layout.style.missing
+    return table.gaps | table.heading.style.missing
 
 
 def number_values(
     table: RawTable, column: Column, remedies: str = "", reading: Reading | None = None
 ) -> Floats:
-    style = table.layout.style
+    style = table.heading.style
     if column in table.text:
         cells = table.text[column]
         reading = reading or read_numbers(cells, style)
@@ -92,7 +91,7 @@ def date_values(table: RawTable, column: Column) -> Floats:
     cells = table.text[column]
     days = np.full(len(cells.values), np.nan)
     for place, value in enumerate(cells.values):
-        if table.layout.style.is_gap(value):
+        if table.heading.style.is_gap(value):
             continue
         try:
             moment = datetime.fromisoformat(value)
@@ -159,13 +158,13 @@ def _fault(cell: str, reading: Reading) -> str:
 
 
 def _advice(table: RawTable, column: Column, row: int, remedies: str) -> str:
-    if not table.pieces:  # from no file, so no flag applies
+    if not table.takes_flags:
         return "Correct it."
     if table.text[column].at(row) == column.name:
         return "The header is repeated here: remove this row."
     advice = f"Correct it, or make it a gap with --missing{remedies}."
     if table.rows[row] > 1:
         return advice
-    if table.layout.header_line is None:
+    if table.heading.header_line is None:
         return f"{advice} If this row names the columns, use --header."
     return f"{advice} If this row holds units, remove it."

@@ -1,41 +1,71 @@
-"""The columns that were read. Rows and columns are dropped in place, without a second matrix."""
+"""What every format is read into. Rows and columns are dropped in place, with no second matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.data.names import quoted
 from mlcli.data.sources.cells import Cells
-from mlcli.data.sources.csv.layout import Column, Layout
-from mlcli.data.sources.csv.parsing import records_of
-from mlcli.data.sources.csv.pieces import Piece
-from mlcli.data.sources.csv.records import unix_lines
+from mlcli.data.sources.numbers import NumberStyle
 
+SAMPLE_ROWS = 1000
 MOVED_CELLS = 2**17
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    position: int  # among a row's cells, from 0
+    named: bool  # by the file
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What is known of a table before its rows are read."""
+
+    label: str  # what messages call it
+    header_line: int | None  # None if the columns have no names of their own
+    sample: dict[Column, Cells]  # the first rows
+    style: NumberStyle
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return list(self.sample)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    features: Sequence[Column]  # each gets a place in the matrix
+    others: Sequence[Column]
+    as_text: Collection[Column]  # those whose spelling matters, even if they look like numbers
 
 
 @dataclass
 class RawTable:
     """The columns that were asked for. Each is in `text`, or else is plain numbers."""
 
-    layout: Layout
+    heading: Heading
     slots: dict[Column, int]  # the features' places in `matrix`; those of text are not yet filled
     matrix: Floats
     aside: dict[Column, Floats]  # numbers that are not features
     text: dict[Column, Cells]
     rows: Ints  # each row's place among the rows read, counted from 1
     gaps: frozenset[str]  # spellings that mark gaps in the file's number columns
-    pieces: list[tuple[Piece, int]]  # each with its number of rows
+    locate: Callable[[int], str] = str  # names the row at a place, counted from 0
+    lost_blank_lines: bool = False  # in a single column, whose writer may have meant them as gaps
+    takes_flags: bool = True  # or else advice on a bad cell should name none
+    digest: str = ""  # SHA-256 of the source
     notes: list[str] = field(default_factory=list)
 
     def numbers(self, column: Column) -> Floats:
         return self.aside[column] if column in self.aside else self.matrix[:, self.slots[column]]
-
-    def lost_blank_lines(self) -> bool:
-        """Whether a single column had blank lines, which their writer may have meant as gaps."""
-        return self.layout.width == 1 and any(piece.lines > rows for piece, rows in self.pieces)
 
     def keep_rows(self, kept: Bools) -> None:
         if not kept.all():
@@ -51,14 +81,8 @@ class RawTable:
             self.slots = {column: place for place, column in enumerate(columns)}
 
     def where(self, row: int, column: Column | None = None) -> str:
-        """Name the file, line and column of a cell. Only a fault pays for finding the line."""
-        place = int(self.rows[row]) - 1
-        for piece, rows in self.pieces:
-            if place < rows:
-                records = records_of(unix_lines(piece.read()), piece.first_line, self.layout)
-                break
-            place -= rows
-        line = f"{self.layout.label}, line {records[place].line}"
+        """Name the file, line and column of a cell."""
+        line = self.locate(int(self.rows[row]) - 1)
         return f"{line}, column {quoted(column.name)}" if column else line
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from mlcli.core.errors import UserError
-from mlcli.data.load import load_dataset
 from mlcli.data.names import match_column
 from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 
 ROWS = 60
 SIZES = [n * 7 % 23 + 0.5 for n in range(ROWS)]

@@ -8,9 +8,9 @@ from sklearn import datasets
 
 from mlcli.core.errors import UserError
 from mlcli.core.shipped import shipped_folder
-from mlcli.data.load import load_dataset
 from mlcli.data.sources import bundled
 from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 
 USES = {"classify": "classes", "regress": "number", "cluster": "optional"}
 
@@ -103,7 +103,7 @@ def test_small_sources_load_no_heavy_library():
 import sys
 from mlcli.data.sources.bundled import BUNDLED
 assert "numpy" not in sys.modules
-from mlcli.data.load import DataSpec, load_dataset
+from tests.reading import DataSpec, load_dataset
 for name in BUNDLED:
     load_dataset(DataSpec(source=name), "optional")
 assert not {"pandas", "numba", "scipy", "openpyxl"} & set(sys.modules)

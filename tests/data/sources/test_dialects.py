@@ -11,8 +11,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from mlcli.data.load import load_dataset
+from mlcli.data.sources.opening import open_source
 from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 
 NAMES = ["área", "weight", "kind"]
 X = [[1.5, 1200.25], [2.25, 900.0], [-3.0, 15000.5], [4.75, 20.0], [0.5, 3100.0], [6.0, 7.5]]
@@ -173,7 +174,9 @@ def test_standard_input_is_kept_as_it_came(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(packed)))
     data = load_dataset(DataSpec(source="-"), "classes")
     assert_clean(data)
-    assert (data.piped, data.digest) == (packed, hashlib.sha256(packed).hexdigest())
+    assert data.digest == hashlib.sha256(packed).hexdigest()
+    sys.stdin.buffer.seek(0)
+    assert open_source(DataSpec(source="-")).piped == packed
 
 
 def test_inline_rows():

@@ -6,8 +6,8 @@ import pytest
 
 from mlcli.core import limits
 from mlcli.core.errors import UserError
-from mlcli.data.load import load_dataset
 from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 
 LINES = ["a,b,kind", *(f"{n * 7 % 31}.5,{n * n % 17},{'xy'[n % 2]}" for n in range(120))]
 CLEAN = "\n".join(LINES) + "\n"

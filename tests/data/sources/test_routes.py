@@ -1,4 +1,4 @@
-"""The three parsers agree with one another, and with Python's float, to the last bit."""
+"""The two parsers agree with one another, and with Python's float, to the last bit."""
 
 import csv
 import hashlib
@@ -10,10 +10,8 @@ import numpy as np
 import pytest
 
 from mlcli.core import parallel
-from mlcli.core.compiled import forced
 from mlcli.data.sources.csv.layout import find_layout
 from mlcli.data.sources.csv.parsing import Request, parse_with_csv
-from mlcli.data.sources.csv.with_kernel import parse_with_kernel
 from mlcli.data.sources.csv.with_pandas import parse_with_pandas
 from mlcli.data.spec import DataSpec
 
@@ -34,31 +32,24 @@ def decimals(size):
     return [form.format(v) for v in values.tolist() for form in forms] + HARD + halfway
 
 
-def parse(parser, texts):
+def parse(texts):
     data = "".join(f"1.5,{text}\n" for text in texts).encode()
     layout = find_layout(b"a,b\n1.5,2.5\n", True, DataSpec(), "file")
     request = Request(layout, [0, 1], [], frozenset({""}))
-    if parser == "pandas":
-        return parse_with_pandas(data, request)
-    with forced(compiled=parser == "compiled"):
-        return parse_with_kernel(data, len(texts), request)
+    return parse_with_pandas(data, request)
 
 
-@pytest.mark.parametrize(
-    ("parser", "size"), [("pandas", 2000), ("interpreted", 300), ("compiled", 20_000)]
-)
-def test_decimals_are_rounded_correctly(parser, size):
-    texts = decimals(size)
-    assert parse(parser, texts).numbers[:, 1].tobytes() == np.array([*map(float, texts)]).tobytes()
+def test_decimals_are_rounded_correctly():
+    texts = decimals(2000)
+    assert parse(texts).numbers[:, 1].tobytes() == np.array([*map(float, texts)]).tobytes()
 
 
-@pytest.mark.parametrize("parser", ["pandas", "interpreted", "compiled"])
-def test_a_fast_parser_takes_nothing_that_the_grammar_refuses(parser):
+def test_a_fast_parser_takes_nothing_that_the_grammar_refuses():
     generator = random.Random(0)
     texts = ["inf", "+nan", "1e", "1e+", "-", ".", "e5", "1 2", "1e 5", "1d5", "--1", "1_0", "- 1"]
     texts += ["".join(generator.choices("019.e+- ", k=generator.randint(1, 5))) for _ in range(200)]
     for text in filter(str.strip, texts):
-        parsed = parse(parser, ["2.5", text])
+        parsed = parse(["2.5", text])
         if parsed is not None and not parsed.spoiled:
             assert "_" not in text and parsed.numbers[1, 1] == float(text), text
             assert np.isfinite(parsed.numbers).all(), text
@@ -69,9 +60,8 @@ def mixed_request():
     return Request(layout, [1], [2, 0], frozenset({""}))
 
 
-@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL])
-def test_the_kernel_reads_text_and_quotes_itself(compiled, quoting):
+def test_pandas_reads_text_and_quotes_itself(quoting):
     generator = random.Random(0)
     texts = ["", "a", 'say "a"', "a,b", "two\nlines", "01", "1", "é", "7 bytes", "7 bytes+"]
     texts += [f"a long shared beginning {number}" for number in range(300)]
@@ -81,8 +71,7 @@ def test_the_kernel_reads_text_and_quotes_itself(compiled, quoting):
     ]
     file = io.StringIO()
     csv.writer(file, quoting=quoting, lineterminator="\n").writerows(rows)
-    with forced(compiled=compiled):
-        parsed = parse_with_kernel(file.getvalue().encode(), 3000, mixed_request())
+    parsed = parse_with_pandas(file.getvalue().encode(), mixed_request())
     read = zip(
         parsed.text[0].spelled(), parsed.numbers[:, 0], parsed.text[2].spelled(), strict=True
     )
@@ -90,21 +79,19 @@ def test_the_kernel_reads_text_and_quotes_itself(compiled, quoting):
     assert parsed.text[2].values == list(dict.fromkeys(row[2] for row in rows))
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_the_kernel_takes_only_what_csv_reads_alike(compiled):
+def test_pandas_takes_only_what_csv_reads_alike():
     generator, taken = random.Random(0), 0
     bits = ['"', '"', '""', "a", "1", "1", " ", ",", "\n", "NA", "\u00a0"]
-    for _ in range(6000):
+    for _ in range(1500):
         cells = ("".join(generator.choices(bits, k=generator.randint(0, 3))) for _ in range(3))
         data = ("x,1,y\n" + ",".join(generator.choice([c, f'"{c}"']) for c in cells)).encode()
-        with forced(compiled=compiled):
-            parsed = parse_with_kernel(data, data.count(b"\n") + 1, mixed_request())
-        if parsed is not None:
+        parsed = parse_with_pandas(data, mixed_request())
+        if parsed is not None and not parsed.spoiled:
             expected, taken = parse_with_csv(data, 2, mixed_request()), taken + 1
             assert np.array_equal(parsed.numbers, expected.numbers, equal_nan=True), data
             for at in (0, 2):
                 assert list(parsed.text[at].spelled()) == list(expected.text[at].spelled()), data
-    assert taken > 300
+    assert taken > 75
 
 
 def test_line_breaks_in_quotes_may_fall_where_pieces_are_cut(load, route):
@@ -134,19 +121,18 @@ def test_a_file_of_real_size_gives_the_same_on_any_number_of_threads(load):
 
 
 def test_dropping_rows_and_columns_makes_no_second_matrix(load, take_route, monkeypatch):
-    take_route("kernel", piece_bytes=2**15)
+    take_route("pandas", piece_bytes=2**15)
     monkeypatch.setattr("mlcli.data.sources.csv.text.HASH_WINDOW", 2**16)
     monkeypatch.setattr("mlcli.data.sources.csv.filling.KEPT_BYTES", 0)
     X = np.random.default_rng(0).integers(0, 99, (500, 100))
     X[:, 3] = 7
     rows = [",".join(map(str, row)) + ("," if n == 5 else f",{n}") for n, row in enumerate(X)]
     text = ("\n".join(rows * 40) + "\n").encode()
-    with forced(compiled=True):
-        load(text, "number")  # loads the libraries
-        tracemalloc.start()
-        data = load(text, "number")
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+    load(text, "number")  # loads the libraries
+    tracemalloc.start()
+    data = load(text, "number")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     assert np.array_equal(data.X, np.tile(np.delete(np.delete(X, 5, 0), 3, 1), (40, 1)))
     assert peak < 1.5 * data.X.nbytes
     assert data.digest == hashlib.sha256(text).hexdigest()

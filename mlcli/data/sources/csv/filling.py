@@ -1,7 +1,7 @@
 """Parse the pieces of a source, on threads, straight into one matrix."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,31 +10,27 @@ from mlcli.core.limits import require_memory
 from mlcli.core.parallel import parallel_map
 from mlcli.data.names import quoted
 from mlcli.data.sources.cells import Cells
-from mlcli.data.sources.csv.layout import Column, Layout
-from mlcli.data.sources.csv.parsing import Parsed, Request
+from mlcli.data.sources.csv.layout import Layout
+from mlcli.data.sources.csv.parsing import Parsed, Request, parse_with_csv, records_of
 from mlcli.data.sources.csv.pieces import Piece
-from mlcli.data.sources.csv.routes import Route, parse_piece
+from mlcli.data.sources.csv.records import decode, unix_lines
 from mlcli.data.sources.numbers import gap_spellings, plain_with_gaps, read_numbers
-from mlcli.data.sources.table import RawTable
+from mlcli.data.sources.table import Column, RawTable, Wanted
 
+WORTH_PANDAS = 2 * 2**20  # bytes of source, from which it repays the time that it takes to load
 KEPT_BYTES = 30 * 2**20  # never touched, so never resident
 
 
-@dataclass(frozen=True)
-class Wanted:
-    features: Sequence[Column]  # each gets a place in the matrix
-    others: Sequence[Column]
-    as_text: Collection[Column]  # those whose spelling matters, even if they look like numbers
-
-
-def read_table(layout: Layout, pieces: Sequence[Piece], wanted: Wanted, route: Route) -> RawTable:
+def read_table(layout: Layout, pieces: Sequence[Piece], wanted: Wanted, size: int) -> RawTable:
+    """`size` is that of the whole source, in bytes."""
+    large = size > WORTH_PANDAS
     numeric = [
         column
         for column in (*wanted.features, *wanted.others)
         if column not in wanted.as_text and _is_plain(column, layout)
     ]
     while True:
-        table, spoiled = _read(layout, pieces, wanted, numeric, route)
+        table, spoiled = _read(layout, pieces, wanted, numeric, large)
         if not spoiled:
             return table
         # These need the full rules, and their text to show if a cell is bad.
@@ -51,7 +47,7 @@ def _is_plain(column: Column, layout: Layout) -> bool:
 
 
 def _read(
-    layout: Layout, pieces: Sequence[Piece], wanted: Wanted, numeric: list[Column], route: Route
+    layout: Layout, pieces: Sequence[Piece], wanted: Wanted, numeric: list[Column], large: bool
 ) -> tuple[RawTable, set[int]]:
     """The table, and the positions of the `numeric` columns that proved to be something else."""
     text = list({*wanted.features, *wanted.others} - set(numeric))
@@ -63,7 +59,7 @@ def _read(
         [column.position for column in text] + margins,
         table.gaps | layout.style.missing,
     )
-    parts = _fill_numbers(table, pieces, numeric, request, route)
+    parts = _fill_numbers(table, pieces, numeric, request, large)
     # Popping frees each column's parts once they are joined.
     joins = parallel_map(lambda at: Cells.joined([p.text.pop(at) for p in parts]), request.text)
     joined = dict(zip(request.text, joins, strict=True))
@@ -88,13 +84,11 @@ def _empty_table(layout: Layout, lines: int, wanted: Wanted, numeric: list[Colum
     aside = {column: np.empty(lines) for column in numeric if column not in slots}
     spellings = (gap_spellings(cells, layout.style) for cells in layout.sample.values())
     gaps = frozenset({""}).union(*spellings)
-    return RawTable(
-        layout, slots, np.empty((lines, len(slots))), aside, {}, np.arange(lines), gaps, []
-    )
+    return RawTable(layout, slots, np.empty((lines, len(slots))), aside, {}, np.arange(lines), gaps)
 
 
 def _fill_numbers(
-    table: RawTable, pieces: Sequence[Piece], numeric: list[Column], request: Request, route: Route
+    table: RawTable, pieces: Sequence[Piece], numeric: list[Column], request: Request, large: bool
 ) -> list[Parsed]:
     """Store each piece's numbers as soon as it is parsed, and return the rest of it."""
     starts = np.cumsum([0, *(piece.lines for piece in pieces)])
@@ -103,7 +97,7 @@ def _fill_numbers(
     used = np.zeros(len(table.rows), dtype=bool)  # blank lines and quoted line breaks leave holes
 
     def store(number: int) -> tuple[int, Parsed]:
-        parsed = parse_piece(pieces[number], request, route)
+        parsed = _parse(pieces[number], request, large)
         numbers, parsed.numbers = parsed.numbers, np.empty(0)
         rows = slice(starts[number], starts[number] + len(numbers))
         used[rows] = True
@@ -112,15 +106,39 @@ def _fill_numbers(
             values[rows] = numbers[:, place]
         return len(numbers), parsed
 
-    if route != "csv":
+    if large:
         # Freeing one large block makes glibc keep freed memory up to that size (see mallopt(3)).
         # Otherwise it hands each piece's buffers back, and pays for their pages again.
         np.empty(KEPT_BYTES, np.uint8)
     outcomes = parallel_map(store, range(len(pieces)))
-    table.pieces = [(piece, rows) for piece, (rows, _) in zip(pieces, outcomes, strict=True)]
+    sizes = [(piece, rows) for piece, (rows, _) in zip(pieces, outcomes, strict=True)]
+    table.locate = partial(_locate, request.layout, sizes)
+    table.lost_blank_lines = request.layout.width == 1 and not used.all()
     table.keep_rows(used)
     table.rows = np.arange(1, len(table.rows) + 1)
     return [parsed for _, parsed in outcomes]
+
+
+def _parse(piece: Piece, request: Request, large: bool) -> Parsed:
+    data = unix_lines(piece.read())
+    if not data.isascii() or b"\0" in data:
+        decode(data, request.layout.label, piece.first_line)
+    if large:
+        from mlcli.data.sources.csv.with_pandas import parse_with_pandas
+
+        if parsed := parse_with_pandas(data, request):
+            return parsed
+    return parse_with_csv(data, piece.first_line, request)
+
+
+def _locate(layout: Layout, pieces: list[tuple[Piece, int]], place: int) -> str:
+    """The file and line of a row. Only a fault pays for finding it."""
+    for piece, rows in pieces:
+        if place < rows:
+            records = records_of(unix_lines(piece.read()), piece.first_line, layout)
+            break
+        place -= rows
+    return f"{layout.label}, line {records[place].line}"
 
 
 def _require_blank(table: RawTable, margin: Cells) -> None:

@@ -5,7 +5,7 @@ import re
 from mlcli.data.names import quoted
 from mlcli.data.sources.csv.layout import Layout
 from mlcli.data.sources.csv.records import split_loosely
-from mlcli.data.sources.csv.text import Source
+from mlcli.data.sources.csv.text import TextFile
 from mlcli.data.sources.numbers import is_number
 
 TAIL_BYTES = 2**16
@@ -17,7 +17,7 @@ _TOTAL = re.compile(
 )
 
 
-def find_end(source: Source, layout: Layout) -> tuple[int, list[str]]:
+def find_end(source: TextFile, layout: Layout) -> tuple[int, list[str]]:
     """The offset at which the rows of data end, and a note on what follows them."""
     size = source.size
     tail = source.read(max(layout.offset, size - TAIL_BYTES), TAIL_BYTES)

@@ -24,37 +24,21 @@ from mlcli.data.sources.csv.records import (
     unix_lines,
 )
 from mlcli.data.sources.numbers import NumberStyle, detect_style, is_number
+from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading
 from mlcli.data.spec import DataSpec
 
 HEAD_BYTES = 2**18
 HEAD_LINES = 30
-SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 20_000
 
 
 @dataclass(frozen=True)
-class Column:
-    name: str
-    position: int  # among a row's cells, from 0
-    named: bool  # by the file
-
-
-@dataclass(frozen=True)
-class Layout:
-    label: str
+class Layout(Heading):
     delimiter: str
     width: int  # cells in every row, with those that stray delimiters make
-    columns: list[Column]
-    header_line: int | None
     first_line: int  # of the data
     offset: int  # of that line, in bytes
-    sample: dict[Column, Cells]  # the first rows
-    style: NumberStyle
     guesses: list[str]  # phrases, each with the flag that overrides it
-
-    @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.columns]
 
     def notes(self) -> list[str]:
         return [f"Read with {', '.join(self.guesses)}."] if self.guesses else []
@@ -106,18 +90,8 @@ def find_layout(
     if not offset and head.startswith(codecs.BOM_UTF8):
         offset = len(codecs.BOM_UTF8)
     header_line = top.header.line if top.header else None
-    columns = list(sample)
     return Layout(
-        label,
-        delimiter,
-        top.width,
-        columns,
-        header_line,
-        first_line,
-        offset,
-        sample,
-        style,
-        guesses,
+        label, header_line, sample, style, delimiter, top.width, first_line, offset, guesses
     )
 
 

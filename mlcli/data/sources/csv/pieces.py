@@ -10,7 +10,7 @@ import numpy as np
 from mlcli.core.errors import UserError
 from mlcli.data.sources.csv.layout import Layout
 from mlcli.data.sources.csv.records import LONGEST_ROW, SPACES
-from mlcli.data.sources.csv.text import Source
+from mlcli.data.sources.csv.text import TextFile
 
 PIECE_BYTES = 2**21
 WIDEST_PIECE = 8  # times that: pandas pays for each column of each piece
@@ -24,7 +24,7 @@ class Piece:
     read: Callable[[], bytes]
 
 
-def cut_source(source: Source, layout: Layout, end: int, *, mind_quotes: bool) -> list[Piece]:
+def cut_source(source: TextFile, layout: Layout, end: int, *, mind_quotes: bool) -> list[Piece]:
     """Pieces that are read again when they are parsed, so that the text is never held whole.
 
     Without `mind_quotes`, a piece may end inside a quoted cell, and will then fail to parse.

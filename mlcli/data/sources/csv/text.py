@@ -19,7 +19,7 @@ from mlcli.core.errors import UserError, unknown
 from mlcli.core.limits import require_memory
 from mlcli.core.options import Options
 from mlcli.core.shipped import shipped_folder
-from mlcli.data.sources.bundled import BUNDLED, Bundled
+from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.spec import DataSpec
 
 BLOCK_BYTES = 2**20
@@ -32,14 +32,12 @@ ENCODING_ADVICE = (
 
 
 @dataclass(frozen=True)
-class Source:
+class TextFile:
     """Text that can be read at any offset. A plain file stays on disk."""
 
-    name: str
     label: str  # what messages call it
     text: Path | bytes
     original: Path | bytes  # before unpacking and decoding
-    bundled: Bundled | None = None
     piped: bytes | None = None
     notes: Sequence[str] = ()
 
@@ -72,33 +70,33 @@ class Source:
         return digest.hexdigest()
 
 
-def open_source(spec: DataSpec, generator_options: Options | None = None) -> Source:
+def open_text(spec: DataSpec, generator_options: Options | None = None) -> TextFile:
     if spec.table is not None:
         text = csv_bytes(spec.table)
-        return Source("table", "the inline table", text, text)
+        return TextFile("the inline table", text, text)
     given = spec.source
     if not given:
         raise UserError("no data was given. Name a file or a bundled data set as data.source.")
-    if _is_bundled(given):
-        return _bundled_source(given, generator_options)
+    if is_bundled(given):
+        return _bundled_text(given, generator_options)
     label, path = label_of(given), Path(given)
     with _opened(given) as file:
         on_disk = given != "-" and path.is_file()
         start = file.read(4)
         if on_disk and _is_plain(start, spec) and path.stat().st_size > BLOCK_BYTES:
-            return Source(name_of(given), label, path, path)
+            return TextFile(label, path, path)
         original = start + file.read()
         text = original
         notes: list[str] = []
         if not _is_plain(start, spec):
             text = _gather(_text_blocks(io.BytesIO(original), spec, label, notes), label)
-    return Source(name_of(given), label, text, original, None, None if on_disk else original, notes)
+    return TextFile(label, text, original, None if on_disk else original, notes)
 
 
-def stream_source(given: str, spec: DataSpec) -> Iterator[bytes]:
+def stream_text(given: str, spec: DataSpec) -> Iterator[bytes]:
     """The text of a source in blocks, without holding all of it."""
-    if _is_bundled(given):
-        yield from _bundled_source(given, None).blocks()
+    if is_bundled(given):
+        yield from _bundled_text(given, None).blocks()
         return
     with _opened(given) as file:
         yield from _text_blocks(file, spec, label_of(given), [])
@@ -118,11 +116,11 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _is_bundled(given: str) -> bool:
+def is_bundled(given: str) -> bool:
     return given in BUNDLED and not Path(given).is_file()
 
 
-def _bundled_source(name: str, options: Options | None) -> Source:
+def _bundled_text(name: str, options: Options | None) -> TextFile:
     entry = BUNDLED[name]
     if entry.options is None:
         text = (shipped_folder("datasets") / f"{name}.csv").read_bytes()
@@ -130,7 +128,7 @@ def _bundled_source(name: str, options: Options | None) -> Source:
         from mlcli.data.sources.generators import generate_csv
 
         text = generate_csv(name, options or entry.options())
-    return Source(name, name, text, text, bundled=entry)
+    return TextFile(name, text, text)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
     unread = {at: frame[at] for at in request.numeric if kinds[at] not in "fiu"}
     for position in unread:
         frame[position] = 0.0
-    parsed = Parsed(_numbers(frame, request.numeric), text)
+    parsed = Parsed(_numbers(frame, request.numeric, writable=bool(unread)), text)
     for position, column in unread.items():
         texts = column.fillna("").astype(str).tolist()
         parsed.convert(request.numeric.index(position), texts, request)
@@ -61,9 +61,9 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
     return frame
 
 
-def _numbers(frame: pd.DataFrame, positions: list[int]) -> Floats:
+def _numbers(frame: pd.DataFrame, positions: list[int], *, writable: bool) -> Floats:
     every = positions == list(range(frame.shape[1]))
-    return (frame if every else frame[positions]).to_numpy(np.float64, copy=True)
+    return (frame if every else frame[positions]).to_numpy(np.float64, copy=writable)
 
 
 def _has_odd_rows(

@@ -1,0 +1,96 @@
+"""Columns that are already in memory as a source: a DataFrame, or rows written in a config."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mlcli.core.arrays import Array
+from mlcli.core.errors import UserError
+from mlcli.data.names import tidy
+from mlcli.data.sources.cells import Cells
+from mlcli.data.sources.numbers import detect_style, gap_spellings
+from mlcli.data.sources.source import Source
+from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, RawTable, Wanted
+from mlcli.data.spec import DataSpec
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+
+class WrittenRows(Source):
+    """Text, a list for each column. Its rows are named by number, after `label`."""
+
+    def __init__(self, columns: Mapping[str, Sequence[str]], spec: DataSpec, label: str) -> None:
+        named = enumerate(columns.items())
+        self.name = label
+        self.heading = _heading(
+            label, {Column(n, at, True): Cells.of(c) for at, (n, c) in named}, spec
+        )
+
+    def read(self, wanted: Wanted) -> RawTable:
+        text = self.heading.sample
+        table = _table(self.heading, wanted, len(next(iter(text.values())).codes), {}, text)
+        table.takes_flags = False
+        return table
+
+
+class FrameSource(Source):
+    """Read as the CSV that `to_csv(index=False)` writes would be, without the trip through text."""
+
+    def __init__(self, frame: "DataFrame", spec: DataSpec) -> None:
+        if frame.empty:
+            raise UserError("the DataFrame has no rows, or no columns.")
+        self.name, self._frame = "data", frame
+        sample = {
+            Column(tidy(str(name)), at, True): _cells(frame.iloc[:SAMPLE_ROWS, at])
+            for at, name in enumerate(frame.columns)
+        }
+        self.heading = _heading("the DataFrame", sample, spec)
+
+    def read(self, wanted: Wanted) -> RawTable:
+        from pandas.util import hash_pandas_object
+
+        numbers, text = {}, {}
+        for column in (*wanted.features, *wanted.others):
+            series = self._frame.iloc[:, column.position]
+            if series.dtype.kind in "fiu" and column not in wanted.as_text:
+                numbers[column] = series.to_numpy(np.float64, na_value=np.nan)
+            if column not in numbers or np.isinf(numbers[column]).any():  # text shows the cell
+                numbers.pop(column, None)
+                text[column] = _cells(series)
+        table = _table(self.heading, wanted, len(self._frame), numbers, text)
+        rows = hash_pandas_object(self._frame, index=False).to_numpy().tobytes()
+        table.digest = hashlib.sha256(repr(self.heading.names).encode() + rows).hexdigest()
+        return table
+
+
+def _heading(label: str, sample: dict[Column, Cells], spec: DataSpec) -> Heading:
+    missing = frozenset(map(tidy, spec.missing))
+    return Heading(label, 1, sample, detect_style(sample.values(), ",", spec.decimal, missing))
+
+
+def _table(
+    heading: Heading,
+    wanted: Wanted,
+    rows: int,
+    numbers: dict[Column, Array],
+    text: dict[Column, Cells],
+) -> RawTable:
+    slots = {column: place for place, column in enumerate(wanted.features)}
+    aside = {column: np.empty(rows) for column in numbers if column not in slots}
+    gaps = frozenset({""}).union(*(gap_spellings(cells, heading.style) for cells in text.values()))
+    matrix = np.empty((rows, len(slots)))
+    table = RawTable(heading, slots, matrix, aside, text, np.arange(1, rows + 1), gaps)
+    table.locate = lambda place: f"{heading.label} row {place + 1}"
+    for column, values in numbers.items():
+        table.numbers(column)[:] = values
+    return table
+
+
+def _cells(series: "Series[Any]") -> Cells:
+    """Each distinct value is spelled once. A gap, whose code is -1, is blank."""
+    codes, distinct = series.factorize()
+    spelled = Cells.of([*distinct.astype(str).tolist(), ""])
+    return Cells(spelled.values, spelled.codes[codes]).take(np.ones(len(codes), dtype=bool))
