@@ -12,8 +12,8 @@ from benchmarks.timing import MLCLI, median_ratio, median_seconds
 AS_MLCLI_RUNS = "import gc, os; gc.set_threshold(1_000_000)\n{}\nos._exit(0)"
 READERS = {
     "mlcli": """
-from mlcli.core.parallel import hold_blas_at_one_thread
-hold_blas_at_one_thread()
+from mlcli.core.process import take_over
+take_over()
 from mlcli.data.load import load_dataset
 from mlcli.data.spec import DataSpec
 from mlcli.data.sources.opening import open_source

@@ -12,9 +12,9 @@ def main() -> None:
     # A run makes few reference cycles, and looking for them costs a tenth of a small run.
     gc.set_threshold(1_000_000)
     try:
-        from mlcli.core.parallel import hold_blas_at_one_thread
+        from mlcli.core.process import take_over
 
-        hold_blas_at_one_thread()
+        take_over()
         from mlcli.cli.app import run_command_line
 
         code = run_command_line(sys.argv[1:])

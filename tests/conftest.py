@@ -1,3 +1,3 @@
-from mlcli.core.parallel import hold_blas_at_one_thread
+from mlcli.core.process import take_over
 
-hold_blas_at_one_thread()
+take_over()

@@ -8,7 +8,7 @@ from mlcli.algorithms.model import Context, Recipe
 
 def recipe(task, name, members=(), **options):
     model = find_model(task, name)
-    members = members or [recipe(task, each.name, **each.params) for each in model.default_members]
+    members = members or model.default_members
     return Recipe(model, model.options_type()(**options), tuple(members), name)
 
 

@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -18,10 +19,10 @@ MAY_IMPORT = {
     "evaluation": {*_BELOW_RESULT, "result"},
     "plots": {*_BELOW_RESULT, "result"},
     "output": {*_BELOW_RESULT, "result"},
-    "cli": {*_BELOW_RESULT, "result", "evaluation", "plots", "output"},
+    "cli": {*_BELOW_RESULT, "result", "evaluation", "plots", "output", "api"},
 }
 HOME_OF_LIBRARY = {
-    "pandas": {"data"},
+    "pandas": {"data", "evaluation"},
     "matplotlib": {"plots"},
     "numba": {"core"},
     "jinja2": {"output"},
@@ -66,3 +67,17 @@ def test_libraries_stay_in_their_layers(layer):
         if layer not in HOME_OF_LIBRARY.get(name[0], {layer})
     ]
     assert strays == []
+
+
+def test_no_modules_import_one_another_in_a_circle():
+    def name_of(path):
+        return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+    modules = {name_of(path): path for path in PACKAGE.rglob("*.py")}
+    graph = {name: set() for name in modules}
+    for name, path in modules.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                named = {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+                graph[name] |= named & modules.keys()
+    assert len(list(TopologicalSorter(graph).static_order())) == len(modules)

@@ -61,3 +61,11 @@ def test_the_readme_shows_real_output(tmp_path):
     command, *shown = session.splitlines()
     printed = iter(mlcli(command.removeprefix("$ mlcli "), cwd=tmp_path).out.splitlines())
     assert [line for line in shown if line != "..." and line not in printed] == []
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(REPOSITORY / "datasets" / "penguins.csv", tmp_path)
+    (example,) = blocks(REPOSITORY / "docs" / "python.md", "python")
+    exec(example, {})
+    assert "Adelie    Adelie" in capsys.readouterr().out

@@ -1,23 +1,24 @@
 """The contract that every model keeps.
 
 Options enter by the constructor and data by `fit`, which returns the model. X is a C-ordered
-float64 array with no gaps, and is never changed. Classes are numbered 0..k-1 and each of at least
-two is present.
+float64 array, and is never changed. It has gaps (NaN) or the numbers of categories only if the
+model declares that it takes them. Classes are numbered 0..k-1 and each of at least two is present.
 
 Learned values end in an underscore, and are all that is saved beside the options: arrays, numbers,
-text, other models, or lists of these. So `predict` may use nothing else.
+text, notes, other models, or lists of these. So `predict` may use nothing else.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.splitter import Fold, Splitter
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.notes import Note
 from mlcli.core.options import Options, Positive, about
-
-INNER_FOLDS = 5  # for a model that validates a choice of its own within its training rows
 
 Status = Literal["converged", "stopped", "diverged"]
 
@@ -27,7 +28,8 @@ ClassWeight = Annotated[
 ]
 
 
-class Prediction(NamedTuple):
+@dataclass(frozen=True)
+class Prediction:
     """What a model says about some rows."""
 
     values: Array  # numbers, class numbers, cluster numbers or (rows, components) coordinates
@@ -45,13 +47,16 @@ class Prediction(NamedTuple):
     @classmethod
     def join(cls, blocks: Sequence["Prediction"]) -> "Prediction":
         """Put the predictions for blocks of rows end to end."""
-        values, *rest = zip(*blocks, strict=True)
-        others = (None if part[0] is None else np.concatenate(part) for part in rest)
-        return cls(np.concatenate(values), *others)
+        parts = [block.parts for block in blocks]
+        shared = (name for name in parts[0] if all(name in each for each in parts))
+        return cls(**{name: np.concatenate([each[name] for each in parts]) for name in shared})
+
+    @property
+    def parts(self) -> dict[str, Array]:
+        return {name: part for name, part in vars(self).items() if part is not None}
 
     def take(self, rows: Array | slice) -> "Prediction":
-        scores, probabilities = (None if part is None else part[rows] for part in self[1:])
-        return Prediction(self.values[rows], scores, probabilities)
+        return Prediction(**{name: part[rows] for name, part in self.parts.items()})
 
 
 @dataclass(frozen=True)
@@ -68,27 +73,28 @@ class Context:
     terms: tuple[tuple[int, ...], ...] = ()
     # The columns of X that one-hot encode a text column, and so add up to 1, for each such column.
     one_hot: tuple[tuple[int, ...], ...] = ()
-    # If a subject's rows must stay together: an inner fold for each training row. It is not saved.
-    fold_of_row: Ints | None = None
+    # For a model that takes categories: each column's levels, which X numbers from 0, or 0.
+    levels: tuple[int, ...] = ()
+    splitter: Splitter = field(default_factory=Splitter)  # of the training rows; it is not saved
 
     def of_rows(self, rows: Ints) -> "Context":
         """For a fit to only these of the training rows."""
-        if self.fold_of_row is None:
-            return self
-        return replace(self, fold_of_row=self.fold_of_row[rows])
+        return replace(self, splitter=self.splitter.of_rows(rows))
 
-    def subject_folds(self) -> list[Ints]:
-        """The rows of each inner fold, or no folds unless there are subjects to keep apart."""
-        if self.fold_of_row is None:
-            return []
-        folds = [np.flatnonzero(self.fold_of_row == fold) for fold in np.unique(self.fold_of_row)]
-        return folds if len(folds) > 1 else []
+    def inner_folds(self, rows: int, classes: Ints | None = None) -> list[Fold]:
+        return self.splitter.inner_folds(rows, self.seed, classes)
+
+    def feature_names(self, columns: int) -> tuple[str, ...]:
+        return self.features or tuple(f"x{column + 1}" for column in range(columns))
+
+    def class_names(self, classes: int) -> tuple[str, ...]:
+        return self.classes or tuple(map(str, range(classes)))
 
     def in_user_units(self, points: Floats) -> Floats:
         return points * self.scale + self.offset
 
     def by_feature(self, values: Array) -> dict[str, Any]:
-        return dict(zip(self.features, values.tolist(), strict=True))
+        return dict(zip(self.feature_names(len(values)), values.tolist(), strict=True))
 
 
 class Choice(NamedTuple):
@@ -97,13 +103,6 @@ class Choice(NamedTuple):
     option: str
     values: range
     metric: str
-
-
-class Member(NamedTuple):
-    """A catalogued model that an ensemble uses unless it is given others."""
-
-    name: str
-    params: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -129,19 +128,23 @@ class Model:
     options: Options
 
     needs_scaling: ClassVar[bool] = True
+    takes_gaps: ClassVar[bool] = False
+    takes_categories: ClassVar[bool] = False
     takes_new_rows: ClassVar[bool] = True
     history_label: ClassVar[str] = "cost"
     step_label: ClassVar[str] = "iteration"
     aliases: ClassVar[Mapping[str, str]] = {}  # other accepted names for options
     choice: ClassVar[Choice | None] = None
     nests: ClassVar[Literal["base", "members"] | None] = None
-    default_members: ClassVar[tuple[Member, ...]] = ()
+    default_members: ClassVar[tuple[Recipe, ...]] = ()
     path_options: ClassVar[tuple[str, ...]] = ()  # along which `fit_path` shares work
 
     # An iterative fit sets these.
     status_: Status = "converged"
     history_: Sequence[float] = ()
-    notes_: Sequence[str] = ()  # whole sentences for the user
+    notes_: Sequence[Note] = ()
+
+    saved_findings: Findings | None = None
 
     def __init__(
         self,
@@ -151,7 +154,7 @@ class Model:
     ) -> None:
         self.options = self.options_type()() if options is None else options
         self.context = context or Context()
-        self.members = members
+        self.members = members or self.default_members
 
     @classmethod
     def options_type(cls) -> type[Options]:
@@ -170,13 +173,12 @@ class Model:
         """Predict the very rows that were fitted, which some models know without more work."""
         return self.predict(X)
 
-    def describe(self) -> dict[str, Any]:
-        """What was learned, as plain values in the user's units: `fitted` in metrics.json."""
-        return {}
+    def describe(self) -> Findings:
+        """What was learned. A loaded model no longer has its training rows, so it recalls this."""
+        return self.saved_findings or self.findings()
 
-    def details(self) -> dict[str, Any]:
-        """Plain values and arrays that only figures need."""
-        return {}
+    def findings(self) -> Findings:
+        return Findings()
 
     @classmethod
     def fit_path(cls, models: Sequence[Self], X: Floats, y: Array) -> None:
@@ -218,7 +220,8 @@ class Weighted(Supervised):
             return weights
         per_class: Floats
         if isinstance(class_weight, dict):
-            per_class = np.array([class_weight.get(label, 1.0) for label in self.context.classes])
+            labels = self.context.class_names(int(y.max()) + 1)
+            per_class = np.array([class_weight.get(label, 1.0) for label in labels])
         else:
             sizes = np.bincount(y)
             per_class = len(y) / (len(sizes) * sizes)

@@ -1,24 +1,109 @@
-"""Divide rows into training and test rows, or into cross-validation folds.
+"""Divide rows into those to fit and those held out: shuffled, stratified, grouped or in time order.
 
-With `classes`, every part gets its share of each class. With `groups`, a group stays whole.
+The evaluation cuts its folds with a splitter, and hands steps and models the one for their own
+training rows. So what must hold between the outer folds holds between the inner ones too.
 The draws come from `RandomState`, whose stream NumPy keeps the same in every version.
 """
 
 import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
 
-from mlcli.core.arrays import Ints
+from mlcli.core.arrays import Floats, Ints
+
+INNER_FOLDS = 5
 
 
-def hold_out(
+class Fold(NamedTuple):
+    fit: Ints
+    held: Ints
+
+
+@dataclass(frozen=True)
+class Splitter:
+    groups: Ints | None = None  # rows with the same number stay on one side
+    times: Floats | None = None  # a fit sees only rows from before those held out
+    gap: int = 0  # rows left out between the two
+
+    def of_rows(self, rows: Ints) -> "Splitter":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, groups=groups, times=None if self.times is None else self.times[rows])
+
+    def most_folds(self, rows: int) -> int:
+        if self.times is not None:
+            return len(np.unique(self.times)) - 1
+        return rows if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
+
+    def folds(
+        self, rows: int, count: int, seed: int | None, classes: Ints | None = None
+    ) -> list[Fold]:
+        """Up to `count` folds, each with its share of any `classes`. With no seed, in row order."""
+        count = min(count, self.most_folds(rows))
+        if self.times is not None:
+            return self._forward(self.times, rows - rows // (count + 1) * np.arange(count, 0, -1))
+        return _pairs(_assign_folds(rows, count, seed, classes, self.groups))
+
+    def inner_folds(self, rows: int, seed: int, classes: Ints | None = None) -> list[Fold]:
+        """For a choice made within one fit. Rows of one subject, or one moment, are shuffled."""
+        if self.groups is not None or self.times is not None:
+            return self.folds(rows, INNER_FOLDS, seed, classes) or Splitter().inner_folds(
+                rows, seed, classes
+            )
+        if classes is None:
+            return self.folds(rows, INNER_FOLDS, seed)
+        order = np.random.default_rng(seed).permutation(rows)
+        return _pairs(order[classes[order].argsort(kind="stable")].argsort() % INNER_FOLDS)
+
+    def hold_out(self, rows: int, share: float, seed: int, classes: Ints | None = None) -> Fold:
+        """Training rows and test rows, which in time order are the latest."""
+        if self.times is None:
+            return Fold(*_hold_out(rows, share, seed, classes, self.groups))
+        folds = self._forward(self.times, np.array([rows - math.ceil(share * rows)]))
+        return folds[0] if folds else Fold(np.arange(0), np.arange(rows))
+
+    def _forward(self, times: Floats, starts: Ints) -> list[Fold]:
+        """Hold out the rows from each start to the next. Rows of one moment stay together."""
+        order = times.argsort(kind="stable")
+        moments = np.flatnonzero(np.diff(times[order])) + 1  # where each but the first begins
+        if not len(moments):
+            return []
+        places = np.abs(moments - starts[:, None]).argmin(axis=1)
+        # Several starts may fall in one long moment, so move them apart.
+        rank = np.arange(len(starts))
+        places = rank + np.maximum.accumulate(places - rank).clip(0, len(moments) - len(starts))
+        folds = []
+        for start, end in pairwise([*moments[places].tolist(), len(times)]):
+            fit, held = np.sort(order[: max(start - self.gap, 0)]), np.sort(order[start:end])
+            if self.groups is not None:
+                fit = fit[~np.isin(self.groups[fit], self.groups[held])]
+            folds.append(Fold(fit, held))
+        return [fold for fold in folds if len(fold.fit)]
+
+
+def _pairs(dealt: Ints) -> list[Fold]:
+    """From the fold in which each row is held out."""
+    sides = ((dealt != at, dealt == at) for at in range(dealt.max(initial=0) + 1))
+    return [Fold(*map(np.flatnonzero, pair)) for pair in sides if all(map(np.any, pair))]
+
+
+def sample_rows(rows: int, most: int, seed: int = 0) -> Ints:
+    """Every row, or `most` of them at random, in order."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def _hold_out(
     rows: int, share: float, seed: int, classes: Ints | None = None, groups: Ints | None = None
 ) -> tuple[Ints, Ints]:
     """The training rows and the test rows."""
     if groups is not None:
         group_of_row, group_classes = _summarise_groups(groups, classes)
-        _, test_groups = hold_out(int(group_of_row.max()) + 1, share, seed, group_classes)
+        _, test_groups = _hold_out(int(group_of_row.max()) + 1, share, seed, group_classes)
         held = np.isin(group_of_row, test_groups)
         return np.flatnonzero(~held), np.flatnonzero(held)
 
@@ -34,7 +119,7 @@ def hold_out(
     return np.flatnonzero(~held), drawn[held[drawn]]
 
 
-def assign_folds(
+def _assign_folds(
     rows: int, folds: int, seed: int | None, classes: Ints | None = None, groups: Ints | None = None
 ) -> Ints:
     """The fold in which each row is held out. With no seed, rows are taken in order."""
@@ -57,13 +142,6 @@ def assign_folds(
         assigned[of_class] = share
         dealt += len(of_class)
     return assigned
-
-
-def sample_rows(rows: int, most: int, seed: int = 0) -> Ints:
-    """Every row, or `most` of them at random, in order."""
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
 def _quotas(sizes: Ints, total: int) -> Ints:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from mlcli.cli.arguments import CommandOptions
 from mlcli.cli.terminal import progress_bar, tell
+from mlcli.core.notes import Note
 from mlcli.core.text import printable
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.markdown import markdown
@@ -36,7 +37,7 @@ def emit(
     blocks: list[Block],
     document: object,
     flat: Table,
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
 ) -> None:
     """Print `blocks` for people, or `document` as JSON, or `flat` as CSV."""
     if options.format == "json":

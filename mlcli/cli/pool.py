@@ -16,9 +16,9 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
 from mlcli.cli.supervisor import on_interrupt
+from mlcli.cli.terminal import progress_bar
 from mlcli.core.forks import CAN_FORK
 from mlcli.core.parallel import jobs, set_jobs
-from mlcli.core.progress import progress
 from mlcli.output.draft import abandon_writing
 
 Item = TypeVar("Item")
@@ -34,7 +34,6 @@ def map_in_processes(
     timeout: float | None = None,
 ) -> list[Outcome]:
     """`crashed` gives the outcome of an item whose process dies, told whether its time ran out."""
-    progress.begin("Running", len(items))
     pool = _Pool(job, items, crashed, timeout)
     on_interrupt.append(pool.stop)
     try:
@@ -60,8 +59,9 @@ class _Pool(Generic[Item, Outcome]):
         self._stop_signal, self._stopper = multiprocessing.Pipe(duplex=False)
 
     def run(self) -> list[Outcome]:
-        done = {}
+        done: dict[int, Outcome] = {}
         while self._waiting or self._busy:
+            progress_bar.report("Running", len(done), len(self._items))
             while self._waiting and len(self._busy) < self._size:
                 self._assign(self._start_worker())
             for pipe in wait(list(self._busy)):
@@ -69,7 +69,6 @@ class _Pool(Generic[Item, Outcome]):
                     raise KeyboardInterrupt
                 place = self._busy.pop(pipe)
                 done[place] = self._collect(pipe, place)
-                progress.done += 1
         return [done[place] for place in range(len(self._items))]
 
     def stop(self) -> None:

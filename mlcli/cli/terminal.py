@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from mlcli.core.progress import progress
+from mlcli.core.notes import Note
 from mlcli.core.text import printable
 
 LONGEST_MESSAGE = 1200
@@ -20,10 +20,14 @@ class _ProgressBar:
         self._lock = threading.Lock()
         self._bar: Any = None
         self._over = False
+        self._state: tuple[str, int, int | None] = ("Starting", 0, None)
         # A process forked in the middle of an import would wait for that import for ever.
         if hasattr(os, "register_at_fork"):
             hold, release = self._lock.acquire, self._lock.release
             os.register_at_fork(before=hold, after_in_parent=release, after_in_child=release)
+
+    def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._state = stage, done, total
 
     def show_while(self, worker: threading.Thread) -> None:
         while _can_style() and worker.is_alive():
@@ -35,9 +39,9 @@ class _ProgressBar:
 
     def _redraw(self) -> None:
         bar = self._bar = self._bar or _new_bar()
-        task = bar.tasks[0]
-        task.total = progress.total if progress.done else None
-        bar.update(task.id, description=progress.stage, completed=progress.done)
+        task, (stage, done, total) = bar.tasks[0], self._state
+        task.total = total if done else None
+        bar.update(task.id, description=stage, completed=done)
         bar.start()
         bar.refresh()
 
@@ -76,9 +80,9 @@ def _can_style() -> bool:
     return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def tell(notes: Iterable[str]) -> None:
+def tell(notes: Iterable[Note]) -> None:
     for note in notes:
-        _say("note", "33", note)
+        _say("note", "33", note.text)
 
 
 def complain(message: str, *, unmet: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -35,6 +35,24 @@ class Candidate:
     values: dict[str, Any]  # what sets it apart in its grid
     optional: bool = False  # `-m all` skips a model that refuses the data
 
+    @property
+    def keeps_gaps(self) -> bool:
+        return self.recipe.model.takes_gaps and self._unmixed
+
+    @property
+    def keeps_categories(self) -> bool:
+        return self.recipe.model.takes_categories and self._unmixed
+
+    @property
+    def _unmixed(self) -> bool:
+        """Powers and components need every cell to be a number."""
+        return self.preprocess.degree == 1 and self.preprocess.reduce is None
+
+    @property
+    def preparation(self) -> object:
+        """Equal for candidates that see the same columns."""
+        return self.features, self.preprocess, self.keeps_gaps, self.keeps_categories
+
     def having(self, **options: Any) -> "Candidate":
         recipe = replace(self.recipe, options=structs.replace(self.recipe.options, **options))
         return replace(self, recipe=recipe, values=self.values | options)
@@ -57,9 +75,18 @@ class Entry:
         return len(self.candidates) > 1
 
 
+class Analyses(NamedTuple):
+    """Work that is done only on request. Figures ask for it, and evaluation knows no figure."""
+
+    learning_curve: bool = False
+    validation_curve: bool = False  # which needs the folds' training scores
+    voronoi_sites: bool = False
+
+
 @dataclass(frozen=True)
 class Plan:
     entries: list[Entry]
+    analyses: Analyses
     settings: list[dict[str, Any]]  # the models, written out in full
 
 
@@ -73,7 +100,9 @@ def make_plan(task: str, experiment: Experiment) -> Plan:
     labels = Counter(entry.label for entry in entries)
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise fault(repeated[0], f"two models are both labelled '{repeated[0]}'.")
-    return Plan(entries, [model.settings() for model in models])
+    asked = experiment.plots or ()
+    analyses = Analyses("learning-curve" in asked, "validation-curve" in asked, "voronoi" in asked)
+    return Plan(entries, analyses, [model.settings() for model in models])
 
 
 class _Model:

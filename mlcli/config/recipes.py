@@ -40,9 +40,13 @@ def members_of(task: str, spec: ModelSpec, depth: int = 0) -> list[ModelSpec]:
         if getattr(spec, key) and model.nests != key:
             raise fault(spec.name, f"{name_of(task, spec)} takes no '{key}'.")
     given = [spec.base] if spec.base else list(spec.members)
-    return given or [
-        ModelSpec(each.name, params=dict(each.params)) for each in model.default_members
-    ]
+    return given or list(map(_as_spec, model.default_members))
+
+
+def _as_spec(recipe: Recipe) -> ModelSpec:
+    declared, options = fields(type(recipe.options)), structs.asdict(recipe.options)
+    changed = {key: value for key, value in options.items() if value != declared[key].default}
+    return ModelSpec(identify(recipe.model)[1], params=changed)
 
 
 def option_names(task: str, spec: ModelSpec, depth: int = 0) -> list[str]:

@@ -6,7 +6,7 @@ stays text until `convert` knows which type it should have.
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -58,6 +58,15 @@ def read_settings(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict) or not settings:
         raise UserError(f"{path} must hold settings such as 'task: classify', one to a line.")
     return settings
+
+
+def as_written(value: Any) -> Any:
+    """A program's dicts, lists and scalars, as if they had been read from YAML."""
+    if isinstance(value, Mapping):
+        return {Text(str(key)): as_written(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [as_written(item) for item in value]
+    return Text("null") if value is None else Text(str(value), quoted=isinstance(value, str))
 
 
 def flag_value(text: str, flag: str) -> Any:

@@ -1,5 +1,6 @@
 """From what the user named (a config, an exercise, a data file or a bundled set) to experiments."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from msgspec import structs
 
 from mlcli.config.convert import update
 from mlcli.config.experiment import Experiment
-from mlcli.config.settings import fault, read_settings
+from mlcli.config.settings import as_written, fault, read_settings
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.options import Options
 from mlcli.core.shipped import shipped_folder
@@ -45,9 +46,30 @@ def experiments_from(source: str) -> list[Experiment]:
     return experiments_in(path, path.stem)
 
 
+def experiments_of(config: str | Mapping[str, Any], *, has_frame: bool) -> list[Experiment]:
+    """For a program's call. Paths in a dict are relative to the working folder."""
+    if isinstance(config, Mapping):
+        settings, folder, name = as_written(config), Path(), "run"
+    elif path := find_config(config):
+        settings, folder, name = read_settings(path), path.parent, path.stem
+    else:
+        raise UserError(
+            f"'{config}' is data, not a config. Use {{'task': ..., 'data': '{config}'}}."
+        )
+    experiments = _variants(settings, name)
+    if has_frame:  # like a pipe, it cannot be read again, so a run's folder gets a copy
+        piped = {"data": {"source": "-", "table": None}}
+        experiments = [update(each, piped) for each in experiments]
+    return [_beside(folder, each, "the config") for each in experiments]
+
+
 def experiments_in(path: Path, name: str) -> list[Experiment]:
     """`name` is the run's unless the config gives one."""
-    base = update(Experiment(), read_settings(path))
+    return [_beside(path.parent, each, str(path)) for each in _variants(read_settings(path), name)]
+
+
+def _variants(settings: dict[str, Any], name: str) -> list[Experiment]:
+    base = update(Experiment(), settings)
     name = base.name or name
     if len(base.variants) > MOST_VARIANTS:
         first = next(iter(base.variants))
@@ -56,7 +78,7 @@ def experiments_in(path: Path, name: str) -> list[Experiment]:
         update(structs.replace(base, name=f"{name}-{label}", variants={}), _adding(base, changes))
         for label, changes in base.variants.items()
     ]
-    return [_beside(path, each) for each in variants or [structs.replace(base, name=name)]]
+    return variants or [structs.replace(base, name=name)]
 
 
 def _adding(base: Experiment, changes: dict[str, Any]) -> dict[str, Any]:
@@ -67,8 +89,8 @@ def _adding(base: Experiment, changes: dict[str, Any]) -> dict[str, Any]:
     return changes | {"require": [*base.require, *(own if isinstance(own, list) else [own])]}
 
 
-def _beside(config: Path, experiment: Experiment) -> Experiment:
-    """Make the experiment's paths relative to its config file."""
+def _beside(folder: Path, experiment: Experiment, config: str) -> Experiment:
+    """Make the experiment's paths relative to its config's folder."""
 
     def locate(given: str | None) -> str | None:
         if given is None or given == "-":
@@ -76,7 +98,7 @@ def _beside(config: Path, experiment: Experiment) -> Experiment:
         if not given.isprintable():
             raise fault(given, "that path holds a control character. Put it in single quotes.")
         try:
-            path = config.parent / Path(given).expanduser()
+            path = folder / Path(given).expanduser()
         except RuntimeError:
             raise fault(given, f"'{given}' starts with no user's home folder.") from None
         return given if given in BUNDLED and not path.is_file() else str(path)

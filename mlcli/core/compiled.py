@@ -22,6 +22,8 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from mlcli.core import process
+
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -61,7 +63,8 @@ class CompiledLoop(Generic[Arguments, Outcome]):
                 import numba
                 from numba.extending import register_jitable
 
-                _skip_blas_probe()
+                if process.owned:
+                    _skip_blas_probe()
                 while _unregistered_helpers:
                     register_jitable(**HELPER_SETTINGS)(_unregistered_helpers.pop())
                 settings = {"nogil": True, "error_model": "numpy"}

@@ -1,7 +1,7 @@
 """Threads over NumPy calls and compiled loops, with results that do not depend on their number.
 
-BLAS is held at one thread, because its sums change with the thread count. Large products are cut
-into row blocks of a fixed size instead, and the blocks are added in order.
+BLAS is held at one thread (`blas.py`). Large products are cut into row blocks of a fixed size
+instead, and the blocks are added in order.
 """
 
 import contextvars
@@ -21,13 +21,6 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def hold_blas_at_one_thread() -> None:
-    """Call this before NumPy is imported."""
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 
 
 class _Cores:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.notes import Notes
 
 # What a task wants of its target. An `optional` one only colours figures and scores agreement: it
 # is the bundled set's own or the one named, read as classes unless it is a continuous number.
@@ -21,6 +22,10 @@ class Feature(Struct, frozen=True):
     levels: tuple[str, ...] | None = None
     ordinal: dict[str, float] | None = None  # text that X holds as these numbers
     date: bool = False  # ISO dates, which X holds as days since 1970
+
+    @property
+    def kind(self) -> Literal["number", "category", "date"]:
+        return "date" if self.date else "number" if self.levels is None else "category"
 
 
 class Schema(Struct, frozen=True):
@@ -51,4 +56,4 @@ class Dataset:
     identifiers: dict[str, Array] = field(default_factory=dict)  # cells as spelled, by column
     groups: Ints | None = None  # rows with the same number belong to one subject
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
-    notes: list[str] = field(default_factory=list)  # whole sentences: guesses, then cautions
+    notes: Notes = field(default_factory=Notes)  # whole sentences: guesses, then cautions

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
+from mlcli.core.notes import Note, Notes, remark, warning
 from mlcli.data.columns.cautions import cautions, gap_notes, repeated_rows
 from mlcli.data.columns.duplicates import group_duplicates
 from mlcli.data.columns.features import Screen, choose_features, left_out_notes
@@ -87,7 +88,7 @@ def load_test(
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
     test.digest = table.digest
-    test.notes = [f"Test file: {note}" for note in test.notes + gap_notes(test)]
+    test.notes = Notes(note.about("Test file") for note in test.notes + gap_notes(test))
     test.notes += check_subjects(test, training, guessed=group is None)
     test.notes += repeated_rows(test, training)
     return test
@@ -111,7 +112,7 @@ def columns_read_as_text(
 def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
     if roles.target_guessed and roles.target:
         name = quoted(roles.target.name)
-        table.notes.append(f"The target is the last column, {name} (--target).")
+        table.notes.remark("guessed-target", f"The target is the last column, {name} (--target).")
     table.notes += _shared_gaps(table, roles.target if use != "number" else None)
     if roles.target is None:
         if spec.classes:
@@ -120,7 +121,7 @@ def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) 
     return read_target(table, roles.target, roles, use, spec.classes)
 
 
-def _shared_gaps(table: RawTable, labels: Column | None) -> list[str]:
+def _shared_gaps(table: RawTable, labels: Column | None) -> list[Note]:
     """Note the spellings that would have been labels, had the numbers not used them as gaps."""
     spellings = table.gaps - table.heading.style.missing - {""}
     shared = {
@@ -132,7 +133,11 @@ def _shared_gaps(table: RawTable, labels: Column | None) -> list[str]:
     if not shared:
         return []
     return [
-        f"Gaps in numbers are written {quoted_list(sorted(shared))}, so that is a gap in text too."
+        remark(
+            "gap-spelling",
+            f"Gaps in numbers are written {quoted_list(sorted(shared))}, so that is a gap in text "
+            "too.",
+        )
     ]
 
 
@@ -161,7 +166,7 @@ def _assemble(
         identifiers=identifiers,
         groups=group_numbers(table, roles.group, roles.group_guessed) if roles.group else None,
         ignored=_reasons(roles, left_out),
-        notes=table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles),
+        notes=Notes(table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles)),
     )
 
 
@@ -182,7 +187,7 @@ def _reasons(roles: Roles, left_out: dict[Column, str]) -> dict[str, str]:
     return reasons | {column.name: reason for column, reason in left_out.items()}
 
 
-def _repeating_identifiers(table: RawTable, roles: Roles) -> list[str]:
+def _repeating_identifiers(table: RawTable, roles: Roles) -> list[Note]:
     names = [
         column.name
         for column in table.slots
@@ -191,8 +196,11 @@ def _repeating_identifiers(table: RawTable, roles: Roles) -> list[str]:
     if not names or roles.chosen:
         return []
     return [
-        f"Named like an identifier, but not unique, so kept as a feature: {quoted_list(names)}. "
-        "If it names a subject, use --group; if a kind, --categorical."
+        warning(
+            "repeating-identifier",
+            "Named like an identifier, but not unique, so kept as a feature: "
+            f"{quoted_list(names)}. If it names a subject, use --group; if a kind, --categorical.",
+        )
     ]
 
 

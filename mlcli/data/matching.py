@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, remark
 from mlcli.data.columns.roles import refuse_repeated_names
 from mlcli.data.columns.target import class_numbers, drop_rows_without_target
 from mlcli.data.columns.values import (
@@ -30,7 +31,7 @@ class Match:
     target: Column | None
     identifiers: dict[str, Column]
     as_text: set[Column]
-    notes: list[str]
+    notes: list[Note]
 
     @property
     def wanted(self) -> Wanted:
@@ -61,7 +62,9 @@ def match_schema(heading: Heading, schema: Schema) -> Match:
         if heading.header_line is not None or len(names) != len(found):
             raise UserError(_missing(heading, [name for name in found if not found[name]], schema))
         features, target, identifiers = heading.columns, None, {}
-        notes.append(f"The columns are taken as {quoted_list(schema.names)}.")
+        notes.append(
+            remark("column-order", f"The columns are taken as {quoted_list(schema.names)}.")
+        )
     as_text = {
         column
         for column, feature in zip(features, schema.features, strict=True)
@@ -113,17 +116,20 @@ def _target(table: RawTable, column: Column, schema: Schema) -> tuple[Array, Sch
     codes = level_codes(labels, schema.classes, gaps)
     new = tuple(label for label, code in zip(labels, codes, strict=True) if code == UNSEEN)
     if new:
-        table.notes.append(f"No training row has the class {quoted_list(new)}.")
+        table.notes.warn("unseen-class", f"No training row has the class {quoted_list(new)}.")
         schema = replace(schema, classes=schema.classes + new)
     return class_numbers(cells, schema.classes, gaps), schema
 
 
-def _unseen_levels(table: RawTable, column: Column) -> list[str]:
+def _unseen_levels(table: RawTable, column: Column) -> list[Note]:
     unseen = table.numbers(column) == UNSEEN
     if not unseen.any():
         return []
     values = quoted_list(sorted(table.text[column].take(unseen).values))
     return [
-        f"{quoted(column.name)} has values unseen in training, in "
-        f"{count(int(unseen.sum()), 'row')}: {values}. They count as none of the known ones."
+        remark(
+            "unseen-values",
+            f"{quoted(column.name)} has values unseen in training, in "
+            f"{count(int(unseen.sum()), 'row')}: {values}. They count as none of the known ones.",
+        )
     ]

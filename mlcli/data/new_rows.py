@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, unknown
+from mlcli.core.notes import Note, Notes
 from mlcli.data.columns.values import fill_feature
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in
@@ -29,12 +30,12 @@ def read_new_rows(
     match = match_schema(source.heading, schema)
     texts = (feature.levels or feature.ordinal or () for feature in schema.features)
     done = 0
-    given: set[str] = set()
+    given: set[Note] = set()
     for table in source.chunks(match.wanted, set(schema.classes).union(*texts)):
         if len(table.rows):
             dataset = apply_schema(table, match, schema, source.name)
             dataset.rows = dataset.rows + done
-            dataset.notes = [note for note in dataset.notes if note not in given]
+            dataset.notes = Notes(note for note in dataset.notes if note not in given)
             given.update(dataset.notes)
             done += len(dataset.rows)
             yield dataset

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count, listing
+from mlcli.core.notes import Note
 from mlcli.data.columns.features import Kind, kind_of
 from mlcli.data.columns.roles import Roles, rows_in_range, stated_kinds
 from mlcli.data.columns.values import number_values, ordinal_values, text_gaps
@@ -31,7 +32,7 @@ class Profile:
     name: str
     rows: int
     columns: list[ColumnProfile]
-    notes: list[str]
+    notes: list[Note]
 
 
 def profile_source(source: Source, spec: DataSpec) -> Profile:
@@ -44,7 +45,9 @@ def profile_source(source: Source, spec: DataSpec) -> Profile:
     columns = [_describe(table, column, roles) for column in heading.columns]
     repeated = [quoted(name) for name, times in Counter(heading.names).items() if times > 1]
     if repeated:
-        table.notes.append(f"More than one column is called {listing(repeated)}: rename them.")
+        table.notes.remark(
+            "repeated-names", f"More than one column is called {listing(repeated)}: rename them."
+        )
     return Profile(source.name, len(table.rows), columns, table.notes)
 
 

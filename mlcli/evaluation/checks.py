@@ -6,39 +6,38 @@ from msgspec import structs
 
 from mlcli.algorithms.model import Recipe
 from mlcli.config.experiment import Experiment
-from mlcli.config.plan import Candidate, Entry
+from mlcli.config.plan import Analyses, Candidate, Entry, Plan
 from mlcli.config.settings import fault
 from mlcli.core.errors import UserError, unknown
-from mlcli.evaluation.jobs import source_columns
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.recording.verdicts import check_names
 from mlcli.evaluation.tasks.task import Task
 from mlcli.pipeline.width import check_width
 
-NEED_FOLDS = {"learning-curve", "validation-curve"}
 
-
-def cross_validates(task: Task, experiment: Experiment, entry: Entry) -> bool:
+def cross_validates(task: Task, experiment: Experiment, analyses: Analyses, entry: Entry) -> bool:
     if not task.supervised:
         return bool(entry.cv.folds)
     if any(spec.optional or spec.name == "all" for spec in experiment.models):
         return True
     if entry.cv.folds is not None:
         return entry.cv.folds > 0
-    needed = entry.tuned or NEED_FOLDS & set(experiment.plots or ())
-    return bool(needed) or not _has_test_rows(experiment)
+    needed = entry.tuned or analyses.learning_curve or analyses.validation_curve
+    return needed or not _has_test_rows(experiment)
 
 
-def check_plan(task: Task, experiment: Experiment, entries: list[Entry]) -> None:
+def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
     if (metric := experiment.metric) is not None:
         if task.ranks_by is None:
             raise fault(metric, f"{task.name} ranks nothing, so it takes no metric.")
         if metric not in task.metrics:
             raise fault(metric, unknown("metric", metric, task.metrics))
     every_part: dict[str, None] = {}
-    for entry in entries:
-        folded = cross_validates(task, experiment, entry)
+    for entry in plan.entries:
+        folded = cross_validates(task, experiment, plan.analyses, entry)
         _check_entry(task, experiment, entry, folded)
+        if task.supervised and plan.analyses.learning_curve and not folded:
+            raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
         asked = {"cv": folded, "test": _has_test_rows(experiment), "train": bool(task.metrics)}
         parts = [part for part, computed in asked.items() if computed]
         check_names(entry.require, task, parts)
@@ -46,19 +45,22 @@ def check_plan(task: Task, experiment: Experiment, entries: list[Entry]) -> None
     check_names(experiment.require, task, list(every_part))
 
 
-def fit_to_data(task: Task, experiment: Experiment, problem: Problem, entry: Entry) -> Entry:
+def fit_to_data(
+    task: Task, experiment: Experiment, analyses: Analyses, problem: Problem, entry: Entry
+) -> Entry:
     """Fix the number of folds, and turn an option that is left to choose into a grid."""
     if task.metrics and len(problem.train) < 2:
         raise UserError(f"{problem.data.name} has only 1 row to fit, and a model needs at least 2.")
     folds = 0
-    if cross_validates(task, experiment, entry):
+    if cross_validates(task, experiment, analyses, entry):
         if entry.cv.folds == 0:
-            problem.note("Comparing all models always cross-validates, despite --cv 0.")
+            problem.notes.remark(
+                "folds", "Comparing all models always cross-validates, despite --cv 0."
+            )
         folds = problem.count_folds(entry.cv.folds or None)
-    schema = problem.data.schema
-    features = [schema.features[at] for at in source_columns(problem, entry.candidates[0])]
+    features = problem.columns(entry.candidates[0].features)
     for preprocess in dict.fromkeys(candidate.preprocess for candidate in entry.candidates):
-        check_width(len(problem.data.X), {each.name: each.levels for each in features}, preprocess)
+        check_width(len(problem.data.X), features, preprocess)
     for candidate in entry.candidates:
         _check_class_weights(problem, candidate.recipe)
     candidates = tuple(each for given in entry.candidates for each in _choices(problem, given))
@@ -75,11 +77,8 @@ def _check_entry(task: Task, experiment: Experiment, entry: Entry, folded: bool)
         raise UserError(f"{task.name} has no target to cross-validate against. Drop --cv.")
     if entry.tuned and task.ranks_by is None:
         raise UserError(f"{task.name} has no score by which a grid could choose. Use --sweep.")
-    if task.supervised and not folded:
-        if entry.tuned:
-            raise UserError(f"{entry.label}: a grid needs cross-validation. Drop --cv 0.")
-        if "learning-curve" in (experiment.plots or ()):
-            raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
+    if task.supervised and entry.tuned and not folded:
+        raise UserError(f"{entry.label}: a grid needs cross-validation. Drop --cv 0.")
     first = entry.candidates[0]
     has_new_rows = _has_test_rows(experiment) or experiment.predict
     if has_new_rows and not first.recipe.model.takes_new_rows and not first.optional:

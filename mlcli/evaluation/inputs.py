@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mlcli.config.experiment import Experiment
 from mlcli.config.sources import generator_options
 from mlcli.core.arrays import Floats
+from mlcli.core.notes import Notes
 from mlcli.data.dataset import Dataset
 from mlcli.data.load import load_dataset, load_test, open_test
 from mlcli.data.sources.opening import open_source
@@ -27,6 +28,8 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
     data = load_dataset(source, spec, task.target, split.group)
     piped, test, new_rows = source.piped, None, None
     del source  # which may hold the whole text
+    if experiment.metric not in (None, "accuracy", "errors"):
+        data.notes = Notes(note for note in data.notes if note.code != "accuracy-misleads")
     if split.test is not None:
         source = open_test(split.test, spec, data.schema)
         test, piped = load_test(source, spec, data, split.group), piped or source.piped

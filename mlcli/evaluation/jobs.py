@@ -1,31 +1,32 @@
-"""Fit candidates on some rows and predict others, sharing whatever work they have in common."""
+"""A job fits candidates on some rows and predicts others, sharing the work they have in common.
+
+Jobs, problems and trials are plain data: they give the same bits after pickling, in any process.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from mlcli.algorithms.model import INNER_FOLDS, Context, Model, Prediction, Supervised
-from mlcli.algorithms.splitter import assign_folds
+from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.model import Context, Model, Prediction, Supervised
 from mlcli.config.plan import Candidate
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
+from mlcli.core.notes import Note, remark
 from mlcli.core.parallel import parallel_map
-from mlcli.core.progress import progress
-from mlcli.data.names import match_column
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.pipeline import Pipeline
 from mlcli.pipeline.preparation import prepare
-from mlcli.pipeline.steps.step import Columns
+from mlcli.pipeline.stages import AllClasses, AnyStage
+from mlcli.pipeline.steps.step import Training
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
-
-WORTH_THREADS = 100_000  # cells of X to fit; on less, threads only queue for the interpreter
+Part = Literal["train", "cv", "test"]
 
 
 class Outcome(NamedTuple):
@@ -33,14 +34,15 @@ class Outcome(NamedTuple):
 
     rows: Ints
     prediction: Prediction
-    X: Floats | None = None  # as the model saw them, where scoring needs that
-    model: Model | None = None
+    part: Part
+    X: Floats | None = None  # as the model saw them, for scoring a model that has no target
+    findings: Findings | None = None  # likewise
 
 
 @dataclass
 class Trial:
     status: str
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
     train: Outcome | None = None
     held: Outcome | None = None
     pipeline: Pipeline | None = None
@@ -51,39 +53,39 @@ class Job(NamedTuple):
     fit_rows: Ints
     held_rows: Ints | None
     seed: int
+    held_part: Part = "cv"
     score_training: bool = False
     keep: bool = False  # the fitted pipelines, and the rows as the model saw them
 
 
-def run_jobs(problem: Problem, jobs: Sequence[Job]) -> list[list[Trial]]:
-    """For each job, a trial for each of its candidates."""
-    fits = sum(len(job.candidates) * len(job.fit_rows) for job in jobs)
-    worth_threads = fits * problem.data.X.shape[1] >= WORTH_THREADS
-    with repeated(len(jobs)), np.errstate(all="ignore"):
-        return _map(lambda job: _run_job(problem, job, worth_threads), jobs, worth_threads)
+@np.errstate(all="ignore")
+def run_job(
+    problem: Problem,
+    job: Job,
+    *,
+    threads: bool = False,
+    advance: Callable[[int], None] | None = None,
+) -> list[Trial]:
+    """A trial for each candidate. `advance` is told how many more are done."""
 
+    def attempt(prepared: _PreparedRows, path: list[Candidate]) -> list[Trial]:
+        trials = prepared.try_path(path)
+        if advance:
+            advance(len(path))
+        return trials
 
-def source_columns(problem: Problem, candidate: Candidate) -> tuple[int, ...]:
-    names = problem.data.schema.names
-    chosen = dict.fromkeys(match_column(given, names) for given in candidate.features)
-    return tuple(chosen or range(len(names)))
-
-
-def _map(function: Callable[[Item], Done], items: Iterable[Item], threads: bool) -> list[Done]:
-    return parallel_map(function, items) if threads else [function(item) for item in items]
-
-
-def _run_job(problem: Problem, job: Job, threads: bool) -> list[Trial]:
     trials: dict[int, Trial] = {}
-    for alike in _grouped(job.candidates, lambda each: (each.features, each.preprocess)):
+    for alike in _grouped(job.candidates, lambda each: each.preparation):
         try:
-            prepared = _PreparedRows(problem, job, alike[0])
+            fit = partial(attempt, _PreparedRows(problem, job, alike[0]))
         except UserError as refusal:
             trials.update(zip(map(id, alike), _skipped(alike, refusal), strict=True))
             continue
         paths = _grouped(alike, _path_key)
         with repeated(len(paths)):
-            for path, done in zip(paths, _map(prepared.try_path, paths, threads), strict=True):
+            for path, done in zip(
+                paths, (parallel_map if threads else map)(fit, paths), strict=True
+            ):
                 trials.update(zip(map(id, path), done, strict=True))
     return [trials[id(candidate)] for candidate in job.candidates]
 
@@ -92,7 +94,7 @@ def _skipped(candidates: list[Candidate], refusal: UserError) -> list[Trial]:
     for candidate in candidates:
         if not candidate.optional:
             raise UserError(f"{candidate.recipe.label}: {refusal}") from None
-    return [Trial("skipped", [f"Skipped: {refusal}"]) for _ in candidates]
+    return [Trial("skipped", [remark("skipped", f"Skipped: {refusal}")]) for _ in candidates]
 
 
 def _grouped(
@@ -120,24 +122,21 @@ class _PreparedRows:
         self.job = job
         data = problem.data
         self.y: Array = np.empty(0, np.int64) if data.y is None else data.y[job.fit_rows]
-        self.seen = None
+        self.stages: list[AnyStage] = []
         classes = problem.classes if problem.classifying else ()
         if classes and not (seen := np.bincount(self.y, minlength=len(classes)) > 0).all():
-            self.seen, self.y = seen, (np.cumsum(seen) - 1)[self.y]
+            self.stages.append(AllClasses(seen))
             classes = tuple(np.array(classes, dtype=object)[seen])
+        for stage in reversed(self.stages):
+            self.y = stage.target(self.y)
 
-        sources = source_columns(problem, like)
-        features = [data.schema.features[column] for column in sources]
-        names, folds = tuple(feature.name for feature in features), None
-        if data.groups is not None:
-            labels, groups = self.y if classes else None, data.groups[job.fit_rows]
-            folds = assign_folds(len(groups), INNER_FOLDS, job.seed, labels, groups)
-        columns = Columns(
-            Context(job.seed, names, classes, fold_of_row=folds),
-            tuple(feature.levels for feature in features),
+        context = Context(
+            job.seed, classes=classes, splitter=problem.splitter.of_rows(job.fit_rows)
         )
+        known = self.y if issubclass(like.recipe.model, Supervised) else np.empty(0)
+        training = Training(like.preprocess, known, context, like.keeps_gaps, like.keeps_categories)
         self.preparation, self.X, self.context = prepare(
-            data.X, job.fit_rows, sources, columns, like.preprocess
+            data.X, job.fit_rows, problem.columns(like.features), training
         )
         held = job.held_rows
         self.held_X = None if held is None else self.preparation.apply(data.X, held)
@@ -149,8 +148,6 @@ class _PreparedRows:
             return self._fit_and_predict(path)
         except UserError as refusal:
             return _skipped(path, refusal)
-        finally:
-            progress.done += len(path)
 
     def _fit_and_predict(self, path: list[Candidate]) -> list[Trial]:
         job, kind = self.job, path[0].recipe.model
@@ -168,33 +165,35 @@ class _PreparedRows:
 
         trials = []
         for model in models:
-            pipeline = Pipeline(self.preparation, model, self.seen)
+            pipeline = Pipeline(self.preparation, model, self.stages)
             trial = Trial(model.status_, model.notes_, pipeline=pipeline if job.keep else None)
             if model.status_ != "diverged":
                 if on_training:
-                    trial.train = self._outcome(job.fit_rows, on_training.pop(0), self.X, pipeline)
+                    trial.train = self._outcome(
+                        Outcome(job.fit_rows, on_training.pop(0), "train", self.X), pipeline
+                    )
                 if on_held and job.held_rows is not None:
-                    trial.held = self._outcome(job.held_rows, on_held.pop(0), self.held_X, pipeline)
+                    trial.held = self._outcome(
+                        Outcome(job.held_rows, on_held.pop(0), job.held_part, self.held_X), pipeline
+                    )
             trials.append(trial)
         return trials
 
-    def _outcome(
-        self, rows: Ints, prediction: Prediction, X: Floats | None, pipeline: Pipeline
-    ) -> Outcome:
-        prediction = pipeline.among_all_classes(prediction)
+    def _outcome(self, raw: Outcome, pipeline: Pipeline) -> Outcome:
+        prediction = pipeline.finish(raw.prediction)
         if self.job.keep and not isinstance(pipeline.model, Supervised):
-            return Outcome(rows, prediction, X, pipeline.model)
-        return Outcome(rows, prediction)
+            return raw._replace(prediction=prediction, findings=pipeline.model.describe())
+        return Outcome(raw.rows, prediction, raw.part)
 
     def _only_class(self) -> Trial:
         """A fold with one class has nothing to learn, and can only predict that class."""
+        job, pipeline = self.job, Pipeline(self.preparation, Model(), self.stages)
 
-        def outcome(rows: Ints) -> Outcome:
-            assert self.seen is not None
-            certain = np.tile(self.seen.astype(float), (len(rows), 1))
-            return Outcome(rows, Prediction.from_probabilities(certain))
+        def outcome(rows: Ints, part: Part) -> Outcome:
+            certain = Prediction.from_probabilities(np.ones((len(rows), 1)))
+            chances = pipeline.finish(certain).probabilities
+            assert chances is not None
+            return Outcome(rows, Prediction.from_probabilities(chances), part)
 
-        held = self.job.held_rows
-        return Trial(
-            "converged", (), outcome(self.job.fit_rows), None if held is None else outcome(held)
-        )
+        held = None if job.held_rows is None else outcome(job.held_rows, job.held_part)
+        return Trial("converged", (), outcome(job.fit_rows, "train"), held)

@@ -7,8 +7,11 @@ import numpy as np
 from msgspec import structs
 
 from mlcli.core.arrays import Array
+from mlcli.core.blas import one_blas_thread
 from mlcli.core.errors import UserError, count, unknown
+from mlcli.core.notes import Note, remark
 from mlcli.data.dataset import Dataset
+from mlcli.data.spec import DataSpec
 from mlcli.evaluation.tasks.catalogue import TASKS
 from mlcli.metrics.classification import class_scores, confusion_matrix
 from mlcli.result.result import ModelResult, Result, Scores
@@ -40,6 +43,8 @@ def choose_model(result: Result, label: str | None) -> ModelResult:
 class Predictor:
     def __init__(self, result: Result, model: ModelResult) -> None:
         assert result.schema and result.data and model.pipeline
+        # The user's own markers for gaps carry over; the layout of new rows is found afresh.
+        self.spec = DataSpec(missing=tuple(result.config["data"].get("missing", ())))
         self._task = TASKS[result.task]
         # The new rows need only the columns that this model uses.
         preparation = model.pipeline.preparation
@@ -49,17 +54,24 @@ class Predictor:
         self._pipeline = structs.replace(model.pipeline, preparation=preparation)
         classes = self.schema.classes
         self.tally = ClassTally(classes, result.data.positive) if classes else ErrorTally()
-        self._chunk_notes: dict[str, None] = {}
+        self._chunk_notes: dict[Note, None] = {}
         self._gaps = 0
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """On the rows so far. Each chunk of a long file may add its own, so they are limited."""
         notes = list(self._chunk_notes)
         if len(notes) > MOST_NOTES:
-            notes[MOST_NOTES:] = [f"And {count(len(notes) - MOST_NOTES, 'more note')}."]
+            notes[MOST_NOTES:] = [
+                remark("more-notes", f"And {count(len(notes) - MOST_NOTES, 'more note')}.")
+            ]
         if self._gaps:
-            notes.append(f"{count(self._gaps, 'missing value')} filled in from the training rows.")
+            notes.append(
+                remark(
+                    "gaps",
+                    f"{count(self._gaps, 'missing value')} filled in from the training rows.",
+                )
+            )
         return notes
 
     def tables(self, chunks: Iterable[Dataset]) -> Iterator[list[OutputColumn]]:
@@ -67,7 +79,8 @@ class Predictor:
         for chunk in chunks:
             self._chunk_notes |= dict.fromkeys(chunk.notes)
             self._gaps += int(np.isnan(chunk.X).sum())
-            prediction = self._pipeline.predict(chunk.X)
+            with one_blas_thread():
+                prediction = self._pipeline.predict(chunk.X)
             if task.supervised and chunk.y is not None:
                 self.tally.add(chunk, chunk.y, prediction.values)
             identifiers = [OutputColumn(*column) for column in chunk.identifiers.items()]

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mlcli.algorithms.splitter import assign_folds, hold_out
+from mlcli.algorithms.splitter import Fold, Splitter
 from mlcli.config.experiment import CrossValidation, Experiment
 from mlcli.config.settings import fault
 from mlcli.core.arrays import Array, Ints
 from mlcli.core.errors import UserError, count, listing, unknown
+from mlcli.core.notes import Notes
 from mlcli.data.dataset import Dataset
-from mlcli.data.names import find_name
+from mlcli.data.names import find_name, match_column
+from mlcli.pipeline.steps.step import Column
 
 DEFAULT_FOLDS = 5
-
-Fold = tuple[Ints, Ints]  # the rows to fit, and the rows held out
 
 
 @dataclass
@@ -23,9 +23,10 @@ class Problem:
     data: Dataset
     train: Ints
     test: Ints | None
+    splitter: Splitter  # of all the rows
     classifying: bool
     positive: int | None  # with two classes, the one that precision and recall are about
-    notes: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
 
     @property
     def y(self) -> Array:
@@ -36,23 +37,32 @@ class Problem:
     def classes(self) -> tuple[str, ...]:
         return self.data.schema.classes
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
-
     def folds(self, rows: Ints, cv: CrossValidation, seed: int) -> list[Fold]:
         """Cut `rows` into folds, fewer if there are not enough rows or groups to go round."""
         if not cv.folds:
             return []
         classes = self.y[rows] if self.classifying else None
-        groups = None if self.data.groups is None else self.data.groups[rows]
-        folds = min(cv.folds, self._units(rows))
-        assigned = assign_folds(len(rows), folds, seed if cv.shuffle else None, classes, groups)
-        return [(rows[assigned != fold], rows[assigned == fold]) for fold in range(folds)]
+        folds = self.splitter.of_rows(rows).folds(
+            len(rows), cv.folds, seed if cv.shuffle else None, classes
+        )
+        return [Fold(rows[fit], rows[held]) for fit, held in folds]
+
+    def sources(self, features: tuple[str, ...]) -> tuple[int, ...]:
+        """The places of the features named, or else of all."""
+        names = self.data.schema.names
+        chosen = dict.fromkeys(match_column(given, names) for given in features)
+        return tuple(chosen or range(len(names)))
+
+    def columns(self, features: tuple[str, ...]) -> list[Column]:
+        every = self.data.schema.features
+        return [
+            Column(every[at].name, every[at].kind, at, every[at].levels or ())
+            for at in self.sources(features)
+        ]
 
     def count_folds(self, asked: int | None) -> int:
         """The number of folds to use: the one asked for, or as near the default as rows allow."""
-        units = self._units(self.train)
+        units = self.splitter.of_rows(self.train).most_folds(len(self.train))
         unit = count(units, "row" if self.data.groups is None else "group")
         if asked is not None and asked > units:
             raise UserError(f"{asked} folds cannot be cut from {unit}. Lower --cv.")
@@ -63,7 +73,7 @@ class Problem:
         if asked is None and folds < min(DEFAULT_FOLDS, units):
             unit = f"{count(folds, 'row')} in the largest class"
         if asked is None and (folds < 2 or len(self.train) < 3):
-            self.note(f"With only {unit} there is no cross-validation.")
+            self.notes.warn("no-folds", f"With only {unit} there is no cross-validation.")
             return 0
         if len(self.train) - math.ceil(len(self.train) / folds) < 2:
             raise UserError(
@@ -71,28 +81,27 @@ class Problem:
                 "Add rows, or use --cv 0."
             )
         if asked is None and folds < DEFAULT_FOLDS:
-            self.note(f"With only {unit}, cross-validation uses {folds} folds.")
+            self.notes.remark(
+                "few-folds", f"With only {unit}, cross-validation uses {folds} folds."
+            )
         rare = [
             f"'{label}' ({size})"
             for label, size in zip(self.classes, sizes, strict=False)
             if self.classifying and 0 < size < folds < units
         ]
         if rare:
-            self.note(
-                f"Too few rows to be in all {folds} folds, so scored roughly: {listing(rare)}."
+            self.notes.warn(
+                "rare-classes",
+                f"Too few rows to be in all {folds} folds, so scored roughly: {listing(rare)}.",
             )
         return folds
-
-    def _units(self, rows: Ints) -> int:
-        groups = self.data.groups
-        return len(rows) if groups is None else int(np.count_nonzero(np.bincount(groups[rows])))
 
 
 def pose_problem(
     data: Dataset, test_data: Dataset | None, experiment: Experiment, *, classifying: bool
 ) -> Problem:
     split, rows = experiment.split, len(data.X)
-    train, test = np.arange(rows), None
+    train, test, splitter = np.arange(rows), None, Splitter(data.groups)
     own_classes = len(data.schema.classes)  # a test file may bring more
     if test_data is not None:
         test = np.arange(rows, rows + len(test_data.X))
@@ -100,13 +109,13 @@ def pose_problem(
     elif split.test_size is not None:
         seed = experiment.seed if split.seed is None else split.seed
         classes = data.y if classifying and split.stratify else None
-        train, test = hold_out(rows, split.test_size, seed, classes, data.groups)
+        train, test = splitter.hold_out(rows, split.test_size, seed, classes)
         if len(train) < 2 or len(test) == 0:
             raise UserError(
                 f"a test size of {split.test_size:g} leaves {count(len(train), 'training row')} "
                 f"and {count(len(test), 'test row')}. Change --test-size."
             )
-    problem = Problem(data, train, test, classifying, None, list(data.notes))
+    problem = Problem(data, train, test, splitter, classifying, None, Notes(data.notes))
     if classifying:
         _check_classes(problem)
         problem.positive = _positive_class(problem, experiment.positive, rows, own_classes)
@@ -128,7 +137,7 @@ def _joined(training: Dataset, test: Dataset) -> Dataset:
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])
             for name, cells in training.identifiers.items()
         },
-        notes=training.notes + [note for note in test.notes if note not in training.notes],
+        notes=Notes(dict.fromkeys(training.notes + test.notes)),
     )
 
 
@@ -140,7 +149,10 @@ def _check_classes(problem: Problem) -> None:
     if absent := [
         f"'{label}'" for label, size in zip(problem.classes, sizes, strict=True) if not size
     ]:
-        problem.note(f"No training row has class {listing(absent)}, so it is never predicted.")
+        problem.notes.warn(
+            "unseen-class",
+            f"No training row has class {listing(absent)}, so it is never predicted.",
+        )
 
 
 def _positive_class(problem: Problem, given: str | None, rows: int, among: int) -> int | None:

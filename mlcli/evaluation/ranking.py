@@ -72,8 +72,8 @@ def within_noise(best: list[float], other: list[float], *, overlapping: bool) ->
 def _merits(searcher: Searcher, metric: str, outcomes: list[Outcome]) -> list[float]:
     """The score in each fold, or in each of some blocks of the test rows. Larger is better."""
     if len(outcomes) == 1:
-        rows, prediction, *_ = outcomes[0]
+        rows, prediction, part, *_ = outcomes[0]
         blocks = [np.s_[start::TEST_BLOCKS] for start in range(min(TEST_BLOCKS, len(rows)))]
-        outcomes = [Outcome(rows[block], prediction.take(block)) for block in blocks]
+        outcomes = [Outcome(rows[block], prediction.take(block), part) for block in blocks]
     metric = "rmse" if metric == "r2" else metric  # the R² of a few rows is wild
     return [METRICS[metric].sign * searcher.score(each, metric) for each in outcomes]

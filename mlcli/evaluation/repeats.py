@@ -48,7 +48,7 @@ def evaluate_repeatedly(
             if repeat == 0 or evaluation.failure:
                 done[label] = Repeated(evaluation, [recorded])
             else:
-                done[label].records.append(structs.replace(recorded, pipeline=None, details={}))
+                done[label].records.append(structs.replace(recorded, pipeline=None))
         repeat += 1
         sound = (entry for entry in waiting if not done[entry.label].evaluation.failure)
         waiting = [entry for entry in sound if repeat < entry.repeats]

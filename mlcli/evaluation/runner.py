@@ -7,8 +7,10 @@ import numpy as np
 from mlcli.config.experiment import Experiment
 from mlcli.config.plan import Entry, Plan, make_plan
 from mlcli.config.resolved import resolved_config
-from mlcli.core.progress import progress
+from mlcli.core.blas import one_blas_thread
+from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
+from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection import LEARNING_STEPS, inspect_models
 from mlcli.evaluation.problem import pose_problem
@@ -39,13 +41,20 @@ def checked_plan(experiment: Experiment) -> Plan:
     """Everything that can be checked without reading the data."""
     task = TASKS[str(experiment.task)]
     plan = make_plan(task.name, experiment)
-    check_plan(task, experiment, plan.entries)
+    check_plan(task, experiment, plan)
     return plan
 
 
+@one_blas_thread()
 def run_experiment(
-    experiment: Experiment, plan: Plan | None = None, frame: "DataFrame | None" = None
+    experiment: Experiment,
+    plan: Plan | None = None,
+    frame: "DataFrame | None" = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
 ) -> Finished:
+    """`frame` stands in for the experiment's source."""
+    progress = progress or Progress()
     task, plan = TASKS[str(experiment.task)], plan or checked_plan(experiment)
     if experiment.function is not None:
         result = _empty_result(experiment, plan)
@@ -56,7 +65,9 @@ def run_experiment(
     progress.begin("Reading")
     data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
-    entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
+    entries = [
+        fit_to_data(task, experiment, plan.analyses, problem, entry) for entry in plan.entries
+    ]
     seed, result = experiment.seed, _empty_result(experiment, plan)
     result.schema, result.data = problem.data.schema, summarise_data(problem)
     result.plane = plane_features(experiment.plane, result.schema)
@@ -64,19 +75,19 @@ def run_experiment(
     result.splits = split_hashes(problem, entries, seed, test_digest)
     sample, result.sample = draw_sample(problem)
 
-    wants_curve = "validation-curve" in (experiment.plots or ())
-    searcher = Searcher(task, problem, experiment.metric or task.ranks_by, wants_curve)
-    progress.begin("Fitting", _count_fits(searcher, experiment, entries))
+    metric = experiment.metric or task.ranks_by
+    searcher = Searcher(task, problem, metric, plan.analyses, executor or Threads(), progress)
+    progress.begin("Fitting", _count_fits(searcher, entries))
     with np.errstate(all="ignore"):
         repeated = evaluate_repeatedly(
             searcher, entries, seed, lambda each: record(searcher, each, sample, new_rows)
         )
         evaluations = [each.evaluation for each in repeated]
         result.models = [each.summary() for each in repeated]
-        inspect_models(searcher, experiment, evaluations, result.models)
+        inspect_models(searcher, seed, evaluations, result.models)
         _compare(searcher, seed, evaluations, result)
     note_on_models(problem, result, evaluations)
-    result.notes = problem.notes
+    result.notes = list(problem.notes)
     _judge_all(experiment, repeated, result)
     return Finished(result, row_tables(task, problem, result, evaluations), piped)
 
@@ -108,7 +119,7 @@ def _judge_all(experiment: Experiment, repeated: list[Repeated], result: Result)
     result.requirements += judge(experiment.require, result, result.leader, leaders_records)
 
 
-def _count_fits(searcher: Searcher, experiment: Experiment, entries: list[Entry]) -> int:
+def _count_fits(searcher: Searcher, entries: list[Entry]) -> int:
     total = 0
     for entry in entries:
         folds, cells = entry.cv.folds or 0, len(entry.candidates)
@@ -116,6 +127,6 @@ def _count_fits(searcher: Searcher, experiment: Experiment, entries: list[Entry]
         if entry.tuned and searcher.problem.test is None:
             fits *= 1 + folds
         total += fits * entry.repeats
-        if "learning-curve" in (experiment.plots or ()):
+        if searcher.analyses.learning_curve:
             total += LEARNING_STEPS * folds
     return total

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from mlcli.algorithms.model import Prediction
+from mlcli.algorithms.splitter import Fold
 from mlcli.config.experiment import CrossValidation
 from mlcli.config.plan import Candidate, Entry
-from mlcli.evaluation.jobs import Job, Outcome, Trial, run_jobs
+from mlcli.evaluation.jobs import Job, Outcome, Part, Trial
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
@@ -56,14 +58,22 @@ def evaluate(searcher: Searcher, entries: list[Entry], seed: int) -> list[Evalua
             awaiting_folds[entry.cv].append(evaluation)
 
     chosen = [evaluation.candidate for evaluation in evaluations]
-    jobs = [Job(chosen, problem.train, problem.test, seed, score_training=True, keep=True)]
+    jobs = [Job(chosen, problem.train, problem.test, seed, "test", score_training=True, keep=True)]
     owners: list[list[Evaluation]] = []
     for cv, alike in awaiting_folds.items():
         candidates = [evaluation.candidate for evaluation in alike]
         for fit_rows, held_rows in problem.folds(problem.train, cv, seed):
-            jobs.append(Job(candidates, fit_rows, held_rows, seed, searcher.scores_training))
+            jobs.append(
+                Job(
+                    candidates,
+                    fit_rows,
+                    held_rows,
+                    seed,
+                    score_training=searcher.analyses.validation_curve,
+                )
+            )
             owners.append(alike)
-    finals, *folds = run_jobs(problem, jobs)
+    finals, *folds = searcher.run(jobs)
     for evaluation, final in zip(evaluations, finals, strict=True):
         evaluation.final = final
     for alike, trials in zip(owners, folds, strict=True):
@@ -85,8 +95,7 @@ def score_parts(
             continue
         by_fold = {name: [defined(fold[name]) for fold in scored] for name in scored[0]}
         unranked = [
-            Outcome(each.rows, each.prediction._replace(scores=None, probabilities=None))
-            for each in outcomes
+            each._replace(prediction=Prediction(each.prediction.values)) for each in outcomes
         ]
         whole = task.score(problem, pooled(unranked))
         metrics[part] = {}
@@ -101,13 +110,13 @@ def baseline_parts(
     task: Task, problem: Problem, cv: CrossValidation, seed: int
 ) -> dict[str, list[Outcome]]:
     train, test = problem.train, problem.test
-    splits = {
-        "train": [(train, train)],
+    splits: dict[Part, list[Fold]] = {
+        "train": [Fold(train, train)],
         "cv": problem.folds(train, cv, seed),
-        "test": [] if test is None else [(train, test)],
+        "test": [] if test is None else [Fold(train, test)],
     }
     return {
-        part: [Outcome(held, task.baseline(problem, fit, len(held))) for fit, held in pairs]
+        part: [Outcome(held, task.baseline(problem, fit, len(held)), part) for fit, held in pairs]
         for part, pairs in splits.items()
         if pairs
     }

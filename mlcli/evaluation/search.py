@@ -1,14 +1,17 @@
 """Choose among a tuned entry's candidates: by cross-validation, or for clusters by a score."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlcli.algorithms.splitter import sample_rows
 from mlcli.config.grids import cell_labels
-from mlcli.config.plan import Entry
+from mlcli.config.plan import Analyses, Entry
 from mlcli.core.arrays import Ints
 from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
-from mlcli.evaluation.jobs import Job, Outcome, Trial, run_jobs
+from mlcli.core.progress import Progress
+from mlcli.evaluation.executor import Executor
+from mlcli.evaluation.jobs import Job, Outcome, Trial
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks.diagnostics import pooled
 from mlcli.evaluation.tasks.task import Task
@@ -25,7 +28,12 @@ class Searcher:
     task: Task
     problem: Problem
     metric: str | None  # the one that ranks models
-    scores_training: bool  # in folds too, for validation curves
+    analyses: Analyses
+    executor: Executor
+    progress: Progress
+
+    def run(self, jobs: Sequence[Job]) -> list[list[Trial]]:
+        return self.executor.run(self.problem, jobs, self.progress)
 
     def search(self, entry: Entry, rows: Ints, seed: int) -> tuple[Search, list[Trial]]:
         """Every cell's score on `rows`, and the winner's trials in the folds."""
@@ -49,7 +57,7 @@ class Searcher:
         for fit_rows, held_rows in self.problem.folds(self.problem.train, entry.cv, seed):
             winner = entry.candidates[self.search(entry, fit_rows, seed)[0].best]
             jobs.append(Job([winner], fit_rows, held_rows, seed))
-        return [trials[0] for trials in run_jobs(self.problem, jobs)]
+        return [trials[0] for trials in self.run(jobs)]
 
     def score(self, outcome: Outcome, metric: str) -> float:
         return self.task.score(self.problem, outcome, metric)[metric]
@@ -78,14 +86,17 @@ class Searcher:
         cells, kept = len(entry.candidates), 1 + 2 * len(self.problem.classes)
         work = f"scoring {cells:,} grid cells on {len(rows):,} rows"
         require_memory(8 * kept * cells * len(rows), work, "Use a smaller grid.")
-        jobs = [Job(entry.candidates, *fold, seed, self.scores_training) for fold in folds]
-        return [list(trials) for trials in zip(*run_jobs(self.problem, jobs), strict=True)]
+        jobs = [
+            Job(entry.candidates, *fold, seed, score_training=self.analyses.validation_curve)
+            for fold in folds
+        ]
+        return [list(trials) for trials in zip(*self.run(jobs), strict=True)]
 
     def _score_training(self, entry: Entry, rows: Ints, seed: int) -> list[Scores]:
         job = Job(entry.candidates, rows, None, seed, score_training=True, keep=True)
         scored = [
             self.task.score(self.problem, trial.train) if trial.train else {}
-            for trial in run_jobs(self.problem, [job])[0]
+            for trial in self.run([job])[0]
         ]
         return [{name: defined(value) for name, value in each.items()} for each in scored]
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mlcli.core.errors import UserError, unknown
+from mlcli.core.notes import Note, warning
 from mlcli.metrics.catalogue import METRICS
 from mlcli.output.folder import METRICS_FILE
 from mlcli.output.saved_run import damaged, read_json
@@ -82,25 +83,35 @@ def differences_table(runs: dict[str, SavedRun]) -> Table:
     return Table("differences", "What differs", ["", *runs], rows)
 
 
-def cautions(runs: dict[str, SavedRun]) -> list[str]:
+def cautions(runs: dict[str, SavedRun]) -> list[Note]:
     every = list(runs.values())
 
     def differ(values: Any) -> bool:
         return len(set(values)) > 1
 
     if differ(run.task for run in every):
-        return ["The runs are of different tasks."]
+        return [warning("unlike-runs", "The runs are of different tasks.")]
     if differ((run.data.get("sha256"), run.data.get("rows")) for run in every):
-        return ["The runs used different data, so their scores are not like for like."]
+        return [
+            warning(
+                "unlike-runs",
+                "The runs used different data, so their scores are not like for like.",
+            )
+        ]
     if differ(run.data.get("target") for run in every):
-        return ["The runs have different targets, so their scores are not like for like."]
+        return [
+            warning(
+                "unlike-runs",
+                "The runs have different targets, so their scores are not like for like.",
+            )
+        ]
     notes = [
-        f"The runs used different splits: their {what} are not the same."
+        warning("unlike-runs", f"The runs used different splits: their {what} are not the same.")
         for part, what in (("test", "test rows"), ("cv", "folds"))
         if differ(run.splits.get(part) for run in every)
     ]
     if differ(run.data.get("positive") for run in every):
-        notes.append("The runs have different positive classes.")
+        notes.append(warning("unlike-runs", "The runs have different positive classes."))
     return notes
 
 

@@ -11,12 +11,15 @@ from msgspec import json
 
 from mlcli.config.convert import NUMBER
 from mlcli.core.arrays import Floats
-from mlcli.result.rows import OutputColumn
+from mlcli.core.notes import remark
+from mlcli.result.rows import OutputColumn, distinct_names
 
 DIGITS = 7
 MOST_PLACES = 308  # the greatest power of ten that is finite
 BLOCK_CELLS = 100_000
-GUARD_NOTE = "In CSV, text that a spreadsheet would run as a formula has a ' in front."
+GUARD_NOTE = remark(
+    "formula-guard", "In CSV, text that a spreadsheet would run as a formula has a ' in front."
+)
 
 _FORMULA = re.compile(rf"(?![+-]\Z)(?!{NUMBER}\Z)[=+\-@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]|\A | \Z')
@@ -35,7 +38,7 @@ class CsvWriter:
     def columns(self, columns: Sequence[OutputColumn], *, header: bool = True) -> Iterator[bytes]:
         """A table of any length, in pieces."""
         if header:
-            yield self.rows([_distinct([column.name for column in columns])])
+            yield self.rows([distinct_names([column.name for column in columns])])
         # Neighbouring columns of numbers go together, which spares a string for each cell.
         writers: list[Callable[[slice], list[bytes]]] = []
         for numeric, run in groupby(columns, _holds_numbers):
@@ -97,13 +100,3 @@ def _rounded_far_down(values: Floats, places: Floats) -> Floats:
     text = json.encode(pairs.ravel().tolist()).replace(b",-", b"e-")
     rounded: Floats = np.copysign(json.decode(text), values)
     return rounded
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """A user's column may share its name with one of ours, such as `row`."""
-    distinct: dict[str, None] = {}
-    for name in names:
-        while name in distinct:
-            name += "_"
-        distinct[name] = None
-    return list(distinct)

@@ -1,48 +1,40 @@
-"""Tables of what a model learned. They go by the keys of `fitted`, never by a model's name."""
+"""Tables of what a model learned. They go by its findings, never by its name."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
-from mlcli.output.headline import COUNTED, is_scored
+from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians
+from mlcli.output.headline import is_scored
 from mlcli.output.table import Table, shown
 from mlcli.result.document import jsonable, preview
 from mlcli.result.result import ModelResult, Result
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100
-INFERENCE = ("std_error", "t_value", "p_value", "confidence_interval")
-SHOWN_ELSEWHERE = ("intercept", "towards", "r2", *COUNTED)
-
-Fitted = dict[str, Any]
+SHOWN_ELSEWHERE = ("intercept", "towards", "r2", "n_clusters", "n_components")
 
 
 def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
-    fitted = jsonable(model.fitted)
-    if "coefficients" in fitted:
-        yield _coefficients(fitted)
-        if isinstance(fitted.get("weights"), dict):
-            yield _weights(fitted["weights"], fitted["coefficients"])
-    if "pairs" in fitted:
-        pairs = {
-            f"{second} against {first}": pair
-            for first, rivals in fitted["pairs"].items()
-            for second, pair in rivals.items()
-        }
-        features = next(iter(pairs.values()))["coefficients"]
-        yield _weights({name: pair["weights"] for name, pair in pairs.items()}, features)
-    if "importances" in fitted:
-        ranked = sorted(fitted["importances"].items(), key=lambda item: -item[1])
-        rows = [list(item) for item in ranked]
+    found = model.findings
+    features = model.pipeline.preparation.names[-1] if model.pipeline else ()
+    if linear := found.coefficients:
+        if not linear.by_pair:
+            yield _coefficients(linear) if len(linear.lines) == 1 else _by_class(linear)
+        if len(linear.lines) > 1:
+            yield _weights(linear)
+    if found.importances:
+        rows = [list(item) for item in sorted(found.importances.items(), key=lambda item: -item[1])]
         yield Table("importances", "Feature importance", ["feature", "importance"], rows)
-    if "centers" in fitted and model.pipeline:
-        yield _centres(fitted, model.pipeline.preparation.names[-1])
-    if "covariances" in fitted and model.pipeline:
-        yield _covariances(fitted["covariances"], model.pipeline.preparation.names[-1])
-    if "eigenvalues" in fitted:
-        yield _variance(fitted)
-    if "loadings" in fitted:
-        yield _loadings(fitted["loadings"])
+    if found.clusters and found.clusters.centers is not None:
+        yield _centres(found.clusters, found.gaussians, features)
+    if found.gaussians:
+        yield _covariances(found.gaussians.covariances.tolist(), features)
+    if found.components:
+        yield _variance(found.components)
+        if found.components.loadings:
+            yield _loadings(found.components.loadings)
 
 
 def preview_tables(result: Result, model: ModelResult | None) -> Iterator[Table]:
@@ -80,17 +72,21 @@ def _whole_as_int(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def equation(result: Result, model: ModelResult) -> str | None:
-    coefficients = model.fitted.get("coefficients", {})
-    if not result.data or result.data.classes or not 0 < len(coefficients) <= LONGEST_EQUATION:
+    linear = model.findings.coefficients
+    if (
+        not (result.data and linear)
+        or result.data.classes
+        or len(linear.features) > LONGEST_EQUATION
+    ):
         return None
+    intercept, *slopes = jsonable(linear.lines[0].values)
     terms = [
         f" {'-' if value < 0 else '+'} {shown(abs(value))} {name}"
-        for name, value in jsonable(coefficients).items()
+        for name, value in zip(linear.features, slopes, strict=True)
         if value
     ]
     whose = f"{model.label}: " if len(result.models) > 1 else ""
-    intercept = shown(jsonable(model.fitted["intercept"]))
-    return f"{whose}{result.data.target} = {intercept}{''.join(terms)}"
+    return f"{whose}{result.data.target} = {shown(intercept)}{''.join(terms)}"
 
 
 def fitted_line(model: ModelResult) -> str | None:
@@ -108,50 +104,50 @@ def fitted_line(model: ModelResult) -> str | None:
     return f"Fit of {model.label}: {', '.join(facts)}." if facts else None
 
 
-def _coefficients(fitted: Fitted) -> Table:
-    terms = [("(intercept)", fitted["intercept"]), *fitted["coefficients"].items()]
-    weights = fitted.get("weights", [])  # on the features as the model saw them
-    if isinstance(fitted["intercept"], dict):
-        rows = [[name, *by_class.values()] for name, by_class in terms]
-        table = Table("coefficients", "Coefficients by class", ["term", *fitted["intercept"]], rows)
-        sizes = [_largest(across) for across in zip(*weights.values(), strict=True)]
-    else:
-        records = [{"term": name, "coefficient": value} for name, value in terms]
-        if "std_errors" in fitted:
-            records = [
-                own | _inference(fitted, own["term"], at == 0) for at, own in enumerate(records)
-            ]
-        elif weights and weights != [value for _, value in terms]:
-            for record, weight in zip(records, weights, strict=True):
-                record["on scaled features"] = weight
-        towards = f", towards {fitted['towards']}" if "towards" in fitted else ""
-        table = Table.of("coefficients", f"Coefficients{towards}", records)
-        sizes = [_largest([size]) for size in weights or [record.get("t") for record in records]]
-    table.interest = [math.inf, *sizes[1:]]
+def _coefficients(linear: Coefficients) -> Table:
+    (line,) = linear.lines
+    terms = zip(["(intercept)", *linear.features], jsonable(line.values), strict=True)
+    records = [{"term": name, "coefficient": value} for name, value in terms]
+    for record, test in zip(records, line.tests, strict=False):
+        low, high = test.confidence_interval or (None, None)
+        record |= {"std error": test.std_error, "t": test.t_value, "p": test.p_value}
+        record |= {"95% low": low, "95% high": high}
+    for record, weight in zip(
+        records, line.scaled if line.scaled != line.values else (), strict=False
+    ):
+        record["on scaled features"] = weight
+    towards = "" if line.towards is None else f", towards {line.towards}"
+    table = Table.of("coefficients", f"Coefficients{towards}", records)
+    sizes = line.scaled or [test.t_value or 0.0 for test in line.tests]
+    table.interest = [math.inf, *(abs(size) for size in sizes[1:])]
     return table
 
 
-def _weights(by_unit: dict[str, list[float]], features: Iterable[str]) -> Table:
-    rows = [list(row) for row in zip(["(bias)", *features], *by_unit.values(), strict=True)]
-    title = "Weights on the features as the model saw them"
-    return Table("weights", title, ["term", *by_unit], rows, brief=False)
-
-
-def _inference(fitted: Fitted, term: str, is_intercept: bool) -> dict[str, float | None]:
-    of_intercept = fitted.get("intercept_stats") or {}
-    error, t, p, interval = (
-        of_intercept.get(key) if is_intercept else fitted[f"{key}s"].get(term) for key in INFERENCE
+def _by_class(linear: Coefficients) -> Table:
+    terms = zip(
+        ["(intercept)", *linear.features], *(line.values for line in linear.lines), strict=True
     )
-    low, high = interval or (None, None)
-    return {"std error": error, "t": t, "p": p, "95% low": low, "95% high": high}
+    header = ["term", *(str(line.towards) for line in linear.lines)]
+    sizes = list(map(_largest, zip(*(line.scaled for line in linear.lines), strict=True)))
+    rows, interest = jsonable(list(terms)), [math.inf, *sizes[1:]]
+    return Table("coefficients", "Coefficients by class", header, rows, interest=interest)
 
 
-def _centres(fitted: Fitted, features: tuple[str, ...]) -> Table:
-    headings = {"sizes": "rows", "weights": "weight"}
-    extras = {heading: fitted[key] for key, heading in headings.items() if key in fitted}
+def _weights(linear: Coefficients) -> Table:
+    terms = zip(["(bias)", *linear.features], *(line.scaled for line in linear.lines), strict=True)
+    units = [
+        f"{at.towards} against {at.against}" if linear.by_pair else str(at.towards)
+        for at in linear.lines
+    ]
+    title = "Weights on the features as the model saw them"
+    return Table("weights", title, ["term", *units], jsonable(list(terms)), brief=False)
+
+
+def _centres(clusters: Clusters, gaussians: Gaussians | None, features: tuple[str, ...]) -> Table:
+    extras = {"rows": clusters.sizes} | ({"weight": gaussians.shares} if gaussians else {})
     rows = [
         [cluster, *(values[cluster] for values in extras.values()), *centre]
-        for cluster, centre in enumerate(fitted["centers"])
+        for cluster, centre in enumerate(jsonable(clusters.centers))
     ]
     return Table("centers", "Cluster centres", ["cluster", *extras, *features], rows)
 
@@ -165,16 +161,13 @@ def _covariances(matrices: list[list[list[float]]], features: tuple[str, ...]) -
     return Table("covariances", "Covariances", ["cluster", "feature", *features], rows, brief=False)
 
 
-def _variance(fitted: Fitted) -> Table:
-    rows, total = [], 0.0
-    pairs = zip(fitted["eigenvalues"], fitted["explained_variance_ratio"], strict=True)
-    for number, (eigenvalue, share) in enumerate(pairs, start=1):
-        total += share or 0.0
-        rows.append([number, eigenvalue, share, total])
+def _variance(found: Components) -> Table:
+    parts = zip(found.eigenvalues, found.shares, accumulate(found.shares), strict=True)
+    rows = [[number, *part] for number, part in enumerate(parts, start=1)]
     return Table("variance", "Variance", ["component", "eigenvalue", "share", "cumulative"], rows)
 
 
-def _loadings(by_feature: dict[str, list[float | None]]) -> Table:
+def _loadings(by_feature: dict[str, list[float]]) -> Table:
     components = len(next(iter(by_feature.values())))
     header = ["feature", *(f"pc{number + 1}" for number in range(components))]
     rows = [[name, *loadings] for name, loadings in by_feature.items()]

@@ -4,8 +4,6 @@ from mlcli.core.errors import count
 from mlcli.output.table import shown
 from mlcli.result.result import DataSummary, ModelResult, Result
 
-COUNTED = {"n_clusters": "cluster", "n_components": "component"}
-
 
 def headline(result: Result) -> str:
     model, data = result.leader, result.data
@@ -17,7 +15,9 @@ def headline(result: Result) -> str:
         return f"{model.label} {model.status}" if len(result.models) == 1 else "No model gave a fit"
     part = result.ranked_on or "train"
     metric = result.metric or next(iter(model.metrics[part]))
-    facts = [count(model.fitted[key], noun) for key, noun in COUNTED.items() if key in model.fitted]
+    clusters, components = model.findings.clusters, model.findings.components
+    facts = [count(len(clusters.sizes), "cluster")] if clusters else []
+    facts += [count(components.kept, "component")] if components else []
     facts.append(f"{metric.replace('_', ' ')} {shown(model.metrics[part].get(metric))}")
     text = f"{full_label(result, model)}: {', '.join(facts)}"
     if result.baseline is None:

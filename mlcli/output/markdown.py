@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from mlcli.core.notes import Note
 from mlcli.core.text import printable
 from mlcli.output.table import Block, Table
 
 MOST_ROWS = 100
 
 
-def markdown(title: str | None, blocks: Sequence[Block], notes: Sequence[str]) -> str:
+def markdown(title: str | None, blocks: Sequence[Block], notes: Sequence[Note]) -> str:
     parts = [f"## {escaped(title)}"] if title else []
     parts += [_table(block) if isinstance(block, Table) else escaped(block) for block in blocks]
     if notes:
-        parts.append("\n".join(f"- {escaped(note)}" for note in notes))
+        parts.append("\n".join(f"- {escaped(note.text)}" for note in notes))
     return "\n\n".join(parts) + "\n"
 
 

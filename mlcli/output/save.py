@@ -13,11 +13,12 @@ import numpy as np
 
 from mlcli import __version__
 from mlcli.config.resolved import PIPED_FILE
+from mlcli.core.notes import Note
 from mlcli.core.text import distinct_stems
 from mlcli.output.account import file_tables
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.draft import Draft
-from mlcli.output.folder import METRICS_FILE, Destination, link_latest, publish
+from mlcli.output.folder import METRICS_FILE, Destination, publish
 from mlcli.output.saved_run import CONFIG_FILE, FORMAT, config_text, json_text
 from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
 from mlcli.result.document import run_document
@@ -29,7 +30,7 @@ ALWAYS_WRITTEN = [METRICS_FILE, "metrics.csv", CONFIG_FILE, RESULT_FILE, ARRAYS_
 LIBRARIES = ("numpy", "pandas", "scipy", "numba", "matplotlib")
 
 Figures = dict[str, bytes]  # by file name
-Drawing = Callable[[], tuple[Figures, list[str]]]  # waits for the figures, and notes on them
+Drawing = Callable[[], tuple[Figures, list[Note]]]  # waits for the figures, and notes on them
 
 
 def save_run(run: Finished, destination: Destination, drawing: Drawing) -> dict[str, Any]:
@@ -41,14 +42,18 @@ def save_run(run: Finished, destination: Destination, drawing: Drawing) -> dict[
             draft.write(PIPED_FILE, run.piped)
             _point_at_saved_input(result.config)
         draft.write(CONFIG_FILE, config_text(result.config).encode())
-        versions, (figures, notes) = _versions(), drawing()
+        figures, notes = drawing()
         result.notes += [note for note in notes if note not in result.notes]
         _write_models(draft, result)
-        head = {"format": FORMAT, "task": result.task, "name": result.name, "out": ""}
-        document = head | run_document(result) | {"config": result.config, "versions": versions}
-        folder = _publish(draft, destination, _identity(result), result, figures, document)
-    link_latest(folder)
+        document = metrics_document(result)
+        _publish(draft, destination, _identity(result), result, figures, document)
     return document
+
+
+def metrics_document(result: Result) -> dict[str, Any]:
+    head = {"format": FORMAT, "task": result.task, "name": result.name, "out": None}
+    tail = {"config": result.config, "versions": dict(_versions()), "files": list[str]()}
+    return head | run_document(result) | tail
 
 
 def add_figures(folder: Path, result: Result, figures: Figures, document: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from mlcli.core.errors import UserError, unknown
 from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted
 
-FORMAT = 1
+FORMAT = 2
 CONFIG_FILE = "config.yaml"
 
 

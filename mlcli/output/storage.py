@@ -7,7 +7,6 @@ In the JSON, a map with the key "$" stands for an array, a model or a number tha
 import json
 import math
 import zlib
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,8 @@ from mlcli.algorithms.catalogue import find_model, identify
 from mlcli.algorithms.model import Context, Model
 from mlcli.config.recipes import plain
 from mlcli.core.arrays import Array
+from mlcli.core.notes import Note
+from mlcli.output.format_1 import from_format_1, structured_notes
 from mlcli.output.saved_run import FORMAT, damaged, read_json
 from mlcli.result.result import Result
 
@@ -42,13 +43,19 @@ def load_result(folder: Path) -> Result:
             if arrays[SEAL] != seal((folder / RESULT_FILE).read_bytes()):
                 raise ValueError(f"{RESULT_FILE} was edited, or {ARRAYS_FILE} is another run's")
             values = _Unpacker(arrays, document["contexts"]).unpack(document["result"])
-        return msgspec.convert(values, Result, dec_hook=_already_built)
+        if document["format"] == 1:
+            values = from_format_1(values)
+        result = msgspec.convert(values, Result, dec_hook=_already_built)
     except FileNotFoundError:
         raise damaged(folder, f"{ARRAYS_FILE} is missing") from None
     except MemoryError:
         raise
     except Exception as error:  # each library has its own errors for bytes that it did not write
         raise damaged(folder, f"its saved models cannot be read ({error})") from None
+    for model in result.models:
+        if model.pipeline:
+            model.pipeline.model.saved_findings = model.findings
+    return result
 
 
 def seal(text: bytes) -> Array:
@@ -94,7 +101,9 @@ class _Packer:
     def _pack_model(self, model: Model) -> dict[str, Any]:
         if id(model.context) not in self._places:
             self._places[id(model.context)] = len(self.contexts)
-            self.contexts.append(self.pack(asdict(replace(model.context, fold_of_row=None))))
+            self.contexts.append(
+                self.pack({key: at for key, at in vars(model.context).items() if key != "splitter"})
+            )
         task, name = identify(type(model))
         return {
             "$": "model",
@@ -109,7 +118,10 @@ class _Packer:
 class _Unpacker:
     def __init__(self, arrays: Any, contexts: list[Any]) -> None:
         self._arrays = arrays
-        self._contexts = [Context(**self.unpack(context)) for context in contexts]
+        self._contexts = [
+            Context(**{key: at for key, at in self.unpack(saved).items() if key != "fold_of_row"})
+            for saved in contexts
+        ]
 
     def unpack(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -135,6 +147,7 @@ class _Unpacker:
         model = kind(options, self._contexts[saved["context"]])
         learned = self.unpack(saved["learned"])
         vars(model).update({key: value for key, value in learned.items() if _is_learned(key)})
+        model.notes_ = msgspec.convert(structured_notes(model.notes_), list[Note])
         return model
 
 

@@ -1,6 +1,9 @@
 """The steps from source columns to what a model sees, learned from training rows alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from msgspec import Struct
@@ -8,14 +11,13 @@ from msgspec import Struct
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
-from mlcli.pipeline.options import Preprocess
 from mlcli.pipeline.steps.encode import Encode
 from mlcli.pipeline.steps.impute import Impute
 from mlcli.pipeline.steps.ordinal import Ordinal
 from mlcli.pipeline.steps.polynomial import Polynomial
 from mlcli.pipeline.steps.project import Project
 from mlcli.pipeline.steps.scale import Scale
-from mlcli.pipeline.steps.step import Columns
+from mlcli.pipeline.steps.step import Column, Training
 
 AnyStep = Impute | Encode | Ordinal | Polynomial | Scale | Project
 STEPS: tuple[type[AnyStep], ...] = (Impute, Encode, Ordinal, Polynomial, Scale, Project)
@@ -24,7 +26,7 @@ STEPS: tuple[type[AnyStep], ...] = (Impute, Encode, Ordinal, Polynomial, Scale, 
 class Preparation(Struct):
     sources: tuple[int, ...]  # the source columns used
     steps: list[AnyStep]
-    names: list[tuple[str, ...]]  # of the columns after each step
+    names: list[tuple[str, ...]]  # of the source columns, and then of those after each step
 
     def apply(self, source: Floats, rows: Ints | None = None) -> Floats:
         X = select(source, rows, self.sources)
@@ -32,27 +34,46 @@ class Preparation(Struct):
             X = step.apply(X, overwrite=X is not source)
         return X
 
-    def stages(self, source: Floats) -> Iterator[tuple[str, tuple[str, ...], Floats]]:
-        """The name, columns and contents of the table after each step."""
+    def tables(self, source: Floats) -> Iterator[tuple[str, tuple[str, ...], Floats]]:
+        """The name, columns and contents of the table as read, and after each step."""
         X = select(source, None, self.sources)
-        for step, names in zip(self.steps, self.names, strict=True):
+        yield "raw", self.names[0], X
+        for step, names in zip(self.steps, self.names[1:], strict=True):
             X = step.apply(X, overwrite=False)
             yield step.outcome, names, X
 
 
 def prepare(
-    source: Floats, rows: Ints, sources: tuple[int, ...], columns: Columns, options: Preprocess
+    source: Floats, rows: Ints, columns: list[Column], training: Training
 ) -> tuple[Preparation, Floats, Context]:
-    """Learn a preparation from `rows`, and give them prepared. `columns` describes `sources`."""
-    preparation = Preparation(sources, [], [])
+    """Learn a preparation of these source `columns` from `rows`, and give the rows prepared."""
+    sources = tuple(column.source or 0 for column in columns)
+    preparation = Preparation(sources, [], [tuple(column.name for column in columns)])
     X = select(source, rows, sources)
     for kind in STEPS:
-        if learned := kind.learn(X, columns, options):
+        if learned := kind.learn(X, columns, training):
             step, columns = learned
-            X = step.apply(X, overwrite=X is not source)
-            preparation.steps.append(step)
-            preparation.names.append(columns.context.features)
-    return preparation, X, columns.context
+            X = step.apply_to_training(X, training, overwrite=X is not source)
+            preparation.steps.append(cast(AnyStep, step))
+            preparation.names.append(tuple(column.name for column in columns))
+    return preparation, X, _context(columns, training.context)
+
+
+def _context(columns: list[Column], context: Context) -> Context:
+    """Tell the model what its columns stand for."""
+    one_hot = defaultdict(list)
+    for place, column in enumerate(columns):
+        one_hot[column.encodes].append(place)
+    terms = tuple(column.factors or (place,) for place, column in enumerate(columns))
+    return replace(
+        context,
+        features=tuple(column.name for column in columns),
+        offset=np.array([column.offset for column in columns]),
+        scale=np.array([column.scale for column in columns]),
+        terms=terms if any(column.factors for column in columns) else (),
+        one_hot=tuple(tuple(group) for name, group in one_hot.items() if name is not None),
+        levels=tuple(len(column.levels) for column in columns),
+    )
 
 
 def select(source: Floats, rows: Ints | None, columns: tuple[int, ...]) -> Floats:

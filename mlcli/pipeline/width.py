@@ -1,21 +1,20 @@
 """Refuse a preparation that would make too many columns, before any is made."""
 
 import math
-from collections.abc import Mapping
 
 from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
 from mlcli.pipeline.options import Preprocess
-from mlcli.pipeline.steps.step import Levels
+from mlcli.pipeline.steps.step import Column
 
 MOST_NEW_COLUMNS = 20_000
 
 
-def check_width(rows: int, features: Mapping[str, Levels], options: Preprocess) -> None:
+def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
     one_hot = {
-        name: len(levels)
-        for name, levels in features.items()
-        if levels is not None and options.encode == "one-hot"
+        each.name: len(each.levels)
+        for each in features
+        if each.kind == "category" and options.encode == "one-hot"
     }
     measured, indicators = len(features) - len(one_hot), sum(one_hot.values())
     if one_hot:

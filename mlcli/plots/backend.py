@@ -1,9 +1,13 @@
-"""Start matplotlib in a known state, whatever the user's environment and settings files say."""
+"""Draw in a known state of matplotlib, whatever the environment and the settings files say."""
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
+from mlcli.core import process
 from mlcli.plots.drawing.style import COLORS, INK, SMALL
 
 # For the scripts that matplotlib's own font lacks, on Linux, macOS and Windows.
@@ -15,19 +19,31 @@ FALLBACK_FONTS = (
 )  # fmt: skip
 
 
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Afterwards, matplotlib's settings are as they were."""
+    settings = _settings()
+    from matplotlib import rc_context
+
+    with rc_context(settings):
+        yield
+
+
 @cache
-def start() -> None:
-    os.environ["MPLBACKEND"] = "agg"  # a notebook's value would crash the import
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    import matplotlib
+def _settings() -> dict[Any, Any]:
+    if process.owned:
+        os.environ["MPLBACKEND"] = "agg"  # a notebook's value would crash the import
+        logging.getLogger("matplotlib").setLevel(logging.ERROR)
+        _skip_docstrings()
+    from matplotlib import rcParams, rcParamsDefault
     from matplotlib.font_manager import fontManager
     from matplotlib.rcsetup import cycler
 
     installed = {font.name for font in fontManager.ttflist}
-    _skip_docstrings()
-    if not matplotlib.matplotlib_fname().startswith(matplotlib.get_data_path()):
-        matplotlib.rcdefaults()  # it read the user's matplotlibrc
-    matplotlib.rcParams.update(
+    defaults = {
+        key: rcParamsDefault[key] for key in rcParams if key not in ("backend", "interactive")
+    }
+    return defaults | (
         {
             "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
             "font.size": SMALL,

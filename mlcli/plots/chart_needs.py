@@ -55,7 +55,7 @@ def bowl(result: Result, model: ModelResult | None) -> str | None:
     """A descent that diverged has one too, and it shows why."""
     if model is None:
         return needs.fit(result, model)
-    if "quadratic" in model.details:
+    if model.findings.descent:
         return None
     return f"{model.label} has no cost bowl, so use -m gradient-descent, with at most 100 features"
 
@@ -82,29 +82,26 @@ any_options = _fitted_with(
     lambda model: any(tried(model)), "was not tuned, so add a grid, as in --grid C=0.1,1,10"
 )
 weight_path = _fitted_with(
-    lambda model: (
-        model.sweep
-        and len(model.sweep.values) == 1
-        and model.fitted.keys() & {"coefficients", "pairs"}
-    ),
+    lambda model: model.sweep and len(model.sweep.values) == 1 and model.findings.coefficients,
     "is not a linear model swept along one option, such as C or alpha",
 )
-tree = _fitted_with(lambda model: "tree" in model.details, "is not a single tree, so use -m tree")
+tree = _fitted_with(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
 importances = _fitted_with(
-    lambda model: "importances" in model.fitted, "has no importances, so use -m tree or -m forest"
+    lambda model: model.findings.importances, "has no importances, so use -m tree or -m forest"
 )
 out_of_bag = _fitted_with(
-    lambda model: "oob_curve" in model.details, "leaves no rows out of bag, so use -m forest"
+    lambda model: model.findings.out_of_bag is not None,
+    "leaves no rows out of bag, so use -m forest",
 )
 cluster_counts = _fitted_with(
     lambda model: {"n_clusters"} in tried(model),
     "was not tried at several numbers of clusters, so leave n_clusters unset or sweep it",
 )
 silhouettes = _fitted_with(
-    lambda model: len(model.details["silhouette"]["values"]),
+    lambda model: model.silhouettes and len(model.silhouettes.values),
     "has no silhouette, which takes two clusters or more and more rows than clusters",
 )
 merges = _fitted_with(
-    lambda model: "dendrogram" in model.details and len(model.details["dendrogram"]["merges"]),
+    lambda model: model.findings.dendrogram and len(model.findings.dendrogram.merges),
     "makes no merges, so use -m ward",
 )

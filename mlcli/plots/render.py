@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from mlcli.core.notes import Note, remark
 from mlcli.core.text import distinct_stems
 from mlcli.plots import backend
 from mlcli.plots.catalogue import FIGURES
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
     from mlcli.result.result import ModelResult, Result
 
 MOST_PANELS = 12
-MISSING_LETTERS = (
+MISSING_LETTERS = remark(
+    "missing-font",
     "Figures show boxes for letters that no installed font has. Install a font for them, such as "
-    "Noto Sans CJK, then delete matplotlib's fontlist cache file."
+    "Noto Sans CJK, then delete matplotlib's fontlist cache file.",
 )
 
 
@@ -35,22 +37,34 @@ class FigureJob:
 
 class Drawn(NamedTuple):
     files: dict[str, bytes]
-    notes: list[str]
+    notes: list[Note]
 
 
-def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[FigureJob], list[str]]:
+def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[FigureJob], list[Note]]:
     """A job for each file, and a note for each kind that was asked for in vain."""
     jobs, notes = [], []
     for kind in _default_kinds(result) if kinds is None else dict.fromkeys(map(str, kinds)):
         if reason := _obstacle(result, kind):
-            notes.append(f"No {kind} figure: {reason}.")
+            notes.append(remark("no-figure", f"No {kind} figure: {reason}."))
         else:
             jobs += _jobs(result, kind)
     return jobs, notes
 
 
+def draw_all(
+    result: Result,
+    kinds: Sequence[str] | None,
+    each: Callable[[list[FigureJob]], Iterable[Drawn]] | None = None,
+) -> Drawn:
+    """The figures named, or else the usual ones. `each` draws them, perhaps side by side."""
+    jobs, notes = plan_figures(result, kinds)
+    done = list(each(jobs) if each else map(draw, jobs))
+    files = {name: content for drawn in done for name, content in drawn.files.items()}
+    return Drawn(files, list(dict.fromkeys(notes + [note for at in done for note in at.notes])))
+
+
+@backend.house_style()
 def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
-    backend.start()
     from mlcli.plots.drawing.export import export
     from mlcli.plots.drawing.lettering import can_write
     from mlcli.plots.drawing.pen import all_text
@@ -60,14 +74,12 @@ def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> D
         sheet = compose(job)
         files = {f"{job.stem}.{image_format}": export(sheet.figure, image_format, dpi)}
     files |= {job.stem + suffix: content for suffix, content in sheet.attachments.items()}
-    if not can_write("".join(all_text(sheet.figure))):
-        sheet.notes.append(MISSING_LETTERS)
-    return Drawn(files, list(dict.fromkeys(sheet.notes)))
+    return Drawn(files, [] if can_write("".join(all_text(sheet.figure))) else [MISSING_LETTERS])
 
 
+@backend.house_style()
 def compose(job: FigureJob) -> Sheet:
     """The job's figure, laid out and ready to save."""
-    backend.start()
     import numpy as np
 
     from mlcli.plots.drawing.canvas import Sheet
@@ -89,9 +101,9 @@ def compose(job: FigureJob) -> Sheet:
     return sheet
 
 
+@backend.house_style()
 def preload() -> None:
     """Pay now for what the first figure would: imports and fonts."""
-    backend.start()
     from mlcli.plots.drawing.canvas import Sheet
     from mlcli.plots.drawing.export import export
     from mlcli.plots.drawing.layout import lay_out

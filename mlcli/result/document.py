@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from mlcli.core.arrays import Floats
+from mlcli.core.notes import texts
 from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 
 _WHEN_PRESENT = (
@@ -73,7 +74,7 @@ def run_document(result: Result) -> dict[str, Any]:
         "baseline": jsonable(result.baseline) or {},
         "splits": result.splits,
         "requirements": jsonable(result.requirements),
-        "notes": jsonable(result.notes),
+        "notes": texts(result.notes),
     }
     return view | ({"values": jsonable(result.function.values)} if result.function else {})
 
@@ -126,7 +127,6 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
     preparation = model.pipeline.preparation
     for part, rows in (("train", ~sample.is_test), ("test", sample.is_test)):
         if len(X := sample.X[rows][:FIRST_ROWS]):
-            raw = ("raw", preparation.names[0], X[:, preparation.sources])
-            for stage, names, table in [raw, *preparation.stages(X)]:
+            for stage, names, table in preparation.tables(X):
                 stages.setdefault(stage, {})[part] = as_rows(names, table, stage)
     return stages

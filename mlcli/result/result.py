@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from mlcli.algorithms.findings import Findings, Record
 from mlcli.core.arrays import Array, Bools, Floats, Ints
+from mlcli.core.notes import Note
 from mlcli.data.dataset import Schema
 from mlcli.pipeline.pipeline import Pipeline
 
@@ -90,6 +92,13 @@ class Example(Struct, omit_defaults=True):
     decision: float | None = None  # for two classes, the score towards the second
 
 
+class Silhouettes(Struct):
+    """Of a sample of the training rows, without noise."""
+
+    labels: Ints
+    values: Floats
+
+
 class Repeats(Struct):
     seeds: int
     low: dict[str, Scores]
@@ -102,8 +111,7 @@ class ModelResult(Struct):
     params: dict[str, Any]
     status: str  # converged, stopped, diverged, or skipped by `-m all`
     metrics: dict[str, Scores] = {}  # by part: train, cv, test
-    fitted: dict[str, Any] = {}  # the model's `describe()`
-    details: dict[str, Any] = {}  # its `details()`, and `silhouette` {labels, values} for clusters
+    findings: Findings = field(default_factory=Findings)
     history: list[float] = []
     history_label: str = "cost"
     step_label: str = "iteration"
@@ -117,6 +125,7 @@ class ModelResult(Struct):
     classes: dict[str, Scores] = {}
     roc: dict[str, Roc] = {}  # by part
     examples: list[Example] = []
+    silhouettes: Silhouettes | None = None
     sample_fitted: Array | None = None  # the final model's output for the sample's rows
     sample_held_out: Floats | None = None  # numbers predicted for them in `scored_on`, else NaN
     predict: list[Any] = []  # for the config's new rows
@@ -126,6 +135,10 @@ class ModelResult(Struct):
     learning_curve: LearningCurve | None = None
     voronoi: dict[str, int] = {}
     repeats: Repeats | None = None
+
+    @property
+    def fitted(self) -> Record:
+        return self.findings.record()
 
     @property
     def sought_elbow(self) -> bool:
@@ -180,7 +193,7 @@ class Result(Struct):
     function: FunctionPlot | None = None
     plane: list[str] = []  # the two features to draw against, if the user named them
     requirements: list[Verdict] = []
-    notes: list[str] = []
+    notes: list[Note] = []
 
     @property
     def usable(self) -> list[ModelResult]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from mlcli.core.arrays import Array
 from mlcli.result.result import Result
 
@@ -13,6 +15,10 @@ class OutputColumn(NamedTuple):
     values: Array
     labels: Sequence[str] = ()  # if given, `values` are places in it, and -1 is a gap
     rounded: bool = False  # seven digits are enough, and far quicker to write
+
+    @property
+    def spelled(self) -> Array:
+        return np.array([*self.labels, None], object)[self.values] if self.labels else self.values
 
 
 RowTables = dict[tuple[str, str], list[OutputColumn]]  # by stem and model label; "" is the leader
@@ -25,3 +31,13 @@ class Finished:
     result: Result
     rows: RowTables = field(default_factory=dict)
     piped: bytes | None = None
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """A user's column may share its name with one of ours, such as `row`."""
+    distinct: dict[str, None] = {}
+    for name in names:
+        while name in distinct:
+            name += "_"
+        distinct[name] = None
+    return list(distinct)

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from dataclasses import astuple
 from functools import cache
 
 import numpy as np
@@ -16,6 +17,7 @@ from mlcli.config.experiment import CrossValidation, Experiment, ModelSpec
 from mlcli.core import parallel
 from mlcli.core.declarations import fields
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.spec import DataSpec
 from mlcli.evaluation.runner import run_experiment
 from mlcli.output import storage
@@ -90,28 +92,27 @@ def ordinary(task, name):
 
 def answers(model, X):
     """Every array that the model predicts, for its training rows and for new ones."""
-    parts = list(model.predict_training(X))
+    parts = list(model.predict_training(X).parts.values())
     if model.takes_new_rows:
-        parts += model.predict(X[:1000:2] * 0.9)
-    return [part for part in parts if part is not None]
+        parts += model.predict(X[:1000:2] * 0.9).parts.values()
+    return parts
 
 
 def assert_same_bits(model, other, X):
     for ours, theirs in zip(answers(model, X), answers(other, X), strict=True):
         assert_array_equal(ours, theirs, strict=True)
-    assert model.describe() == other.describe()
+    assert model.describe().record() == other.describe().record()
     assert list(model.history_) == list(other.history_)
-    assert (model.status_, list(model.notes_)) == (other.status_, list(other.notes_))
+    assert (model.status_, list(texts(model.notes_))) == (other.status_, list(texts(other.notes_)))
 
 
 def assert_sound(model, X):
     assert np.isfinite(model.history_).all()
     if model.status_ != "converged":
-        assert model.notes_
+        assert texts(model.notes_)
     if model.status_ != "diverged":
         assert all(np.isfinite(part).all() for part in answers(model, X))
-        json.dumps(model.describe(), allow_nan=False)
-        model.details()
+        json.dumps(model.describe().record(), allow_nan=False)
         if (chances := model.predict_training(X).probabilities) is not None:
             assert_allclose(chances.sum(axis=1), 1)
 
@@ -146,6 +147,15 @@ def test_the_defaults_converge_to_a_good_fit(task, name):
 
 
 @every_model
+def test_a_model_built_with_no_arguments_fits_predicts_and_describes_itself(task, name):
+    X, y = problem(task)
+    model = find_model(task, name)().train(X, y)
+    assert_sound(model, X)
+    assert model.describe().record() or name == "knn"
+    assert quality(task, model, X, y) > (0.3 if task == "cluster" else 0.75)  # 8 clusters, not 3
+
+
+@every_model
 def test_the_same_seed_gives_the_same_bits_and_inputs_are_untouched(task, name):
     X, y = problem(task)
     assert_same_bits(fit(task, name, X, y), ordinary(task, name), X)
@@ -163,7 +173,7 @@ def test_threads_change_no_bit(task, name):
             parallel.set_jobs(jobs)
             options = {"n_estimators": 4, "max_iter": 20, "max_depth": 6, "n_init": 3}
             model = fit(task, name, X, y, **options)
-            models.append([*answers(model, X), model.history_, model.describe()])
+            models.append([*answers(model, X), model.history_, model.describe().record()])
     finally:
         parallel.set_jobs(before)
     np.testing.assert_equal(*models)
@@ -174,7 +184,7 @@ def test_refitting_starts_afresh(task, name):
     X, y = problem(task)
     other, other_y = problem(task, rows=30, seed=1)
     model = fit(task, name, other[:, [0, 0, 1, 2]] * 1e3, other_y[::-1].copy())
-    model.describe()
+    model.describe().record()
     assert_same_bits(model.train(X, y), ordinary(task, name), X)
 
 
@@ -186,10 +196,9 @@ def test_saving_and_loading_changes_no_prediction(task, name, tmp_path):
     (tmp_path / storage.RESULT_FILE).write_bytes(document)
     np.savez(tmp_path / storage.ARRAYS_FILE, **arrays)
     before, after = result.models[0], storage.load_result(tmp_path).models[0]
-    assert after.fitted == before.fitted
+    assert after.fitted == before.fitted == after.pipeline.model.describe().record()
     if before.pipeline.model.takes_new_rows:
-        for ours, theirs in zip(after.pipeline.predict(X), before.pipeline.predict(X), strict=True):
-            assert_array_equal(ours, theirs)
+        np.testing.assert_equal(after.pipeline.predict(X).parts, before.pipeline.predict(X).parts)
         assert len(after.pipeline.predict(X[:0]).values) == 0
 
 
@@ -278,7 +287,7 @@ def test_a_path_gives_what_separate_fits_give(task, name):
     expected = [model.predict_training(X) for model in alone]
     expected += [model.predict(X * 0.9) for model in alone]
     for prediction, reference in zip(found, expected, strict=True):
-        for ours, theirs in zip(prediction, reference, strict=True):
+        for ours, theirs in zip(astuple(prediction), astuple(reference), strict=True):
             assert ours is theirs is None or np.allclose(ours, theirs, rtol=0, atol=1e-6)
 
 

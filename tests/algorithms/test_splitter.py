@@ -1,8 +1,20 @@
 import numpy as np
 import pytest
-from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
+from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
-from mlcli.algorithms.splitter import assign_folds, hold_out, sample_rows
+from mlcli.algorithms.splitter import Splitter, sample_rows
+
+
+def hold_out(rows, share, seed, classes=None, groups=None):
+    return Splitter(groups).hold_out(rows, share, seed, classes)
+
+
+def assign_folds(rows, count, seed, classes=None, groups=None):
+    assigned = np.full(rows, -1)
+    for number, (fit, held) in enumerate(Splitter(groups).folds(rows, count, seed, classes)):
+        assert sorted([*fit, *held]) == list(range(rows))
+        assigned[held] = number
+    return assigned
 
 
 def held_rows(assigned):
@@ -63,6 +75,38 @@ def test_no_fold_is_empty_when_every_class_is_rare():
         1,
         1,
     ]
+
+
+@pytest.mark.parametrize(("rows", "count", "gap"), [(100, 5, 0), (53, 3, 4), (12, 5, 1), (6, 5, 0)])
+def test_forward_folds_have_scikit_learns_rows_whatever_the_files_order(rows, count, gap):
+    times = np.random.default_rng(0).permutation(rows).astype(float)
+    ours = Splitter(times=times, gap=gap).folds(rows, count, 0)
+    theirs = TimeSeriesSplit(count, gap=gap).split(times)
+    for fold, expected in zip(ours, theirs, strict=True):
+        assert [sorted(times[side]) for side in fold] == [side.tolist() for side in expected]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rows_of_one_moment_stay_together_and_no_fold_is_lost(seed):
+    random = np.random.default_rng(seed)
+    moments = random.integers(2, 12)
+    times = random.permutation(np.repeat(np.arange(moments), random.geometric(0.05, moments))) + 0.0
+    folds = Splitter(times=times).folds(len(times), 5, 0)
+    assert len(folds) == min(5, moments - 1)
+    for fit, held in [*folds, Splitter(times=times).hold_out(len(times), 0.2, 0)]:
+        assert times[fit].max() < times[held].min()
+        assert len(fit) + len(held) == (times <= times[held].max()).sum()
+
+
+def test_a_subject_held_out_is_not_fitted_even_in_its_past():
+    groups = np.arange(60) // 4
+    for fit, held in Splitter(groups, np.arange(60.0)).folds(60, 5, 0):
+        assert fit.max() < held.min() and not set(groups[fit]) & set(groups[held])
+
+
+def test_inner_folds_of_one_subject_are_shuffled():
+    folds = Splitter(np.zeros(10, int)).inner_folds(10, 0)
+    assert [len(fold.held) for fold in folds] == [2] * 5
 
 
 def test_a_sample_is_distinct_rows_in_order():

@@ -87,14 +87,14 @@ def test_files_of_the_users_are_refused_before_any_run(configs):
 
 @pytest.mark.skipif(not CAN_FORK, reason="the workers must inherit the fault")
 def test_a_crashed_worker_costs_only_its_own_config(monkeypatch):
-    conduct = batch.conduct
+    run_and_save = batch.run_and_save
 
-    def crash_or_conduct(experiment, *arguments, **keywords):
+    def crash_or_run(experiment, *arguments, **keywords):
         if experiment.name in "ac":
             os.kill(os.getpid(), signal.SIGKILL)
-        return conduct(experiment, *arguments, **keywords)
+        return run_and_save(experiment, *arguments, **keywords)
 
-    monkeypatch.setattr(batch, "conduct", crash_or_conduct)
+    monkeypatch.setattr(batch, "run_and_save", crash_or_run)
     for name in "abcde":
         write(f"{name}.yaml", TREE)
     outcomes = statuses("run . -j 2", 3)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.dataset import UNSEEN
 from mlcli.data.new_rows import encode_rows
 from mlcli.data.spec import DataSpec
@@ -27,7 +28,7 @@ def test_a_test_file_is_read_with_the_training_schema(save, training):
     np.testing.assert_array_equal(test.X, [[1.5, 1], [2, UNSEEN], [4, np.nan]])
     assert (test.schema.classes, test.y.tolist()) == (("a", "b", "c"), [0, 2, 1])
     assert test.rows.tolist() == [1, 2, 4]
-    notes = " ".join(test.notes)
+    notes = " ".join(texts(test.notes))
     assert "'green'" in notes and "class 'c'" in notes and "1 of the 3 test rows" in notes
 
 
@@ -88,7 +89,10 @@ def test_rows_written_in_a_config(training):
         ({"size": "1"}, "lacks 'colour'"),
         ({"size": "1", "color": "red"}, "Did you mean 'colour'"),
         ({"size": "1", "colour": "rde"}, "Did you mean 'red'"),
-        ({"size": "big", "colour": "red"}, r"row 1, 'size': 'big' is not a number\. Correct it\.$"),
+        (
+            {"size": "big", "colour": "red"},
+            r"row 1, column 'size': 'big' is not a number\. Correct it\.$",
+        ),
     ]:
         with pytest.raises(UserError, match=cause):
             encode_rows([row], training.schema)
@@ -103,11 +107,11 @@ def test_a_profile_describes_problems_instead_of_refusing(save):
     assert profile.columns[1].summary == "1 to 3, mean 2"
     assert profile.columns[2].summary.startswith("line 3: 'oops' is not a number")
     assert (profile.name, profile.rows) == ("data", 3)
-    assert "called 'a'" in profile.notes[0]
+    assert "called 'a'" in texts(profile.notes)[0]
 
 
 def test_blank_lines_in_a_single_column_are_reported(load, save):
     schema = load("x,y\n1,2\n2,5\n", "number").schema
     (chunk,) = read_new_rows(save("x\n1\n\nNA\n3\n"), DataSpec(), schema)
     np.testing.assert_array_equal(chunk.X.ravel(), [1, np.nan, 3])
-    assert "Blank lines" in chunk.notes[0]
+    assert "Blank lines" in texts(chunk.notes)[0]

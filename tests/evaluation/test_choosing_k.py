@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from mlcli.core.notes import texts
 from tests.running import run_on, write_table
 
 
@@ -29,8 +30,8 @@ def test_blobs_are_counted_and_show_an_elbow(name, count):
 def test_noise_has_no_elbow(shape, columns):
     X = getattr(np.random.default_rng(0), shape)(size=(200, columns))
     result = run_on("cluster", write_table("d.csv", X), "--require 'elbow = null'")
-    assert result.requirements[0].met and any("no elbow" in note for note in result.notes)
-    assert any("no clear clusters" in note for note in result.notes) == (columns == 10)
+    assert result.requirements[0].met and any("no elbow" in note for note in texts(result.notes))
+    assert any("no clear clusters" in note for note in texts(result.notes)) == (columns == 10)
 
 
 @pytest.mark.parametrize("metric", ["sse", "ari"])

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from mlcli.evaluation import jobs as trials
+from mlcli.evaluation import executor
+from mlcli.evaluation.jobs import run_job
 from mlcli.evaluation.runner import run_experiment
 from tests.running import experiment, run_on, write_table
 
@@ -22,8 +23,10 @@ def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags):
     subject = random.integers(0, 30, 200)
     X = random.normal(size=(30, 3))[subject] + random.normal(0, 0.01, (200, 3))
     write_table("d.csv", X, subject % 2, site=[f"s{each}" for each in subject])
-    jobs, run_job = [], trials._run_job
-    monkeypatch.setattr(trials, "_run_job", lambda *given: jobs.append(given[1]) or run_job(*given))
+    jobs = []
+    monkeypatch.setattr(
+        executor, "run_job", lambda *given, **how: jobs.append(given[1]) or run_job(*given, **how)
+    )
     flags += " -m knn --grid k=1,3 --plot learning-curve --repeats 2"
     (model,) = run_on("classify", "d.csv", f"{flags} --group site").models
     scored = [job for job in jobs if job.held_rows is not None]

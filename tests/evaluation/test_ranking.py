@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mlcli.core.notes import texts
 from mlcli.evaluation.ranking import within_noise
 from tests.running import run_on
 
@@ -40,7 +41,7 @@ def test_equal_scores_tie_and_the_first_wins():
 
 def test_an_undefined_metric_is_called_out():
     result = run_on("cluster", "blobs", "-m kmeans -m ward -p n_clusters=5 --metric bic")
-    assert any("No model has a train.bic" in note for note in result.notes)
+    assert any("No model has a train.bic" in note for note in texts(result.notes))
 
 
 def test_reductions_are_not_ranked():

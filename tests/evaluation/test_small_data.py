@@ -5,6 +5,7 @@ import pytest
 
 from mlcli.algorithms.catalogue import MODELS
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.result.document import run_document
 from tests.running import run_on, write_table
 
@@ -29,7 +30,7 @@ def test_all_models_on_a_few_rows(task, rows):
 def test_too_few_rows_mean_fewer_folds_unless_they_were_asked_for():
     result = run_on("regress", tiny("regress", 4))
     assert len(result.models[0].folds["rmse"]) == 4 and any(
-        "4 folds" in note for note in result.notes
+        "4 folds" in note for note in texts(result.notes)
     )
     assert result.models[0].metrics["cv"]["r2_sd"] is None
     with pytest.raises(UserError, match="5 folds cannot be cut from 4 rows"):
@@ -40,7 +41,7 @@ def test_too_few_rows_mean_fewer_folds_unless_they_were_asked_for():
 def test_a_class_of_one_row_is_noted_and_never_predicted_for_itself(labels):
     write_table("d.csv", np.random.default_rng(0).normal(size=(20, 2)), labels)
     result = run_on("classify", "d.csv", "-m all")
-    assert any(f"'{labels[-1]}' (1)" in note for note in result.notes)
+    assert any(f"'{labels[-1]}' (1)" in note for note in texts(result.notes))
     assert {model.classes[labels[-1]]["recall"] for model in result.models} == {0}
 
 

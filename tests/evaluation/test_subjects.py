@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from tests.running import run_on, write_table
 
 
@@ -53,7 +54,7 @@ def test_shared_subjects_that_were_guessed_or_cannot_be_checked_are_noted():
     visits("d.csv", "client")
     for column, note in (("client", "shares 2 subjects"), ("other", "has no 'client'")):
         visits("t.csv", column, range(38, 50))
-        assert note in " ".join(run_on("classify", "d.csv", "--test t.csv").notes)
+        assert note in " ".join(texts(run_on("classify", "d.csv", "--test t.csv").notes))
 
 
 def test_prepare_splits_by_subject_too():
@@ -65,7 +66,7 @@ def test_copied_rows_cannot_make_noise_predictable():
     X = np.random.default_rng(0).normal(size=(60, 2)).round(3)
     write_table("d.csv", np.tile(X, (3, 1)), np.arange(180) % 2)
     result = run_on("classify", "d.csv", "-m tree")
-    assert accuracy(result) < 0.7 and "120 rows are exact copies" in " ".join(result.notes)
+    assert accuracy(result) < 0.7 and "120 rows are exact copies" in " ".join(texts(result.notes))
 
 
 @pytest.mark.parametrize("related", [False, True])
@@ -74,4 +75,4 @@ def test_rows_that_repeat_by_chance_are_not_copies(related):
     x = random.integers(0, 30, 2000)
     X = np.column_stack([x, x**2 if related else random.integers(0, 30, 2000)])
     write_table("d.csv", X, random.integers(0, 2, 2000) if related else x > 15)
-    assert "copies" not in " ".join(run_on("classify", "d.csv").notes)
+    assert "copies" not in " ".join(texts(run_on("classify", "d.csv").notes))

@@ -1,5 +1,6 @@
 """Runs saved in format 1 open whole, and predict what they predicted when they were fitted."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlcli.output.storage import load_result
+from mlcli.plots.catalogue import FIGURES
+from mlcli.plots.render import compose, plan_figures
+from mlcli.result.document import model_document
 from tests.cli_support import REPOSITORY, mlcli, records
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
@@ -54,3 +58,22 @@ def test_a_function_plot_is_drawn_again(tmp_path):
     run = shutil.copytree(FIXTURES / "format-1" / "function", tmp_path / "run")
     drawn = mlcli(["plot", run, "--format", "json", "--out", "drawn"], cwd=tmp_path).json
     assert drawn["files"] == ["function.png"]
+
+
+def test_nothing_that_was_found_is_lost(run):
+    saved, result = json.loads((run / "metrics.json").read_text()), load_result(run)
+    assert [note.text for note in result.notes] == saved["notes"]
+    for model, then in zip(result.models, saved["models"], strict=True):
+        now = model_document(model)
+        assert {key: now[key] for key in then} == then
+        assert not model.pipeline or model.pipeline.model.describe() is model.findings
+
+
+def test_every_figure_that_it_could_have_is_drawn(run):
+    result = load_result(run)
+    jobs, _ = plan_figures(
+        result, [kind for kind in FIGURES if kind not in ("pairs", "histograms")]
+    )
+    assert len(jobs) > 1
+    for job in {job.kind: job for job in jobs}.values():
+        assert compose(job).panels

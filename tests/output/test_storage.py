@@ -13,7 +13,7 @@ import pytest
 
 from mlcli.algorithms.catalogue import MODELS, find_model
 from mlcli.cli.arguments import CommandOptions
-from mlcli.cli.conduct import conduct
+from mlcli.cli.running import run_and_save
 from mlcli.config.overrides import Overrides, apply_overrides
 from mlcli.config.settings import Text
 from mlcli.config.sources import experiments_from
@@ -48,12 +48,13 @@ def test_every_model_predicts_the_same_bits_after_loading(task, name):
         [("params", Text(key, ""), Text(at, "")) for key, at in QUICK.items() if key in options],
     )
     experiment = apply_overrides(experiments_from("few.csv")[0], task, flags)
-    result = conduct(experiment, CommandOptions(no_plots=True), Path("run"), numbered=False).result
+    result = run_and_save(
+        experiment, CommandOptions(no_plots=True), Path("run"), numbered=False
+    ).result
     fitted, loaded = result.leader.pipeline, load_result(Path("run")).leader.pipeline
 
     before, after = fitted.predict(result.sample.X), loaded.predict(result.sample.X)
-    for first, second in zip(before, after, strict=True):
-        assert (first is None and second is None) or first.tobytes() == second.tobytes()
+    np.testing.assert_equal(before.parts, after.parts)
     printed = mlcli("predict run few.csv").out
     if task == "cluster":  # the rows that formed the clusters need not be placed as new ones are
         placed = [int(row["cluster"]) for row in records(printed)]
@@ -81,7 +82,7 @@ def rewrite(run, old, new):
 def test_a_run_records_its_format_data_and_libraries(run):
     saved = json.loads((run / "metrics.json").read_text())
     data = (REPOSITORY / "datasets/housing.csv").read_bytes()
-    assert (saved["format"], saved["data"]["sha256"]) == (1, sha256(data).hexdigest())
+    assert (saved["format"], saved["data"]["sha256"]) == (2, sha256(data).hexdigest())
     for library in ("numpy", "pandas", "scipy", "numba", "matplotlib"):
         assert saved["versions"][library] == version(library)
 
@@ -89,7 +90,7 @@ def test_a_run_records_its_format_data_and_libraries(run):
 @pytest.mark.parametrize("command", ["predict {0} housing", "plot {0} -j 1", "compare {0} {0}"])
 def test_a_newer_run_asks_for_an_upgrade(run, command):
     for name in ("metrics.json", "result.json"):
-        (run / name).write_text(json.dumps(json.loads((run / name).read_text()) | {"format": 2}))
+        (run / name).write_text(json.dumps(json.loads((run / name).read_text()) | {"format": 3}))
     assert "newer mlcli" in mlcli(command.format(run), code=2).err
 
 

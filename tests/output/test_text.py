@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
+from mlcli.core.notes import remark
 from mlcli.core.text import distinct_stems, file_stem
 from mlcli.output.csv_text import CsvWriter
 from mlcli.output.markdown import markdown
@@ -103,7 +104,11 @@ def test_csv_columns_read_back_exactly_or_to_seven_digits():
 
 def test_markdown_renders_as_the_text_it_was_given():
     texts = [*NAMES, "*a*", "`a`", "[a](b)", "# a", "1. a", "- a", "---", "&amp;", "a\\", "~~a~~"]
-    source = markdown(None, [*texts, Table("", "", ["name"], [[each] for each in texts])], texts)
+    source = markdown(
+        None,
+        [*texts, Table("", "", ["name"], [[each] for each in texts])],
+        [remark("", each) for each in texts],
+    )
     page = Page(MarkdownIt().enable(["table", "strikethrough"]).render(source))
     assert page.tags == {"p", "table", "thead", "tbody", "tr", "th", "td", "ul", "li"}
     assert [text for text in page.texts if text.strip()] == [*texts, "name", *texts, *texts]

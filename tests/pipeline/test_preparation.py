@@ -5,23 +5,31 @@ from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
-from mlcli.algorithms.model import Context
 from mlcli.core.errors import UserError
 from mlcli.pipeline.options import Preprocess
 from mlcli.pipeline.preparation import prepare
-from mlcli.pipeline.steps.step import Columns
+from mlcli.pipeline.steps.step import Column, Step, Training
 from mlcli.pipeline.width import check_width
 
 TRAIN = np.arange(30)
 COLOURS = ("blue", "green", "red", "white")
 
 
-def prepared(X, levels=None, **options):
+def columns_of(levels):
+    return [
+        Column(name, "category" if own else "number", at, own or ())
+        for at, (name, own) in enumerate(levels.items())
+    ]
+
+
+def prepared(X, levels=None, *, takes=(), **options):
     """Every row, prepared by what the first 30 teach, and the context."""
     width, before = X.shape[1], X.copy()
-    columns = Columns(Context(0, tuple("xzw"[:width])), levels or (None,) * width)
+    columns = columns_of(dict(zip("xzw", levels or (None,) * width, strict=False)))
     settings = Preprocess(**{"scale": "none"} | options)
-    preparation, training, context = prepare(X, TRAIN, tuple(range(width)), columns, settings)
+    preparation, training, context = prepare(
+        X, TRAIN, columns, Training(settings, **dict.fromkeys(takes, True))
+    )
     result = preparation.apply(X)
     np.testing.assert_allclose(training, result[TRAIN], rtol=1e-12)
     np.testing.assert_array_equal(X, before)
@@ -113,4 +121,31 @@ def test_powers_that_would_overflow_are_refused(X):
 )
 def test_blow_ups_are_refused_with_their_size(rows, features, options, message):
     with pytest.raises(UserError, match=message):
-        check_width(rows, features, Preprocess(**options))
+        check_width(rows, columns_of(features), Preprocess(**options))
+
+
+def test_a_model_that_takes_gaps_and_categories_gets_them_as_they_are(X):
+    X[:, 1], X[3, 0] = np.arange(40) % 4, np.nan
+    result, context = prepared(X, (None, COLOURS, None), takes=("keep_gaps", "keep_categories"))
+    np.testing.assert_array_equal(result, X)
+    assert context.levels == (0, 4, 0)
+
+
+def test_a_step_may_see_the_target_and_treat_its_training_rows_apart(X, monkeypatch):
+    class OthersMean(Step):
+        total: float
+
+        @classmethod
+        def learn(cls, X, columns, training):
+            return cls(training.y.sum()), columns[:1]
+
+        def apply(self, X, *, overwrite):
+            return np.full((len(X), 1), self.total / 30)
+
+        def apply_to_training(self, X, training, *, overwrite):
+            return (self.total - training.y[:, None]) / 29
+
+    monkeypatch.setattr("mlcli.pipeline.preparation.STEPS", [OthersMean])
+    training = Training(Preprocess(), np.arange(30.0))
+    preparation, seen, _ = prepare(X, TRAIN, columns_of({"x": None}), training)
+    assert (seen[0], seen[-1], preparation.apply(X)[0]) == (15, 14, 14.5)

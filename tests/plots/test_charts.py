@@ -113,4 +113,4 @@ def test_awkward_runs_are_charted_alike_after_saving(name, tmp_path):
 )
 def test_a_chart_that_cannot_be_drawn_says_what_it_needs(kind, advice):
     jobs, (note,) = plan_figures(run("classify", "data: iris", NO_FOLDS), [kind])
-    assert not jobs and advice in note
+    assert not jobs and advice in note.text

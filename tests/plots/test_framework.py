@@ -11,6 +11,7 @@ from PIL import Image
 
 from mlcli.config.settings import Text as Setting
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.plots import backend
 from mlcli.plots.catalogue import check_kinds
 from mlcli.plots.drawing import style
@@ -26,7 +27,8 @@ AWKWARD = ["$a_$", "_x", "cost_$ vs tax_$", "[/x]", "<b>", "北京", "a very lon
 
 @pytest.fixture(autouse=True)
 def started():
-    backend.start()
+    with backend.house_style():
+        yield
 
 
 def kinds(result):
@@ -64,7 +66,9 @@ def test_planning_loads_neither_matplotlib_nor_numpy():
 def test_the_users_matplotlib_settings_are_ignored(tmp_path):
     (tmp_path / "matplotlibrc").write_text("figure.facecolor: red\n")
     code = (
-        "from mlcli.plots.render import preload; preload(); import sys, matplotlib;"
+        "from mlcli.core.process import take_over; take_over()\n"
+        "from mlcli.plots.render import backend, preload; preload(); import sys, matplotlib\n"
+        "with backend.house_style(): "
         "print(matplotlib.rcParams['figure.facecolor'], 'matplotlib.pyplot' in sys.modules)"
     )
     settings = {"MPLBACKEND": "no-such-backend", "MATPLOTLIBRC": str(tmp_path)}
@@ -93,7 +97,7 @@ def test_a_diverged_model_gets_its_curve_and_a_note_for_the_rest():
     result = run("regress", "data: {source: housing}", model)
     assert kinds(result) == ["cost"]
     jobs, (note,) = plan_figures(result, ["fit"])
-    assert jobs == [] and note.startswith("No fit figure: gradient-descent diverged")
+    assert jobs == [] and note.text.startswith("No fit figure: gradient-descent diverged")
 
 
 def test_a_sheet_keeps_the_best_twelve_models_and_says_so():
@@ -109,7 +113,7 @@ def test_a_sheet_keeps_the_best_twelve_models_and_says_so():
 def test_files_repeat_byte_for_byte(form, start):
     (job,), _ = plan_figures(run("classify", PETALS), ["regions"])
     first, second = draw(job, form), draw(job, form)
-    assert first == second and first.notes == []
+    assert first == second and texts(first.notes) == []
     assert first.files[f"regions.{form}"].startswith(start)
 
 

@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import StandardScaler
 
+from mlcli.algorithms.findings import Clusters, Findings
 from mlcli.plots.drawing.pen import all_text
 from mlcli.plots.maps.columns import Variable, association
 from mlcli.plots.maps.overview import bin_edges
@@ -43,7 +44,9 @@ def test_label_minus_one_is_noise_and_centres_are_optional():
         "cluster", "data: {source: iris}", "models: [{name: gmm, params: {n_clusters: 2}}]"
     )
     labels = np.where(np.arange(150) < 7, -1, result.leader.sample_fitted)
-    model = structs.replace(result.leader, sample_fitted=labels, details={})
+    model = structs.replace(
+        result.leader, sample_fitted=labels, findings=Findings(clusters=Clusters([]))
+    )
     sheet = sheet_of(structs.replace(result, models=[model]), "clusters")
     assert legend(sheet) == ["0", "1", "noise"]
     assert len(points(sheet.panels[0], "noise")) == 7

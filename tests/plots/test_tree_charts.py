@@ -4,6 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from mlcli.algorithms.findings import TreeNode
 from mlcli.plots.charts.tree_layout import lay_out
 from tests.plots.charted import NO_FOLDS, extents, footnotes, labels
 from tests.plots.sheets import PETALS, SPLIT, points, run, sheet_of, table
@@ -22,11 +23,12 @@ def test_boxes_never_overlap_and_parents_are_centred(seed):
     chance = random.Random(seed)
 
     def grow(depth):
-        node = {"width": chance.uniform(0.2, 3)}
         branches = depth < 2 or (depth < 7 and chance.random() < 0.6)
-        return node | ({"left": grow(depth + 1), "right": grow(depth + 1)} if branches else {})
+        return TreeNode(
+            1, chance.uniform(0.2, 3), children=[grow(depth + 1) for _ in range(2 * branches)]
+        )
 
-    boxes = lay_out(grow(0), lambda node: node["width"], 0.1)
+    boxes = lay_out(grow(0), lambda node: node.impurity, 0.1)
     assert min(box.x - box.width / 2 for box in boxes) == pytest.approx(0, abs=1e-9)
     for level in range(8):
         for left, right in pairwise(box for box in boxes if box.level == level):

@@ -30,6 +30,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Weighted
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.probability import class_chances
@@ -107,18 +108,20 @@ class NaiveBayes(Weighted):
 
         return Prediction.join(map_blocks(of_block, len(X), BLOCK_ROWS))
 
-    def describe(self) -> dict[str, Any]:
-        context = self.context
+    def findings(self) -> Findings:
+        context, labels = self.context, self.context.class_names(len(self.priors_))
 
         def by_class(table: Array) -> dict[str, Any]:
-            return dict(zip(context.classes, map(context.by_feature, table), strict=True))
+            return dict(zip(labels, map(context.by_feature, table), strict=True))
 
         spreads = np.sqrt(self.variances_) * context.scale
-        return {
-            "priors": dict(zip(context.classes, self.priors_.tolist(), strict=True)),
-            "means": by_class(context.in_user_units(self.means_ + self.origin_)),
-            "standard_deviations": by_class(np.where(spreads > 0, spreads, np.array(None))),
-        }
+        return Findings(
+            {
+                "priors": dict(zip(labels, self.priors_.tolist(), strict=True)),
+                "means": by_class(context.in_user_units(self.means_ + self.origin_)),
+                "standard_deviations": by_class(np.where(spreads > 0, spreads, np.array(None))),
+            }
+        )
 
     def _priors(self, masses: Floats) -> Floats:
         priors = np.array(self.options.priors or masses, np.float64)

@@ -1,15 +1,22 @@
 """What the cluster models share: how many clusters, how they are numbered and how reported."""
 
-from typing import Annotated, Any
+from typing import Annotated, ClassVar
 
 import numpy as np
 
+from mlcli.algorithms.findings import (
+    Clusters,
+    Findings,
+)
 from mlcli.algorithms.model import Choice, Prediction, Unsupervised
 from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, remark
 from mlcli.core.options import Count, Options, about
 from mlcli.core.parallel import map_blocks
+
+UNCHOSEN_CLUSTERS = 8  # for a model fitted outside a run, which would try several numbers
 
 
 class ClusterOptions(Options, frozen=True):
@@ -23,6 +30,7 @@ class Clusterer(Unsupervised):
 
     options: ClusterOptions
     choice = Choice("n_clusters", range(1, 11), "silhouette")
+    by_nearest: ClassVar[bool] = True  # each training row belongs to its nearest centre
 
     centers_: Floats
     sizes_: Ints
@@ -34,21 +42,15 @@ class Clusterer(Unsupervised):
     def predict_training(self, X: Floats) -> Prediction:
         return Prediction(self._labels)
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "n_clusters": len(self.centers_),
-            "centers": self.context.in_user_units(self.centers_).tolist(),
-            "sizes": self.sizes_.tolist(),
-        }
-
-    def details(self) -> dict[str, Any]:
-        return {"centers": self.centers_, "nearest": True}
+    def findings(self) -> Findings:
+        centers = self.context.in_user_units(self.centers_)
+        return Findings(
+            clusters=Clusters(self.sizes_.tolist(), centers, self.centers_, self.by_nearest)
+        )
 
     def begin(self, X: Floats) -> int:
         """Start a fit, and return how many clusters it can make."""
-        wanted = self.options.n_clusters
-        if wanted is None:
-            raise ValueError("n_clusters must be chosen before fitting")
+        wanted = self.options.n_clusters or min(UNCHOSEN_CLUSTERS, len(X))
         if wanted > len(X):
             raise UserError(
                 f"cannot make {count(wanted, 'cluster')} from {count(len(X), 'row')}. "
@@ -58,13 +60,16 @@ class Clusterer(Unsupervised):
         self.notes_ = []
         if possible < wanted:
             self.note(
-                f"The data has only {count(possible, 'distinct row')}, which makes "
-                f"{count(possible, 'cluster')} and not {wanted:,}."
+                remark(
+                    "few-distinct-rows",
+                    f"The data has only {count(possible, 'distinct row')}, which makes "
+                    f"{count(possible, 'cluster')} and not {wanted:,}.",
+                )
             )
         return possible
 
-    def note(self, sentence: str) -> None:
-        self.notes_ = [*self.notes_, sentence]
+    def note(self, note: Note) -> None:
+        self.notes_ = [*self.notes_, note]
 
     def keep_labels(self, labels: Ints) -> None:
         self._labels = labels

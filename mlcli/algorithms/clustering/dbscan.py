@@ -25,15 +25,17 @@ large spatial databases with noise, KDD (1996).
 """
 
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Clusters, Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.neighbours.candidates import TreeSearch
 from mlcli.algorithms.neighbours.nearest import Neighbours, copies, nearest
 from mlcli.core.arrays import Array, Bools, Floats, Ints
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, warning
 from mlcli.core.options import Count, Options, Positive, about
 from mlcli.core.parallel import map_blocks
 
@@ -90,21 +92,25 @@ class Dbscan(Unsupervised):
     def predict_training(self, X: Floats) -> Prediction:
         return Prediction(self._labels)
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "n_clusters": len(self.sizes_),
-            "eps": self.eps_,
-            "sizes": self.sizes_.tolist(),
-            "core_rows": self.core_rows_,
-            "noise_rows": len(self._labels) - int(self.sizes_.sum()),
-        }
+    def findings(self) -> Findings:
+        noise = len(self._labels) - int(self.sizes_.sum())
+        facts = {"eps": self.eps_, "core_rows": self.core_rows_, "noise_rows": noise}
+        return Findings(facts, clusters=Clusters(self.sizes_.tolist()))
 
-    def _explain(self) -> list[str]:
+    def _explain(self) -> list[Note]:
         at = f"At eps {self.eps_:g}"
         if 2 * self.sizes_.sum() < len(self._labels):
-            return [f"{at}, most rows are noise. Raise eps, or lower min_samples."]
+            return [
+                warning(
+                    "no-clusters", f"{at}, most rows are noise. Raise eps, or lower min_samples."
+                )
+            ]
         if len(self.sizes_) == 1:
-            return [f"{at}, no gap divides the rows. A smaller eps may split them."]
+            return [
+                warning(
+                    "no-clusters", f"{at}, no gap divides the rows. A smaller eps may split them."
+                )
+            ]
         return []
 
 

@@ -27,18 +27,20 @@ Reference: Bishop, Pattern Recognition and Machine Learning, Springer, 2006, sec
 
 import math
 from dataclasses import replace
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions, lexicographic_order
 from mlcli.algorithms.clustering.gaussians import BLOCKS, Mixture, maximise, moments_of_clusters
 from mlcli.algorithms.clustering.kmeans import KMeans, KMeansOptions
+from mlcli.algorithms.findings import Findings, Gaussians
 from mlcli.algorithms.model import Choice, Prediction, Status
 from mlcli.algorithms.numerics.centring import column_means, column_variances
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.core.limits import require_memory
+from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Positive, about
 
 KMEANS_STARTS = 3
@@ -67,6 +69,7 @@ class GaussianMixture(Clusterer):
 
     options: GmmOptions
     choice = Choice("n_clusters", range(1, 11), "bic")
+    by_nearest = False
     aliases = {"n_components": "n_clusters"}
     history_label = "log-likelihood per row"
 
@@ -90,7 +93,12 @@ class GaussianMixture(Clusterer):
         self.keep_labels(self._training.values)
         self.bic_ = self._bic(X, variances + floor)
         if self.status_ == "stopped":
-            self.note("The likelihood was still rising at the last round. Raise max_iter.")
+            self.note(
+                warning(
+                    "unconverged",
+                    "The likelihood was still rising at the last round. Raise max_iter.",
+                )
+            )
         return self
 
     def _em(self, X: Floats, k: int, floor: Floats, seed: int) -> Restart:
@@ -117,8 +125,12 @@ class GaussianMixture(Clusterer):
             widened = Mixture(self.weights_, self.centers_, covariances)
             log_likelihood = widened.expect(X).log_likelihood
             self.note(
-                f"Too few rows to fix the shape of {thin.sum()} of the {k} Gaussians, so the BIC "
-                "counts those as being as wide as the whole data. Fewer clusters may fit better."
+                warning(
+                    "thin-clusters",
+                    f"Too few rows to fix the shape of {thin.sum()} of the {k} Gaussians, so the "
+                    "BIC counts those as being as wide as the whole data. Fewer clusters may fit "
+                    "better.",
+                )
             )
         parameters = (k - 1) + k * d + k * d * (d + 1) // 2
         return float(-2 * log_likelihood + parameters * math.log(len(X)))
@@ -130,17 +142,11 @@ class GaussianMixture(Clusterer):
     def predict_training(self, X: Floats) -> Prediction:
         return self._training
 
-    def describe(self) -> dict[str, Any]:
+    def findings(self) -> Findings:
         scale = np.broadcast_to(self.context.scale, self.centers_.shape[1])
-        return super().describe() | {
-            "weights": self.weights_.tolist(),
-            "covariances": (self.covariances_ * np.outer(scale, scale)).tolist(),
-            "log_likelihood": self.history_[-1],
-            "bic": self.bic_,
-        }
-
-    def details(self) -> dict[str, Any]:
-        return {"means": self.centers_, "covariances": self.covariances_}
+        shapes = self.covariances_ * np.outer(scale, scale), self.covariances_
+        gaussians = Gaussians(self.weights_.tolist(), *shapes, self.history_[-1], self.bic_)
+        return super().findings().plus(gaussians=gaussians)
 
 
 def variance_floor(variances: Floats, reg_covar: float) -> Floats:

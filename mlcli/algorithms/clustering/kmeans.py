@@ -33,6 +33,7 @@ from mlcli.algorithms.clustering.clusterer import (
 from mlcli.algorithms.clustering.partition import CentredRows, Partition
 from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, about
 from mlcli.core.parallel import parallel_map
 
@@ -75,7 +76,12 @@ class KMeans(Clusterer):
         self.centers_ = centers[lexicographic_order(centers)] + centred.origin
         self.keep_labels(nearest_center(X, self.centers_))
         if self.status_ == "stopped":
-            self.note("The centres were still moving at the last round. Raise max_iter.")
+            self.note(
+                warning(
+                    "unconverged",
+                    "The centres were still moving at the last round. Raise max_iter.",
+                )
+            )
         return self
 
     def _lloyd(self, centred: CentredRows, centers: Floats) -> Restart:

@@ -22,27 +22,26 @@ Statistical Association 58, 1963.
 """
 
 from collections.abc import Sequence
-from contextlib import closing
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, lexicographic_order
+from mlcli.algorithms.findings import Dendrogram, Findings
 from mlcli.algorithms.numerics.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import count
-from mlcli.core.forks import CAN_FORK, Forked
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
 MERGES_SHOWN = 30
-LONG_WAIT = 6000  # rows that take about a second
 WIDE = 32  # columns, beyond which a matrix product is the quicker way to distances
 
 
 class Ward(Clusterer):
     """Ward's hierarchical clustering."""
 
+    by_nearest = False
     path_options = ("n_clusters",)
 
     def fit(self, X: Floats) -> Self:
@@ -56,12 +55,9 @@ class Ward(Clusterer):
         for model, k in zip(models, cluster_counts, strict=True):
             model._cut(X, merges, k)
 
-    def describe(self) -> dict[str, Any]:
-        return super().describe() | {"heights": self._merges[-MERGES_SHOWN:, 2].tolist()}
-
-    def details(self) -> dict[str, Any]:
+    def findings(self) -> Findings:
         dendrogram = top_of_tree(self._merges, self._labels, len(self.centers_))
-        return {"centers": self.centers_, "nearest": False, "dendrogram": dendrogram}
+        return super().findings().plus(dendrogram=dendrogram)
 
     def _cut(self, X: Floats, merges: Floats, k: int) -> None:
         _, labels = groups(merges, k)
@@ -84,11 +80,7 @@ def merge_tree(X: Floats) -> Floats:
     from scipy.cluster.hierarchy import linkage
 
     given = X if X.shape[1] <= WIDE else pair_distances(X)
-    if len(X) < LONG_WAIT or not CAN_FORK:
-        return np.asarray(linkage(given, method="ward"))
-    # SciPy keeps the interpreter to itself, so in this process it would keep Ctrl-C waiting.
-    with closing(Forked(lambda _: linkage(given, method="ward"))) as elsewhere:
-        return np.asarray(elsewhere.result())
+    return np.asarray(linkage(given, method="ward"))
 
 
 def pair_distances(X: Floats) -> Floats:
@@ -118,8 +110,7 @@ def groups(merges: Floats, k: int) -> tuple[Ints, Ints]:
     return nodes, np.searchsorted(nodes, top[:n])
 
 
-def top_of_tree(merges: Floats, labels: Ints, k: int) -> dict[str, Any]:
-    """The last merges as a tree of their own, in which a leaf stands for a group of rows."""
+def top_of_tree(merges: Floats, labels: Ints, k: int) -> Dendrogram:
     n = len(labels)
     leaves = min(n, max(MERGES_SHOWN + 1, k))
     nodes, leaf_of_row = groups(merges, leaves)
@@ -132,9 +123,5 @@ def top_of_tree(merges: Floats, labels: Ints, k: int) -> dict[str, Any]:
     leaf_clusters = np.empty(leaves, dtype=np.int64)
     leaf_clusters[leaf_of_row] = labels
     levels = np.array([0.0, *merges[:, 2], 1.1 * merges[:, 2].max(initial=0.0)])
-    return {
-        "merges": top,
-        "leaf_sizes": np.bincount(leaf_of_row),
-        "leaf_clusters": leaf_clusters,
-        "cut": float(levels[n - k : n - k + 2].mean()),
-    }
+    cut, heights = float(levels[n - k : n - k + 2].mean()), merges[-MERGES_SHOWN:, 2].tolist()
+    return Dendrogram(top, np.bincount(leaf_of_row), leaf_clusters, cut, heights)

@@ -32,14 +32,21 @@ import numpy as np
 
 from mlcli.algorithms.ensembles.ensemble import Ensemble
 from mlcli.algorithms.ensembles.members import ballots, build_member, with_every_class, worst_status
-from mlcli.algorithms.model import Member, Model, Prediction, Weighted
+from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.model import Model, Prediction, Recipe, Weighted
 from mlcli.algorithms.numerics.probability import softmax
 from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
 from mlcli.algorithms.trees.packed import Trees
-from mlcli.algorithms.trees.tree import DecisionTree, grow_trees
+from mlcli.algorithms.trees.tree import (
+    DecisionTree,
+    TreeClassifier,
+    TreeClassifierOptions,
+    grow_trees,
+)
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import count
+from mlcli.core.notes import remark, warning
 from mlcli.core.options import Count, Options, Positive, about
 
 LIGHTEST = 1e-100  # a row's weight stops here, so that its square is still a number
@@ -59,7 +66,7 @@ class AdaBoost(Ensemble):
 
     options: AdaBoostOptions
     nests = "base"
-    default_members = (Member("tree", {"max_depth": 1}),)
+    default_members = (Recipe(TreeClassifier, TreeClassifierOptions(max_depth=1)),)
     history_label = "exponential loss"
     step_label = "round"
 
@@ -151,16 +158,27 @@ class AdaBoost(Ensemble):
         ended = f"Boosting ended after {count(rounds, 'round')}"
         if self._log_losses[-1] > DIVERGED:
             self.status_ = "diverged"
-            notes.append(f"{ended}, as its loss was growing. Use a learning_rate of 1 or less.")
+            notes.append(
+                warning(
+                    "diverged",
+                    f"{ended}, as its loss was growing. Use a learning_rate of 1 or less.",
+                )
+            )
         elif rounds < self.options.n_estimators and error == 0:
             notes.append(
-                f"{ended}, as the base model made no mistakes. A weaker base, such as a tree "
-                "with a small max_depth, leaves more to boost."
+                remark(
+                    "early-end",
+                    f"{ended}, as the base model made no mistakes. A weaker base, such as a tree "
+                    "with a small max_depth, leaves more to boost.",
+                )
             )
         elif rounds < self.options.n_estimators or self._is_guessing(error):
             notes.append(
-                f"{ended}, as the base model did no better than guessing. Try a stronger base, "
-                "such as a deeper tree."
+                warning(
+                    "early-end",
+                    f"{ended}, as the base model did no better than guessing. Try a stronger base, "
+                    "such as a deeper tree.",
+                )
             )
         self.notes_ = notes
 
@@ -181,8 +199,9 @@ class AdaBoost(Ensemble):
             self._gains = larger._gains[:rounds]
         self._explain()
 
-    def describe(self) -> dict[str, Any]:
-        described = {"rounds": len(self.say_), "errors": self._errors, "alphas": self.say_.tolist()}
-        if self.trees_:
-            described["importances"] = self.context.by_feature(importances(self._gains, self.say_))
-        return described
+    def findings(self) -> Findings:
+        facts = {"rounds": len(self.say_), "errors": self._errors, "alphas": self.say_.tolist()}
+        shares = (
+            self.context.by_feature(importances(self._gains, self.say_)) if self.trees_ else None
+        )
+        return Findings(facts, importances=shares)

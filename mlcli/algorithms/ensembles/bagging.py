@@ -21,7 +21,8 @@ Reference: Breiman, Bagging Predictors, Machine Learning 24 (1996).
 from typing import Annotated
 
 from mlcli.algorithms.ensembles.bootstrap import Bagged, Bootstrap, MaxSamples
-from mlcli.algorithms.model import Member, Recipe
+from mlcli.algorithms.model import Recipe
+from mlcli.algorithms.trees.tree import TreeClassifier, TreeClassifierOptions
 from mlcli.core.options import Count, Options, about
 
 
@@ -36,7 +37,7 @@ class Bagging(Bagged):
 
     options: BaggingOptions
     nests = "base"
-    default_members = (Member("tree"),)
+    default_members = (Recipe(TreeClassifier, TreeClassifierOptions()),)
 
     def base(self) -> Recipe:
         return self.members[0]

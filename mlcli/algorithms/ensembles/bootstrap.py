@@ -6,12 +6,13 @@ only the members that never saw it scores the ensemble without holding any rows 
 
 from collections.abc import Sequence
 from copy import copy
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
 from mlcli.algorithms.ensembles.ensemble import Ensemble
 from mlcli.algorithms.ensembles.members import beliefs, build_member, with_every_class, worst_status
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Model, Prediction, Recipe
 from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
 from mlcli.algorithms.trees.packed import Trees
@@ -142,16 +143,17 @@ class Bagged(Ensemble):
         error = self._out_of_bag.curve[len(self.say_) - 1]
         return None if np.isnan(error) else float(error)
 
-    def describe(self) -> dict[str, Any]:
-        described: dict[str, Any] = {"oob_error": self.oob_error()}
-        if self.trees_:
-            described["importances"] = self.context.by_feature(importances(self._gains))
-        return described
+    def findings(self) -> Findings:
+        return Findings(
+            self.out_of_bag_score(),
+            importances=self.context.by_feature(importances(self._gains)) if self.trees_ else None,
+            out_of_bag=None
+            if self.oob_error() is None
+            else self._out_of_bag.curve[: len(self.say_)],
+        )
 
-    def details(self) -> dict[str, Any]:
-        if self.oob_error() is None:
-            return {}
-        return {"oob_curve": self._out_of_bag.curve[: len(self.say_)]}
+    def out_of_bag_score(self) -> dict[str, float | None]:
+        return {"oob_error": self.oob_error()}
 
 
 class OutOfBag:

@@ -25,7 +25,7 @@ every sample; and `max_samples` also works without `bootstrap`, drawing without 
 Reference: Breiman, Random Forests, Machine Learning 45 (2001).
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlcli.algorithms.ensembles.bootstrap import Bagged, Bootstrap, MaxSamples
 from mlcli.algorithms.model import Prediction, Recipe
@@ -77,8 +77,6 @@ class ForestRegressor(Bagged):
         squared_errors: Array = (predicted - y) ** 2
         return squared_errors
 
-    def describe(self) -> dict[str, Any]:
-        described = super().describe()
-        error, variance = described.pop("oob_error"), float(self._out_of_bag.y.var())
-        r2 = None if error is None or variance == 0 else 1 - error / variance
-        return {"oob_r2": r2} | described
+    def out_of_bag_score(self) -> dict[str, float | None]:
+        error, variance = self.oob_error(), float(self._out_of_bag.y.var())
+        return {"oob_r2": None if error is None or variance == 0 else 1 - error / variance}

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from mlcli.algorithms.model import Context, Model, Prediction, Recipe, Status
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.notes import Note
 
 
 def build_member(recipe: Recipe, context: Context, random: np.random.Generator) -> Model:
@@ -42,7 +43,7 @@ def beliefs(prediction: Prediction, classes: int) -> Floats:
     return prediction.probabilities
 
 
-def worst_status(models: Sequence[Model]) -> tuple[Status, list[str]]:
+def worst_status(models: Sequence[Model]) -> tuple[Status, list[Note]]:
     """The status and notes of the member whose fit went worst."""
     order = ("converged", "stopped", "diverged")
     worst = max(models, key=lambda model: order.index(model.status_))

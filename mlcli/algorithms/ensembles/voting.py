@@ -19,12 +19,16 @@ Reference: Kittler, Hatef, Duin and Matas, On Combining Classifiers, IEEE Transa
 Analysis and Machine Intelligence 20 (1998).
 """
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 
+from mlcli.algorithms.ensembles.forest import ForestClassifier, ForestClassifierOptions
 from mlcli.algorithms.ensembles.members import ballots, beliefs, with_probabilities, worst_status
-from mlcli.algorithms.model import Member, Model, Prediction, Supervised
+from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.linear.logistic import LogisticOptions, LogisticRegression
+from mlcli.algorithms.model import Model, Prediction, Recipe, Supervised
+from mlcli.algorithms.neighbours.knn import KnnClassifier, KnnOptions
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import NonNegative, Options, about
@@ -50,7 +54,11 @@ class Voting(Supervised):
     options: VotingOptions
     needs_scaling = False
     nests = "members"
-    default_members = (Member("logistic"), Member("forest"), Member("knn"))
+    default_members = (
+        Recipe(LogisticRegression, LogisticOptions(), label="logistic"),
+        Recipe(ForestClassifier, ForestClassifierOptions(), label="forest"),
+        Recipe(KnnClassifier, KnnOptions(), label="knn"),
+    )
 
     def fit(self, X: Floats, y: Array) -> Self:
         self.say_ = np.array(self.options.weights or [1] * len(self.members), np.float64)
@@ -65,7 +73,7 @@ class Voting(Supervised):
         )
         self.status_, _ = worst_status(self.models_)
         self.notes_ = [
-            f"Member {member.label}: {note}"
+            note.about(f"Member {member.label}")
             for member, model in zip(self.members, self.models_, strict=True)
             for note in model.notes_
         ]
@@ -81,5 +89,6 @@ class Voting(Supervised):
             return Prediction.from_probabilities(belief)
         return Prediction(votes.round(12).argmax(axis=1), belief)  # so that 0.1 + 0.2 ties with 0.3
 
-    def describe(self) -> dict[str, Any]:
-        return {"members": [member.label for member in self.members], "weights": self.say_.tolist()}
+    def findings(self) -> Findings:
+        labels = [member.label for member in self.members]
+        return Findings({"members": labels, "weights": self.say_.tolist()})

@@ -19,8 +19,9 @@ between two others may never win.
 Reference: Widrow and Hoff, "Adaptive switching circuits", IRE WESCON Convention Record (1960).
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.descent import (
     LearningRate,
     Momentum,
@@ -57,5 +58,5 @@ class Adaline(LinearUnits):
         self.history_, self.learning_rate_ = descent.costs[:-1], descent.rate
         return self
 
-    def describe(self) -> dict[str, Any]:
-        return super().describe() | {"learning_rate": self.learning_rate_}
+    def findings(self) -> Findings:
+        return super().findings().plus({"learning_rate": self.learning_rate_})

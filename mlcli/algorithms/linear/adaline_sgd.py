@@ -23,10 +23,11 @@ Reference: Widrow and Hoff, "Adaptive switching circuits", IRE WESCON Convention
 """
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.descent import LARGEST_COST, LearningRate, divergence_note
 from mlcli.algorithms.linear.solvers.online import Epochs, OnlineLearner, Shuffle, has_levelled
 from mlcli.algorithms.linear.units import LinearUnits, unit_targets
@@ -34,6 +35,7 @@ from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, warning
 from mlcli.core.options import Count, NonNegative, Options, about
 
 
@@ -95,8 +97,8 @@ class StochasticAdaline(LinearUnits):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         return self
 
-    def describe(self) -> dict[str, Any]:
-        return super().describe() | {"learning_rate": self.learning_rate_}
+    def findings(self) -> Findings:
+        return super().findings().plus({"learning_rate": self.learning_rate_})
 
     def _passes(self, rows: int, least_gain: float) -> Iterator[Ints]:
         """The rows of each pass, in order: whole epochs until the cost levels, then the online."""
@@ -127,10 +129,14 @@ class StochasticAdaline(LinearUnits):
             rates = np.minimum(rates, 1 / lengths)
         return rates, min(derived, 1 / float(pulls.max()))
 
-    def _explain(self, safe_rate: float) -> list[str]:
+    def _explain(self, safe_rate: float) -> list[Note]:
         if self.status_ == "diverged":
             return [divergence_note(self.learning_rate_, safe_rate)]
         if self.status_ == "stopped" and self.options.tol:
             epochs = count(self.options.max_iter, "epoch")
-            return [f"The cost had not levelled off after {epochs}. Raise max_iter."]
+            return [
+                warning(
+                    "unconverged", f"The cost had not levelled off after {epochs}. Raise max_iter."
+                )
+            ]
         return []

@@ -16,10 +16,11 @@ narrow valley, as it is for unscaled or nearly collinear features.
 Reference: Boyd and Vandenberghe, Convex Optimization (2004), section 9.3.
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import DescentPath, Findings
 from mlcli.algorithms.linear.solvers.descent import (
     LearningRate,
     Momentum,
@@ -60,21 +61,19 @@ class GradientDescent(Supervised):
     def predict(self, X: Floats) -> Prediction:
         return Prediction(weighted_sums(X, self.weights_)[:, 0])
 
-    def describe(self) -> dict[str, Any]:
-        return describe_weights(self.weights_, self.context) | {
+    def findings(self) -> Findings:
+        facts = {
             "learning_rate": self._descent.rate,
             "initial_cost": self._descent.costs[0],
             "steps": len(self.history_),
         }
+        return describe_weights(self.weights_, self.context).plus(facts, descent=self._path())
 
-    def details(self) -> dict[str, Any]:
-        """The path of the weights, and the cost as ½ w'·gram·w - moment'·w + constant."""
-        if self.weights_.shape[1] - 1 > MOST_DRAWN_FEATURES:
-            return {}
+    def _path(self) -> DescentPath | None:
+        context, columns = self.context, self.weights_.shape[1] - 1
+        if columns > MOST_DRAWN_FEATURES:
+            return None
         cost, gradient = self._cost.cost_and_gradient(np.zeros_like(self.weights_))
-        return {
-            "features": self.context.features,
-            "scaled": bool(np.any(self.context.scale != 1) or np.any(self.context.offset != 0)),
-            "path": self._descent.path[:, 0],
-            "quadratic": {"gram": self._cost.curvature(), "moment": -gradient[0], "constant": cost},
-        }
+        scaled = bool(np.any(context.scale != 1) or np.any(context.offset != 0))
+        names, path = list(context.feature_names(columns)), self._descent.path[:, 0]
+        return DescentPath(names, scaled, path, self._cost.curvature(), -gradient[0], cost)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlcli.algorithms.findings import Coefficients, Findings, Line, Test
 from mlcli.algorithms.linear.solvers.design import Basis
 from mlcli.algorithms.linear.solvers.factoring import Factors
 from mlcli.algorithms.linear.weights import unscaled
@@ -28,7 +29,7 @@ class Solution(NamedTuple):
 
 
 @np.errstate(all="ignore")  # what is undefined comes out as NaN or infinity, and is given as None
-def summarise(solution: Solution, context: Context) -> dict[str, Any]:
+def summarise(solution: Solution, context: Context) -> Findings:
     from scipy import special
 
     basis, rows, factors, _, rss = solution
@@ -46,19 +47,13 @@ def summarise(solution: Solution, context: Context) -> dict[str, Any]:
     t = np.where(errors > 0, estimates / errors, np.nan)
     reach = special.stdtrit(freedom, 0.975) * errors
     ends = zip(_plain(estimates - reach), _plain(estimates + reach), strict=True)
-    tests = {
-        "std_error": _plain(errors),
-        "t_value": _plain(t),
-        "p_value": _plain(2 * special.stdtr(freedom, -np.abs(t))),
-        "confidence_interval": [None if low is None else [low, high] for low, high in ends],
-    }
-    return {
-        "intercept": float(estimates[0]),
-        "coefficients": context.by_feature(estimates[1:]),
-        **{f"{name}s": dict(zip(context.features, tests[name][1:], strict=True)) for name in tests},
-        "intercept_stats": {name: values[0] for name, values in tests.items()},
-        **_whole_fit(factors, rss, variance, freedom),
-    }
+    intervals = [None if low is None else [low, high] for low, high in ends]
+    p = 2 * special.stdtr(freedom, -np.abs(t))
+    line = Line(
+        estimates.tolist(), tests=list(map(Test, _plain(errors), _plain(t), _plain(p), intervals))
+    )
+    coefficients = Coefficients(list(context.feature_names(len(estimates) - 1)), [line])
+    return Findings(_whole_fit(factors, rss, variance, freedom), coefficients)
 
 
 def _whole_fit(factors: Factors, rss: float, variance: np.float64, freedom: int) -> dict[str, Any]:

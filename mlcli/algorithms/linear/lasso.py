@@ -22,10 +22,10 @@ Reference: Efron, Hastie, Johnstone and Tibshirani, "Least angle regression", An
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.penalised import Penalised
 from mlcli.algorithms.linear.solvers.active_set import ActiveSet
 from mlcli.algorithms.linear.solvers.moments import Moments
@@ -55,8 +55,8 @@ class Lasso(Penalised):
         alphas: Floats = np.abs(moments.cross).max() * np.logspace(0, -4, 81)
         return alphas
 
-    def describe(self) -> dict[str, Any]:
-        return super().describe() | {"zeros": int((self.weights_[0, 1:] == 0).sum())}
+    def findings(self) -> Findings:
+        return super().findings().plus({"zeros": int((self.weights_[0, 1:] == 0).sum())})
 
 
 def straight_pieces(moments: Moments) -> Iterator[tuple[float, list[int], Floats]]:

@@ -24,10 +24,11 @@ level of a text column, which the other levels are then measured from.
 Reference: Björck, Numerical Methods for Least Squares Problems (SIAM, 1996), chapter 2.
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.inference import Solution, correlation, summarise
 from mlcli.algorithms.linear.solvers.design import Basis, Design, centred_terms, product_steps
 from mlcli.algorithms.linear.solvers.factoring import by_gram_matrix, by_qr
@@ -37,6 +38,7 @@ from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.double_double import Pair
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
+from mlcli.core.notes import Note, remark, warning
 from mlcli.core.options import Options, about
 from mlcli.core.parallel import map_blocks
 
@@ -69,8 +71,9 @@ class LinearRegression(Supervised):
         self.centre_, self.steps_ = basis.centre, basis.steps
         self.bias_, self.slopes_ = float(weights[0] + basis.y_centre), weights[1:-1]
         usable[self._solution.factors.kept] = False
-        self._collinear = [self.context.features[column] for column in np.flatnonzero(usable[1:])]
-        self._references = [self.context.features[column] for column in references]
+        names = self.context.feature_names(X.shape[1])
+        self._collinear = [names[column] for column in np.flatnonzero(usable[1:])]
+        self._references = [names[column] for column in references]
         self.notes_ = self._explain_collinear(len(X)) if self._collinear else []
         self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
         return self
@@ -81,9 +84,9 @@ class LinearRegression(Supervised):
 
         return Prediction(np.concatenate(map_blocks(predict_block, len(X), block_rows=2048)))
 
-    def describe(self) -> dict[str, Any]:
+    def findings(self) -> Findings:
         left_out = {"collinear": self._collinear, "reference_levels": self._references}
-        return summarise(self._solution, self.context) | self._correlation | left_out
+        return summarise(self._solution, self.context).plus(self._correlation | left_out)
 
     def _basis(self, X: Floats, y: Floats) -> Basis:
         terms = self.context.terms or tuple((column,) for column in range(X.shape[1]))
@@ -91,14 +94,22 @@ class LinearRegression(Supervised):
             return Basis(np.zeros(X.shape[1]), 0.0, terms, product_steps(terms))
         return Basis(typical(X), float(typical(y)), terms, product_steps(terms))
 
-    def _explain_collinear(self, rows: int) -> list[str]:
+    def _explain_collinear(self, rows: int) -> list[Note]:
         names = listing(self._collinear)
         if len(self._solution.factors.kept) == rows:
             return [
-                f"With only {count(rows, 'row')}, the earlier columns already fit exactly, so the "
-                f"fit leaves out {names}. The ridge and lasso models can weigh them all."
+                warning(
+                    "too-few-rows",
+                    f"With only {count(rows, 'row')}, the earlier columns already fit exactly, so "
+                    f"the fit leaves out {names}. The ridge and lasso models can weigh them all.",
+                )
             ]
-        return [f"Left out as collinear (constant, or determined by earlier columns): {names}."]
+        return [
+            remark(
+                "collinear",
+                f"Left out as collinear (constant, or determined by earlier columns): {names}.",
+            )
+        ]
 
 
 def solve(design: Design, candidates: Ints) -> Solution:

@@ -28,10 +28,11 @@ Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import LogLoss
 from mlcli.algorithms.linear.solvers.rehearsal import rehearse
@@ -43,6 +44,7 @@ from mlcli.algorithms.numerics.probability import class_chances, one_hot
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
 from mlcli.core.arrays import Array, Bools, Floats
 from mlcli.core.errors import count
+from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about
 from mlcli.core.parallel import map_blocks, parallel_map
 
@@ -90,12 +92,11 @@ class LogisticRegression(Weighted):
 
         return Prediction.join(map_blocks(of_block, len(X)))
 
-    def describe(self) -> dict[str, Any]:
-        described = describe_weights(self.weights_, self.context)
-        described["iterations"] = len(self.history_)
+    def findings(self) -> Findings:
+        facts = {"iterations": len(self.history_)}
         if self.options.penalty == "l1":
-            described["zeros"] = int((self.weights_[:, 1:] == 0).sum())
-        return described
+            facts["zeros"] = int((self.weights_[:, 1:] == 0).sum())
+        return describe_weights(self.weights_, self.context).plus(facts)
 
     def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
         options = self.options
@@ -148,10 +149,16 @@ class LogisticRegression(Weighted):
         stopped = any(each.status == "stopped" for each in descents)
         self.status_ = "stopped" if stopped else "converged"
         steps = count(len(self.history_), "step")
-        unsettled = f"The cost had not settled after {steps}. Scale the features or raise max_iter."
+        unsettled = warning(
+            "unconverged",
+            f"The cost had not settled after {steps}. Scale the features or raise max_iter.",
+        )
         self.notes_ = [unsettled] if stopped else []
         if not self._penalised and min(each.history[-1] for each in descents) < 1e-9:
             self.notes_ = [
-                "A plane separates the classes, so with no penalty the weights could grow "
-                "without end and their size means nothing. Use penalty=l2."
+                warning(
+                    "separable",
+                    "A plane separates the classes, so with no penalty the weights could grow "
+                    "without end and their size means nothing. Use penalty=l2.",
+                )
             ]

@@ -1,13 +1,15 @@
 """What ridge and lasso share: one pass over the rows, and choosing alpha by cross-validation."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.moments import Moments, measure, pool
 from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
-from mlcli.algorithms.model import INNER_FOLDS, Prediction, Supervised
+from mlcli.algorithms.model import Prediction, Supervised
+from mlcli.algorithms.splitter import Fold
 from mlcli.core.arrays import Floats
 from mlcli.core.options import NonNegative, Options, about
 from mlcli.core.parallel import parallel_map
@@ -44,8 +46,9 @@ class Penalised(Supervised):
         first = models[0]
         given = [model.options.alpha for model in models]
         if None in given:
-            folds = first._measure_folds(X, y)
-            moments, chosen = first._prepared(pool(folds)), first._choose_alpha(folds)
+            parts, folds = _measure_parts(X, y, first.context.inner_folds(len(X)))
+            moments = first._prepared(pool(parts))
+            chosen = first._choose_alpha(moments, parts, folds)
         else:
             moments = first._prepared(measure(X, y[:, None]))
         alphas = np.array([chosen if alpha is None else alpha for alpha in given])
@@ -56,27 +59,35 @@ class Penalised(Supervised):
     def predict(self, X: Floats) -> Prediction:
         return Prediction(weighted_sums(X, self.weights_)[:, 0])
 
-    def describe(self) -> dict[str, Any]:
-        return describe_weights(self.weights_, self.context) | {"alpha": self.alpha_}
+    def findings(self) -> Findings:
+        return describe_weights(self.weights_, self.context).plus({"alpha": self.alpha_})
 
     def _prepared(self, moments: Moments) -> Moments:
         return moments if self.options.fit_intercept else moments.about_origin()
 
-    def _measure_folds(self, X: Floats, y: Floats) -> list[Moments]:
-        order = np.random.RandomState(self.context.seed).permutation(len(X))
-        folds = self.context.subject_folds() or np.array_split(order, min(INNER_FOLDS, len(X)))
-        return parallel_map(lambda rows: measure(X, y[:, None], rows=np.sort(rows)), folds)
+    def _choose_alpha(self, whole: Moments, parts: list[Moments], folds: list[Fold]) -> float:
+        """The one with the least squared error on held-out rows. The parts' moments suffice."""
+        alphas = self.candidates(whole)
 
-    def _choose_alpha(self, folds: list[Moments]) -> float:
-        """The one with the least squared error on held-out rows. The folds' moments suffice."""
-        alphas = self.candidates(self._prepared(pool(folds)))
-        if len(folds) == 1:
-            return float(alphas[0])
-
-        def held_out_errors(fold: int) -> Floats:
-            training = self._prepared(pool(folds[:fold] + folds[fold + 1 :]))
+        def held_out_errors(fold: Fold) -> Floats:
+            training = self._prepared(pool([parts[at] for at in fold.fit]))
             weights = training.with_bias(self.solve(training, alphas))
-            return folds[fold].total * folds[fold].squared_error(weights)
+            held = pool([parts[at] for at in fold.held])
+            return held.total * held.squared_error(weights)
 
-        errors = np.sum(parallel_map(held_out_errors, range(len(folds))), axis=0)
+        errors = sum(parallel_map(held_out_errors, folds), np.zeros(len(alphas)))
         return float(alphas[errors.argmin()])
+
+
+def _measure_parts(X: Floats, y: Floats, folds: list[Fold]) -> tuple[list[Moments], list[Fold]]:
+    """Measure each row once, in parts that no fold divides. Also give the folds, made of parts."""
+    roles = np.zeros(len(X), np.int64)  # a bit for each fold that fits a row, or holds it out
+    for at, fold in enumerate(folds):
+        roles[fold.fit] |= 1 << at
+        roles[fold.held] |= 1 << at + len(folds)
+    kinds = np.flatnonzero(np.bincount(roles))
+    parts = parallel_map(
+        lambda kind: measure(X, y[:, None], rows=np.flatnonzero(roles == kind)), kinds
+    )
+    having = [np.flatnonzero(kinds >> bit & 1) for bit in range(2 * len(folds))]
+    return parts, list(map(Fold, having[: len(folds)], having[len(folds) :]))

@@ -21,16 +21,18 @@ Reference: Rosenblatt, "The perceptron: a probabilistic model for information st
 organization in the brain", Psychological Review 65 (1958).
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.online import Epochs, OnlineLearner, Shuffle, has_levelled
 from mlcli.algorithms.linear.units import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count
+from mlcli.core.notes import Note, remark
 from mlcli.core.options import NonNegative, Options, Positive, about
 
 
@@ -78,13 +80,14 @@ class Perceptron(LinearUnits):
             self.status_, self.notes_ = "stopped", [*self.notes_, UNSCALED_NOTE]
         return self
 
-    def describe(self) -> dict[str, Any]:
+    def findings(self) -> Findings:
         clean = (epoch for epoch, updates in enumerate(self.history_, start=1) if updates == 0)
-        return super().describe() | {"first_clean_epoch": next(clean, None)}
+        return super().findings().plus({"first_clean_epoch": next(clean, None)})
 
-    def _explain_mistakes(self) -> str:
+    def _explain_mistakes(self) -> Note:
         ending = ", so the weights are an average" if self.options.average else ""
-        return (
+        return remark(
+            "not-separable",
             f"No line separating the classes was found in {count(len(self.history_), 'epoch')}"
-            f"{ending}."
+            f"{ending}.",
         )

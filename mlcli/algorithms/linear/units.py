@@ -1,9 +1,8 @@
 """Linear units as classifiers: one for two classes, or else one for each against the rest."""
 
-from typing import Any
-
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
 from mlcli.algorithms.model import Prediction, Weighted
 from mlcli.algorithms.numerics.probability import one_hot
@@ -26,5 +25,5 @@ class LinearUnits(Weighted):
             return Prediction.from_scores(sums)
         return Prediction((sums[:, 0] >= 0).astype(np.int64), np.hstack([-sums, sums]))
 
-    def describe(self) -> dict[str, Any]:
-        return describe_weights(self.weights_, self.context) | {"epochs": len(self.history_)}
+    def findings(self) -> Findings:
+        return describe_weights(self.weights_, self.context).plus({"epochs": len(self.history_)})

@@ -1,9 +1,14 @@
 """A linear model's weights: their sums, and how to report them in the user's units."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
+from mlcli.algorithms.findings import (
+    Coefficients,
+    Findings,
+    Line,
+)
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats
 from mlcli.core.parallel import map_blocks
@@ -15,27 +20,22 @@ def unscaled(weights: Floats, context: Context) -> Floats:
     return np.column_stack([weights[:, 0] - (slopes * context.offset).sum(axis=1), slopes])
 
 
-def describe_weights(weights: Floats, context: Context) -> dict[str, Any]:
-    """Describe one row of weights (a regression, or two classes) or one row for each class.
-
-    `intercept` and `coefficients` are in the user's units, and `weights` in the model's.
-    """
-    plain = unscaled(weights, context)
+def describe_weights(
+    weights: Floats, context: Context, pairs: Sequence[tuple[int, int]] = ()
+) -> Findings:
+    """One row of weights (a regression, or two classes), or one for each class or each pair."""
+    labels = context.class_names(pairs[-1][1] + 1 if pairs else len(weights))
     if len(weights) == 1:
-        return {
-            "intercept": float(plain[0, 0]),
-            "coefficients": context.by_feature(plain[0, 1:]),
-            "weights": weights[0].tolist(),
-        } | ({"towards": context.classes[1]} if context.classes else {})
-
-    def by_class(values: Floats) -> dict[str, Any]:
-        return dict(zip(context.classes, values.tolist(), strict=True))
-
-    return {
-        "intercept": by_class(plain[:, 0]),
-        "coefficients": dict(zip(context.features, map(by_class, plain.T[1:]), strict=True)),
-        "weights": by_class(weights),
-    }
+        sides: list[tuple[str | None, str | None]] = [
+            (context.classes[1] if context.classes else None, None)
+        ]
+    else:
+        sides = [(labels[b], labels[a]) for a, b in pairs] or [(label, None) for label in labels]
+    rows = zip(unscaled(weights, context).tolist(), weights.tolist(), sides, strict=True)
+    lines = [Line(values, scaled, *side) for values, scaled, side in rows]
+    return Findings(
+        coefficients=Coefficients([*context.feature_names(weights.shape[1] - 1)], lines)
+    )
 
 
 def weighted_sums(X: Floats, weights: Floats) -> Floats:

@@ -24,11 +24,12 @@ Reference: Rumelhart, Hinton and Williams, "Learning representations by back-pro
 Nature 323 (1986).
 """
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from msgspec import Meta
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.algorithms.neural.network import (
     BLOCK_ROWS,
@@ -47,6 +48,7 @@ from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
+from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about
 from mlcli.core.parallel import map_blocks
 
@@ -105,14 +107,16 @@ class MultilayerPerceptron(Supervised):
     solver_: str
     alpha_: float
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "layers": list(self.sizes_),
-            "parameters": len(self.weights_),
-            "solver": self.solver_,
-            "alpha": self.alpha_,
-            "iterations": len(self.history_),
-        }
+    def findings(self) -> Findings:
+        return Findings(
+            {
+                "layers": list(self.sizes_),
+                "parameters": len(self.weights_),
+                "solver": self.solver_,
+                "alpha": self.alpha_,
+                "iterations": len(self.history_),
+            }
+        )
 
     def outputs(self, X: Floats) -> Floats:
         """The last layer's sums, (rows, outputs)."""
@@ -147,12 +151,20 @@ class MultilayerPerceptron(Supervised):
         self.notes_ = []
         if self.status_ == "diverged":
             rate = self._default_rate(cost, start)
-            self.notes_ = [f"The cost grew instead of falling. Try learning_rate={rate:.2g}."]
+            self.notes_ = [
+                warning(
+                    "diverged", f"The cost grew instead of falling. Try learning_rate={rate:.2g}."
+                )
+            ]
         elif far_from_scaled(X):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         elif self.status_ == "stopped" and options.tol:
             epochs = count(len(self.history_), "epoch")
-            self.notes_ = [f"The cost had not levelled off after {epochs}. Raise max_iter."]
+            self.notes_ = [
+                warning(
+                    "unconverged", f"The cost had not levelled off after {epochs}. Raise max_iter."
+                )
+            ]
 
     def _solve(self, cost: NetworkCost, start: Floats, random: np.random.Generator) -> Descent:
         options = self.options

@@ -18,9 +18,12 @@ def typical(values: Floats) -> Floats:
 
 
 def column_means(X: Floats) -> Floats:
-    """Average the gaps from the first row, so that a constant column centres to exactly zero."""
-    sums = map_blocks(lambda rows: np.einsum("ij->j", X[rows] - X[0]), len(X))
-    means: Floats = X[0] + sum(sums) / len(X)
+    """That of a constant column is exact, so that the column centres to zero."""
+    sums = map_blocks(lambda rows: np.ones(rows.stop - rows.start) @ X[rows], len(X))
+    means: Floats = np.sum(sums, axis=0) / len(X)
+    for column in np.flatnonzero((means != X[0]) & np.isclose(means, X[0], 1e-10, 0)):
+        if (X[:, column] == X[0, column]).all():
+            means[column] = X[0, column]
     return means
 
 

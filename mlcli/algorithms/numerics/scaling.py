@@ -8,11 +8,13 @@ import numpy as np
 
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.core.arrays import Floats
+from mlcli.core.notes import warning
 
 SAMPLE_ROWS = 1000
-UNSCALED_NOTE = (
+UNSCALED_NOTE = warning(
+    "unscaled",
     "The fit may have stalled far from its best, as the features are far from scaled. "
-    "Use --scale standard."
+    "Use --scale standard.",
 )
 
 

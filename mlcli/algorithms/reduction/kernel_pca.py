@@ -26,10 +26,11 @@ Reference: Schölkopf, Smola and Müller, Nonlinear component analysis as a kern
 Neural Computation 10, 1998.
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.algorithms.numerics.kernels import (
@@ -96,12 +97,11 @@ class KernelPca(Unsupervised):
     def predict_training(self, X: Floats) -> Prediction:
         return Prediction(self.axes_.T * self.eigenvalues_[: len(self.axes_)])
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "n_components": len(self.axes_),
-            **({} if self.options.kernel == "linear" else {"gamma": self.gamma_}),
-            **describe_variance(self.eigenvalues_, self.trace_),
-        }
+    def findings(self) -> Findings:
+        facts = {} if self.options.kernel == "linear" else {"gamma": self.gamma_}
+        return Findings(
+            facts, components=describe_variance(len(self.axes_), self.eigenvalues_, self.trace_)
+        )
 
     def _default_gamma(self) -> float:
         if self.options.kernel != "rbf":

@@ -20,10 +20,11 @@ every component, kept or not.
 Reference: Jolliffe, Principal Component Analysis, 2nd edition, Springer, 2002.
 """
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.algorithms.reduction.spectrum import (
@@ -68,12 +69,11 @@ class Pca(Unsupervised):
         blocks = map_blocks(lambda rows: (X[rows] - self.mean_) @ self.components_.T, len(X))
         return Prediction(np.concatenate(blocks))
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "n_components": len(self.components_),
-            **describe_variance(self.eigenvalues_, float(self.eigenvalues_.sum())),
-            "loadings": self.context.by_feature(self.components_.T),
-        }
+    def findings(self) -> Findings:
+        values = self.eigenvalues_
+        components = describe_variance(len(self.components_), values, float(values.sum()))
+        components.loadings = self.context.by_feature(self.components_.T)
+        return Findings(components=components)
 
     def _check_size(self, rows: int, columns: int) -> None:
         wanted, most = self.options.n_components, min(rows, columns)

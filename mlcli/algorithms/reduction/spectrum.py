@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from mlcli.algorithms.findings import (
+    Components,
+)
 from mlcli.core.arrays import Floats
+from mlcli.core.blas import one_blas_thread
 
 SMALL = 1100  # rows of a matrix that takes less time to decompose whole than SciPy does to load
 
@@ -21,13 +25,10 @@ def fix_signs(vectors: Floats) -> Floats:
     return np.ascontiguousarray(np.where(negative[:, None], -vectors, vectors))
 
 
-def describe_variance(eigenvalues: Floats, total: float) -> dict[str, list[float]]:
+def describe_variance(kept: int, eigenvalues: Floats, total: float) -> Components:
     shares = eigenvalues / total if total > 0 else np.zeros(len(eigenvalues))
-    return {
-        "eigenvalues": eigenvalues.tolist(),
-        "explained_variance_ratio": shares.tolist(),
-        "cumulative_variance_ratio": np.minimum(shares.cumsum(), 1.0).tolist(),
-    }
+    cumulative = np.minimum(shares.cumsum(), 1.0)
+    return Components(kept, eigenvalues.tolist(), shares.tolist(), cumulative.tolist())
 
 
 def leading_eigenpairs(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats]:
@@ -50,9 +51,10 @@ def by_lanczos(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats] 
         matrix.shape, matvec=lambda v: dsymv(1 / trace, matrix.T, v) + v, dtype=np.float64
     )
     try:
-        values, vectors = eigsh(
-            shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, rng=seed
-        )
+        with one_blas_thread():  # SciPy has a BLAS of its own, which may only now have loaded
+            values, vectors = eigsh(
+                shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, rng=seed
+            )
     except ArpackNoConvergence:
         return None
     order = np.argsort(-values, kind="stable")

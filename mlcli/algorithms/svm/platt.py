@@ -8,44 +8,56 @@ JMLR 5.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from mlcli.algorithms.model import INNER_FOLDS, Context
+from mlcli.algorithms.model import Context
+from mlcli.algorithms.numerics.newton import InverseHessian, Objective, Point, minimise, solve
 from mlcli.algorithms.numerics.probability import sigmoid
+from mlcli.algorithms.splitter import Fold
 from mlcli.algorithms.svm.soft_margin import TwoClasses
-from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.arrays import Bools, Floats
 from mlcli.core.parallel import parallel_map
 
 LEAST_CHANCE = 1e-7
 
 
-def log_loss(line: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floats]:
-    """The cost and its gradient. `inputs` are rows (decision, 1)."""
-    z = inputs @ line
-    return float((np.logaddexp(0, z) - targets * z).sum()), (sigmoid(z) - targets) @ inputs
+class SigmoidLoss(Objective):
+    """The log loss of a line through `inputs`, whose rows are (decision, 1)."""
+
+    def __init__(self, inputs: Floats, targets: Floats) -> None:
+        self.inputs, self.targets = inputs, targets
+
+    def evaluate(self, weights: Floats) -> Point:
+        z = self.inputs @ weights
+        cost = float((np.logaddexp(0, z) - self.targets * z).sum())
+        return Point(weights, cost, (sigmoid(z) - self.targets) @ self.inputs)
+
+    def steer(self, inverse: InverseHessian, point: Point, iteration: int) -> None:
+        chances = sigmoid(self.inputs @ point.weights)
+        inverse.restart(partial(solve, (self.inputs.T * (chances * (1 - chances))) @ self.inputs))
 
 
 def calibrate(problem: TwoClasses, Cs: Sequence[float], context: Context) -> list[Floats]:
     """For each C, Platt's sigmoid through decision values on rows that were held out."""
-    order = np.random.default_rng(context.seed).permutation(len(problem.X))
-    order = order[problem.signs[order].argsort(kind="stable")]
-    folds = context.subject_folds() or [order[fold::INNER_FOLDS] for fold in range(INNER_FOLDS)]
-    decisions = np.zeros((len(Cs), len(order)))
+    positive = problem.signs > 0
+    folds = context.inner_folds(len(positive), positive.astype(np.int64))
+    if not folds:
+        return [np.zeros(2)] * len(Cs)
 
-    def hold_out(held: Ints) -> None:
-        rest = problem.take(np.delete(np.arange(len(order)), held))
-        for at, boundary in enumerate(rest.solve(Cs)):
-            decisions[at, held] = rest.decide(boundary, problem.X[held])
+    def decide(fold: Fold) -> Floats:
+        rest = problem.take(fold.fit)
+        return np.array(
+            [rest.decide(boundary, problem.X[fold.held]) for boundary in rest.solve(Cs)]
+        )
 
-    parallel_map(hold_out, folds)
-    return [fit_sigmoid(each, problem.signs > 0) for each in decisions]
+    held = np.concatenate([fold.held for fold in folds])
+    return [fit_sigmoid(each, positive[held]) for each in np.hstack(parallel_map(decide, folds))]
 
 
 def fit_sigmoid(decisions: Floats, positive: Bools) -> Floats:
-    """The slope and intercept, by Newton's method."""
-    if not len(decisions):
-        return np.zeros(2)
+    """The slope and intercept."""
     # Targets short of 0 and 1 keep the slope finite when the classes separate.
     ones, zeros = positive.sum(), (~positive).sum()
     targets = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
@@ -54,18 +66,7 @@ def fit_sigmoid(decisions: Floats, positive: Bools) -> Floats:
     if not spread > 1e-12 * abs(middle):
         return flat
     inputs = np.column_stack([(decisions - middle) / spread, np.ones(len(decisions))])
-
-    line = flat
-    cost, gradient = log_loss(line, inputs, targets)
-    for _ in range(100):
-        chances = sigmoid(inputs @ line)
-        hessian = (inputs.T * (chances * (1 - chances))) @ inputs + 1e-12 * np.eye(2)
-        step = np.linalg.solve(hessian, gradient)
-        if not step @ gradient > 1e-12 * cost:
-            break
-        while (trial := log_loss(line - step, inputs, targets))[0] > cost:
-            step /= 2
-        line, (cost, gradient) = line - step, trial
+    line = minimise(SigmoidLoss(inputs, targets), flat, max_iter=100, tol=1e-12).weights
     if line[0] < 0:  # noise in the folds must not turn the model's ranking upside down
         return flat
     return np.array([line[0] / spread, line[1] - line[0] * middle / spread])

@@ -27,12 +27,14 @@ Reference: Cortes and Vapnik, Support-vector networks, Machine Learning 20 (1995
 """
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, Self
+from dataclasses import replace
+from typing import Annotated, Literal, Self
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.weights import describe_weights
-from mlcli.algorithms.model import INNER_FOLDS, ClassWeight, Prediction, Weighted
+from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.numerics.kernels import (
     COEF0_HELP,
     Degree,
@@ -42,6 +44,7 @@ from mlcli.algorithms.numerics.kernels import (
     resolve_gamma,
 )
 from mlcli.algorithms.numerics.probability import sigmoid
+from mlcli.algorithms.splitter import INNER_FOLDS
 from mlcli.algorithms.svm.kernel_sums import BLOCK_ROWS
 from mlcli.algorithms.svm.one_vs_one import class_pairs, pair_sums, vote
 from mlcli.algorithms.svm.platt import calibrate, couple
@@ -49,6 +52,7 @@ from mlcli.algorithms.svm.soft_margin import Boundary, TwoClasses
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
+from mlcli.core.notes import warning
 from mlcli.core.options import Count, Options, Positive, about
 from mlcli.core.parallel import map_blocks, parallel_map
 
@@ -173,7 +177,11 @@ class SupportVectorMachine(Weighted):
         if not all(each.converged for each in boundaries):
             self.status_ = "stopped"
             self.notes_ = [
-                "svm stopped short of its optimum. Scale the features, lower C or raise max_iter."
+                warning(
+                    "unconverged",
+                    "svm stopped short of its optimum. Scale the features, lower C or raise "
+                    "max_iter.",
+                )
             ]
 
     def predict(self, X: Floats) -> Prediction:
@@ -234,24 +242,14 @@ class SupportVectorMachine(Weighted):
         if not self.options.probability:
             return prediction
         chances = sigmoid(decisions * self.sigmoids_[:, 0] + self.sigmoids_[:, 1])
-        return prediction._replace(probabilities=couple(chances, self.classes_))
+        return replace(prediction, probabilities=couple(chances, self.classes_))
 
-    def describe(self) -> dict[str, Any]:
+    def findings(self) -> Findings:
         size = {"support_vectors": len(self.support_)}
         if self.options.kernel != "linear":
-            return size | {"gamma": self.gamma_}
+            return Findings(size | {"gamma": self.gamma_})
         planes = np.column_stack([self.biases_, self.weights_])
-        if self.classes_ == 2:
-            return size | describe_weights(planes, self.context)
-        labels = self.context.classes
-        pairs: dict[str, dict[str, Any]] = {}
-        for (first, second), plane in zip(class_pairs(self.classes_), planes, strict=True):
-            described = describe_weights(plane[None], self.context) | {"towards": labels[second]}
-            pairs.setdefault(labels[first], {})[labels[second]] = described
-        return size | {"pairs": pairs}
-
-    def details(self) -> dict[str, Any]:
-        return {"support": self.support_}
+        return describe_weights(planes, self.context, class_pairs(self.classes_)).plus(size)
 
 
 def _union(rows: list[Ints]) -> Ints:

@@ -28,11 +28,16 @@ Reference: Breiman, Friedman, Olshen and Stone, Classification and Regression Tr
 """
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta
 
+from mlcli.algorithms.findings import (
+    Findings,
+    Tree,
+    TreeNode,
+)
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.trees.growth.cuts import best_cut
 from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
@@ -45,15 +50,13 @@ from mlcli.algorithms.trees.growth.nodes import (
     summarise,
 )
 from mlcli.algorithms.trees.growth.state import Output, RankedRows, Rules, Scratch
+from mlcli.algorithms.trees.outline import outline
 from mlcli.algorithms.trees.packed import Trees, View
-from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import compiled
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, NonNegative, Options, Share, about
 from mlcli.core.parallel import map_blocks
-
-DESCRIBED_DEPTH = 3
-DRAWN_DEPTH = 8
 
 MaxFeatures = Annotated[
     Literal["sqrt", "log2"] | Count | Share | None,
@@ -105,7 +108,7 @@ class DecisionTree(Weighted):
         """Turn leaves' values, or their mean over many trees, into a prediction."""
         raise NotImplementedError
 
-    def summarise(self, y: Array, weights: Floats) -> dict[str, Any]:
+    def summarise(self, y: Array, weights: Floats) -> TreeNode:
         """Describe the rows of one node."""
         raise NotImplementedError
 
@@ -134,42 +137,19 @@ class DecisionTree(Weighted):
         tree = Trees(*self.trees_)
         return self.conclude(np.concatenate(map_blocks(lambda rows: tree.walk(X[rows]), len(X))))
 
-    def describe(self) -> dict[str, Any]:
-        tree = Trees(*self.trees_)
-        return {
-            "depth": tree.depth(),
-            "leaves": int((tree.feature < 0).sum()),
-            "importances": self.context.by_feature(importances(self._gains)),
-            "root": self._outline(DESCRIBED_DEPTH),
-        }
-
-    def details(self) -> dict[str, Any]:
-        return {"tree": self._outline(DRAWN_DEPTH), "criterion": self.options.criterion}
-
-    def _outline(self, depth: int) -> dict[str, Any]:
-        """The top of the tree as nested nodes. `more` marks a branch whose children are cut off."""
+    def findings(self) -> Findings:
         tree, (X, y, weights) = Trees(*self.trees_), self._training
-
-        def outline(node: int, rows: Ints, levels: int) -> dict[str, Any]:
-            summary = {"rows": len(rows)} | self.summarise(y[rows], weights[rows])
-            column, threshold = int(tree.feature[node]), float(tree.threshold[node])
-            if column < 0:
-                return summary
-            if levels == 0:
-                return summary | {"more": True}
-            left, values = int(tree.link[node]), X[rows, column]
-            goes_left = values <= threshold
-            middle = float(values[goes_left].max() / 2 + values[~goes_left].min() / 2)
-            in_user_units = self.context.in_user_units(np.full(X.shape[1], middle))
-            return summary | {
-                "feature": self.context.features[column],
-                "threshold": float(in_user_units[column]),
-                "scaled_threshold": middle,
-                "left": outline(left, rows[goes_left], levels - 1),
-                "right": outline(left + 1, rows[~goes_left], levels - 1),
-            }
-
-        return outline(0, np.flatnonzero(weights), depth)
+        root = outline(
+            tree,
+            X,
+            np.flatnonzero(weights),
+            self.context,
+            lambda rows: self.summarise(y[rows], weights[rows]),
+        )
+        return Findings(
+            tree=Tree(root, tree.depth(), int((tree.feature < 0).sum()), self.options.criterion),
+            importances=self.context.by_feature(importances(self._gains)),
+        )
 
 
 @compiled
@@ -222,16 +202,18 @@ class TreeClassifier(DecisionTree):
     def conclude(self, answers: Floats) -> Prediction:
         return Prediction.from_probabilities(answers)
 
-    def summarise(self, y: Array, weights: Floats) -> dict[str, Any]:
-        classes = self.context.classes
+    def summarise(self, y: Array, weights: Floats) -> TreeNode:
+        classes = self.context.class_names(Trees(*self.trees_).values.shape[1])
         counts, weighted = np.bincount(y, None, len(classes)), np.bincount(y, weights, len(classes))
         p = weighted[weighted > 0] / weighted.sum()
         impurity = 1 - p @ p if self.options.criterion == "gini" else p @ np.log2(1 / p)
-        return {
-            "impurity": float(impurity),
-            "counts": counts.tolist(),
-            "class": classes[weighted.argmax()],
-        } | ({} if (weights == 1).all() else {"weighted_counts": weighted.tolist()})
+        return TreeNode(
+            len(y),
+            float(impurity),
+            label=classes[weighted.argmax()],
+            counts=counts.tolist(),
+            weighted_counts=None if (weights == 1).all() else weighted.tolist(),
+        )
 
 
 class TreeRegressorOptions(GrowthOptions, frozen=True):
@@ -248,7 +230,7 @@ class TreeRegressor(DecisionTree):
     def conclude(self, answers: Floats) -> Prediction:
         return Prediction(answers[:, 0])
 
-    def summarise(self, y: Array, weights: Floats) -> dict[str, Any]:
+    def summarise(self, y: Array, weights: Floats) -> TreeNode:
         mean = np.average(y, weights=weights)
         variance = np.average((y - mean) ** 2, weights=weights)
-        return {"impurity": float(variance), "value": float(mean)}
+        return TreeNode(len(y), float(variance), float(mean))

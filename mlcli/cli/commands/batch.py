@@ -7,19 +7,21 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlcli.api import Run
 from mlcli.cli import display, terminal
 from mlcli.cli.arguments import CommandOptions, read_options, read_overrides
-from mlcli.cli.conduct import Saved, conduct
 from mlcli.cli.config_files import Config, find_configs
 from mlcli.cli.figures import load_matplotlib
 from mlcli.cli.flags import Arguments
 from mlcli.cli.pool import map_in_processes
+from mlcli.cli.running import exit_code, faults, run_and_save
 from mlcli.cli.supervisor import explain
 from mlcli.config.experiment import Experiment
 from mlcli.config.overrides import Overrides, apply_overrides
 from mlcli.config.sources import experiments_in
 from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.forks import CAN_FORK
+from mlcli.core.notes import texts, warning
 from mlcli.output.batch import Line, junit_xml, summary_table, tally
 from mlcli.output.folder import INDEX_FILE, METRICS_FILE, OUTPUTS, Destination, check_writable
 from mlcli.output.report import batch_index
@@ -74,25 +76,25 @@ class _Job:
         started = time.perf_counter()
         try:
             experiment = apply_overrides(experiment, None, self.overrides)
-            line = _line(config, conduct(experiment, self.options, self.folder, numbered=True))
+            line = _line(config, run_and_save(experiment, self.options, self.folder, numbered=True))
         except Exception as error:
             line = _failed(config, str(experiment.name), error)
         gc.collect(0)  # figures are reference cycles, which would pile up over a batch
         return line._replace(seconds=round(time.perf_counter() - started, 3))
 
 
-def _line(config: Config, finished: Saved) -> Line:
+def _line(config: Config, finished: Run) -> Line:
     result = finished.result
     line = Line(
         str(config.path),
         result.name,
-        finished.exit_code,
-        [message for _, message in finished.faults],
+        exit_code(finished.result),
+        [message for _, message in faults(result)],
         task=result.task,
         met=sum(verdict.met for verdict in result.requirements),
         required=len(result.requirements),
-        out=finished.document["out"],
-        notes=result.notes,
+        out=finished.metrics["out"],
+        notes=texts(result.notes),
     )
     if result.best is None or result.leader is None:
         return line
@@ -145,7 +147,14 @@ def _present(lines: list[Line], options: CommandOptions, index: Path) -> int:
     runs = [line._asdict() | {"status": line.status} for line in lines]
     document = {"summary": tally(lines), "exit_code": worst, "index": str(index), "runs": runs}
     brief, detailed = summary_table(lines, detailed=False), summary_table(lines, detailed=True)
-    display.emit(options, tally(lines), [brief], document, detailed, [text for text, _ in problems])
+    display.emit(
+        options,
+        tally(lines),
+        [brief],
+        document,
+        detailed,
+        [warning("failed", text) for text, _ in problems],
+    )
     for text, code in problems:
         terminal.complain(text, unmet=code == UNMET)
     if options.format == "table":

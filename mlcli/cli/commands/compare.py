@@ -7,6 +7,7 @@ from mlcli.cli import display, terminal
 from mlcli.cli.arguments import CommandOptions, pairs, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UNMET, UserError, listing
+from mlcli.core.notes import texts
 from mlcli.core.text import value_label
 from mlcli.output.comparison import (
     Gate,
@@ -54,7 +55,7 @@ def _present(
         "scores": {row[0]: [None if at == "" else at for at in row[1:-1]] for row in scores.rows},
         "differences": {row[0]: row[1:] for row in differences.rows},
         "gates": verdicts,
-        "notes": notes,
+        "notes": texts(notes),
     }
     settings = [[key, *map(_flat, values), ""] for key, *values in differences.rows]
     flat = Table("", "", ["what", *scores.header[1:]], scores.rows + settings)

@@ -1,16 +1,15 @@
 """regress, classify, cluster, reduce and prepare."""
 
-from pathlib import Path
-
+from mlcli.api import Run, variant_folders
 from mlcli.cli import display, terminal
 from mlcli.cli.arguments import CommandOptions, read_options, read_overrides
-from mlcli.cli.conduct import Saved, conduct
 from mlcli.cli.flags import Arguments
+from mlcli.cli.running import exit_code, faults, run_and_save
 from mlcli.config.experiment import Experiment
 from mlcli.config.overrides import apply_overrides
 from mlcli.config.sources import experiments_from
 from mlcli.core.errors import UNMET, count
-from mlcli.core.text import distinct_stems
+from mlcli.core.notes import remark
 from mlcli.output.account import account
 from mlcli.output.folder import OUTPUTS
 from mlcli.output.headline import headline, setting
@@ -42,36 +41,33 @@ def run_experiments(
     """There are several experiments if a config has variants. With no `task`, it is theirs."""
     options, overrides = read_options(arguments), read_overrides(command, arguments)
     experiments = [apply_overrides(each, task, overrides) for each in experiments]
+    folders = (
+        variant_folders(experiments, options.folder)
+        if options.folder
+        else [OUTPUTS] * len(experiments)
+    )
     runs = [
-        conduct(experiment, options, folder, numbered=options.folder is None)
-        for experiment, folder in zip(experiments, _folders(experiments, options), strict=True)
+        run_and_save(experiment, options, folder, numbered=options.folder is None)
+        for experiment, folder in zip(experiments, folders, strict=True)
     ]
     _print_for_programs(runs, options)
     for finished in runs:
         _present(finished, options, named=len(runs) > 1)
-    return max(finished.exit_code for finished in runs)
+    return max(exit_code(finished.result) for finished in runs)
 
 
-def _folders(experiments: list[Experiment], options: CommandOptions) -> list[Path]:
-    if options.folder is None or len(experiments) == 1:
-        return [options.folder or OUTPUTS] * len(experiments)
-    names = [str(experiment.name) for experiment in experiments]
-    stems = distinct_stems(names)
-    return [options.folder / stems[name] for name in names]
-
-
-def _print_for_programs(runs: list[Saved], options: CommandOptions) -> None:
+def _print_for_programs(runs: list[Run], options: CommandOptions) -> None:
     """One document, however many runs there are."""
     if options.format == "json":
-        documents = [each.document for each in runs]
+        documents = [each.metrics for each in runs]
         display.write(json_text(documents if len(runs) > 1 else documents[0]))
     elif options.format == "csv":
         tables = [(each.result.name, metrics_table(each.result)) for each in runs]
         display.write_csv(Table.joined("run", tables) if len(runs) > 1 else tables[0][1], options)
 
 
-def _present(finished: Saved, options: CommandOptions, *, named: bool) -> None:
-    result, document = finished
+def _present(finished: Run, options: CommandOptions, *, named: bool) -> None:
+    result, document = finished.result, finished.metrics
     title = f"{result.name}: {headline(result)}" if named else headline(result)
     if options.format == "table" and not options.quiet:
         display.show(title, account(result, brief=True), setting(result))
@@ -80,7 +76,7 @@ def _present(finished: Saved, options: CommandOptions, *, named: bool) -> None:
         blocks = [*filter(None, [setting(result)]), *account(result, brief=True)]
         display.write(markdown(title, blocks, result.notes))
     terminal.tell([] if options.quiet else result.notes)
-    for code, message in finished.faults:
+    for code, message in faults(result):
         terminal.complain(message, unmet=code == UNMET)
     announce(document["files"], document["out"], options)
 
@@ -88,7 +84,7 @@ def _present(finished: Saved, options: CommandOptions, *, named: bool) -> None:
 def announce(files: list[str], folder: str, options: CommandOptions) -> None:
     """Say what was written. The folder comes last, on a line of its own, for scripts."""
     if options.format != "table":
-        terminal.tell([] if options.quiet else [f"Saved in {folder}"])
+        terminal.tell([] if options.quiet else [remark("saved", f"Saved in {folder}")])
         return
     saved = "" if options.quiet else f"Saved {_name_some(files)} in\n"
     display.write(f"{saved}{folder}\n")

@@ -18,6 +18,7 @@ from mlcli.config.functions import FUNCTIONS
 from mlcli.config.settings import Text
 from mlcli.config.sources import experiments_from
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.names import match_column
 from mlcli.output.folder import METRICS_FILE, OUTPUTS, Destination
 from mlcli.output.save import add_figures, save_files
@@ -116,7 +117,7 @@ def _draw(drawer: FigureDrawer, result: Result, kinds: Sequence[str] | None) -> 
     drawn = drawer.start(result, kinds)()
     if not drawn.files:
         raise UserError(
-            " ".join(drawn.notes) or "this run has no usual figures. Name one with --plot."
+            " ".join(texts(drawn.notes)) or "this run has no usual figures. Name one with --plot."
         )
     return drawn
 
@@ -125,7 +126,7 @@ def _present(folder: Path, drawn: Drawn, options: CommandOptions) -> None:
     files = list(drawn.files)
     if options.format != "table":
         table = Table("files", "", ["file"], [[str(folder / name)] for name in files])
-        document = {"out": str(folder), "files": files, "notes": drawn.notes}
+        document = {"out": str(folder), "files": files, "notes": texts(drawn.notes)}
         display.emit(options, None, [table], document, table, drawn.notes)
     terminal.tell([] if options.quiet else drawn.notes)
     announce(files, str(folder), options)

@@ -4,13 +4,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import structs
+
 from mlcli.cli import terminal
 from mlcli.cli.arguments import read_data_spec, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UserError, count
-from mlcli.core.progress import progress
+from mlcli.core.notes import remark
 from mlcli.data.new_rows import read_new_rows
-from mlcli.data.spec import DataSpec
 from mlcli.evaluation.predicting import Predictor, choose_model
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
 from mlcli.output.saved_run import find_run
@@ -27,8 +28,7 @@ def run(command: str, arguments: Arguments) -> int:
     result = load_result(find_run(arguments["run"]))
     model = choose_model(result, arguments["model"])
     predictor = Predictor(result, model)
-    # The user's own markers for gaps carry over; the layout of this file is found afresh.
-    learned = DataSpec(source, missing=tuple(result.config["data"].get("missing", ())))
+    learned = structs.replace(predictor.spec, source=source)
     chunks = read_new_rows(read_data_spec(command, arguments, learned), predictor.schema)
     writer = CsvWriter(guard_formulas=out is not None)
     pieces = (
@@ -36,7 +36,7 @@ def run(command: str, arguments: Arguments) -> int:
         for place, columns in enumerate(predictor.tables(chunks))
         for piece in writer.columns(columns, header=place == 0)
     )
-    progress.begin("Predicting")
+    terminal.progress_bar.report("Predicting")
     if out is None:
         _print(pieces)
     else:
@@ -44,8 +44,12 @@ def run(command: str, arguments: Arguments) -> int:
     notes = [*predictor.notes, *([GUARD_NOTE] if writer.guarded else [])]
     if predictor.tally.rows:
         scores = ", ".join(f"{name} {shown(at)}" for name, at in predictor.tally.scores().items())
-        notes.append(f"{model.label} on {count(predictor.tally.rows, 'row')}: {scores}.")
-    terminal.tell([] if options.quiet else notes + ([f"Saved {out}"] if out else []))
+        notes.append(
+            remark("scores", f"{model.label} on {count(predictor.tally.rows, 'row')}: {scores}.")
+        )
+    terminal.tell(
+        [] if options.quiet else notes + ([remark("saved", f"Saved {out}")] if out else [])
+    )
     return 0
 
 

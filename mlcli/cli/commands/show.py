@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from mlcli.algorithms.catalogue import MODELS, find_model, summary
+from mlcli.algorithms.catalogue import MODELS, find_model, identify, summary
 from mlcli.cli import display, terminal
 from mlcli.cli.arguments import CommandOptions, read_data_spec, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.config.functions import FUNCTIONS
 from mlcli.config.sources import CONFIG_SUFFIXES, exercises
 from mlcli.core.errors import UserError, count, unknown
+from mlcli.core.notes import texts
 from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.spec import DataSpec
 from mlcli.output.reference import options_table
@@ -48,8 +49,8 @@ def _show_model(name: str, options: CommandOptions) -> None:
         table = options_table(model.options_type(), f"mlcli {task} -m {name}: {summary(model)}")
         blocks.append(table)
         if model.nests:
-            usual = ", ".join(member.name for member in model.default_members)
-            example = f"{model.default_members[0].name}.OPTION=VALUE"
+            names = [identify(member.model)[1] for member in model.default_members]
+            usual, example = ", ".join(names), f"{names[0]}.OPTION=VALUE"
             blocks.append(f"-p {model.nests}=... replaces {usual}; -p {example} tunes it.")
         document[task] = table.records()
         rows += [[task, *row] for row in table.rows]
@@ -74,5 +75,7 @@ def _show_data(spec: DataSpec, options: CommandOptions) -> None:
         blocks.append(options_table(generator, "Options, as in --set data.params.noise=0.2"))
     title = f"{profile.name}: {count(profile.rows, 'row')}, {count(len(rows), 'column')}"
     document = {"name": profile.name, "rows": profile.rows, "columns": table.records()}
-    display.emit(options, title, blocks, document | {"notes": profile.notes}, table, profile.notes)
+    display.emit(
+        options, title, blocks, document | {"notes": texts(profile.notes)}, table, profile.notes
+    )
     terminal.tell(profile.notes)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import count, listing
+from mlcli.core.notes import Note, remark, warning
 from mlcli.core.parallel import map_blocks
 from mlcli.data.columns.screening import ENOUGH_ROWS
 from mlcli.data.dataset import Dataset
@@ -15,11 +16,9 @@ from mlcli.data.sources.numbers import GAPS, is_failed_sum, plain_numbers
 
 IMBALANCE = 9  # rows of the commonest class for each of the rarest
 SAMPLE_ROWS = 256
-TO_IMPUTE = " to impute"
-NOT_BY_ACCURACY = " Judge by balanced_accuracy or f1, not accuracy (--metric)."
 
 
-def cautions(dataset: Dataset, supervised: bool) -> list[str]:
+def cautions(dataset: Dataset, supervised: bool) -> list[Note]:
     schema, notes = dataset.schema, gap_notes(dataset)
     for feature in schema.features:
         notes += _lookalikes(feature.name, feature.levels or ())
@@ -33,7 +32,7 @@ def cautions(dataset: Dataset, supervised: bool) -> list[str]:
     return notes
 
 
-def gap_notes(dataset: Dataset) -> list[str]:
+def gap_notes(dataset: Dataset) -> list[Note]:
     X, features = dataset.X, dataset.schema.features
     gaps = np.sum(map_blocks(lambda rows: _gaps_by_column(X[rows]), len(X)), axis=0)
     notes = []
@@ -45,16 +44,21 @@ def gap_notes(dataset: Dataset) -> list[str]:
         }
         if found:
             columns = listing(map(quoted, found), most=4)
-            notes.append(f"{count(sum(found.values()), noun)}{TO_IMPUTE}, in {columns}.")
+            notes.append(remark("gaps", f"{count(sum(found.values()), noun)}, in {columns}."))
     return notes
 
 
-def repeated_rows(test: Dataset, training: Dataset) -> list[str]:
+def repeated_rows(test: Dataset, training: Dataset) -> list[Note]:
     repeats = int(np.isin(fingerprints(test), fingerprints(training)).sum())
     if not repeats:
         return []
     verb = "is also a training row" if repeats == 1 else "are also training rows"
-    return [f"{repeats:,} of the {len(test.X):,} test rows {verb}, which flatters the test score."]
+    return [
+        warning(
+            "test-overlap",
+            f"{repeats:,} of the {len(test.X):,} test rows {verb}, which flatters the test score.",
+        )
+    ]
 
 
 def _gaps_by_column(block: Floats) -> Ints:
@@ -77,7 +81,7 @@ def fingerprints(dataset: Dataset) -> Array:
     return np.concatenate(map_blocks(of_block, len(X)))
 
 
-def _lookalikes(column: str, labels: Sequence[str]) -> list[str]:
+def _lookalikes(column: str, labels: Sequence[str]) -> list[Note]:
     numbers = plain_numbers(labels)
     keys = [label.casefold() for label in labels] if numbers is None else numbers.tolist()
     groups = defaultdict(list)
@@ -88,41 +92,59 @@ def _lookalikes(column: str, labels: Sequence[str]) -> list[str]:
         return []
     how = "case" if numbers is None else "spelling"
     return [
-        f"In {quoted(column)}, labels that differ only by {how} are kept apart: "
-        f"{listing(alike, most=3)}."
+        warning(
+            "similar-labels",
+            f"In {quoted(column)}, labels that differ only by {how} are kept apart: "
+            f"{listing(alike, most=3)}.",
+        )
     ]
 
 
-def _odd_classes(classes: Sequence[str]) -> list[str]:
+def _odd_classes(classes: Sequence[str]) -> list[Note]:
     odd = [label for label in classes if label.lower() in GAPS or is_failed_sum(label)]
     if not odd:
         return []
-    return [f"The classes include {quoted_list(odd)}. If that means no label, use --missing."]
+    return [
+        warning(
+            "odd-classes",
+            f"The classes include {quoted_list(odd)}. If that means no label, use --missing.",
+        )
+    ]
 
 
-def _imbalance(classes: Sequence[str], y: Ints) -> list[str]:
+def _imbalance(classes: Sequence[str], y: Ints) -> list[Note]:
     counts = np.bincount(y, minlength=len(classes))
     common, rare = int(counts.argmax()), int(counts.argmin())
     if counts[common] < IMBALANCE * counts[rare]:
         return []
+    sizes = (
+        f"{quoted(classes[common])} has {counts[common]:,} rows and "
+        f"{quoted(classes[rare])} {counts[rare]:,}"
+    )
     return [
-        f"The classes are imbalanced: {quoted(classes[common])} has {counts[common]:,} rows and "
-        f"{quoted(classes[rare])} {counts[rare]:,}.{NOT_BY_ACCURACY}"
+        remark("imbalance", f"The classes are imbalanced: {sizes}."),
+        warning(
+            "accuracy-misleads",
+            "A class is rare, so judge by balanced_accuracy or f1, not accuracy (--metric).",
+        ),
     ]
 
 
-def _cut_label(classes: Sequence[str], y: Ints) -> list[str]:
+def _cut_label(classes: Sequence[str], y: Ints) -> list[Note]:
     last = classes[y[-1]]
     longer = [label for label in classes if label.startswith(last) and label != last]
     if not longer or np.count_nonzero(y == y[-1]) > 1:
         return []
     return [
-        f"Only the last row has the class {quoted(last)}. If the file is cut off, it should be "
-        f"{quoted(longer[0])}."
+        warning(
+            "cut-off",
+            f"Only the last row has the class {quoted(last)}. If the file is cut off, it should be "
+            f"{quoted(longer[0])}.",
+        )
     ]
 
 
-def _copies(dataset: Dataset, y: Array) -> list[str]:
+def _copies(dataset: Dataset, y: Array) -> list[Note]:
     """Name the features that restate the target. A sample of rows clears most of them."""
     X, schema = dataset.X, dataset.schema
     if len(y) < ENOUGH_ROWS:
@@ -137,8 +159,11 @@ def _copies(dataset: Dataset, y: Array) -> list[str]:
     if not copies or (not schema.classes and X.shape[1] == 1 and not (X[:, 0] == y).all()):
         return []  # points on one straight line are an exercise, not a leak
     return [
-        f"{quoted_list(copies)} {'copies' if len(copies) == 1 else 'copy'} the target, which makes "
-        "the scores meaningless. Use --ignore unless it is known before the target is."
+        warning(
+            "target-copy",
+            f"{quoted_list(copies)} {'copies' if len(copies) == 1 else 'copy'} the target, which "
+            "makes the scores meaningless. Use --ignore unless it is known before the target is.",
+        )
     ]
 
 

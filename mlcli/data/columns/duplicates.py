@@ -30,9 +30,10 @@ def group_duplicates(dataset: Dataset) -> None:
     originals, groups = np.unique(fingerprints(dataset), return_inverse=True)
     if NEARLY_ALL * len(originals) <= pairs and len(originals) <= NEARLY_ALL * len(X):
         dataset.groups = groups
-        dataset.notes.append(
+        dataset.notes.remark(
+            "copied-rows",
             f"{len(X) - len(originals):,} rows are exact copies of others, so each row and its "
-            "copies stay on one side of every split, as a group."
+            "copies stay on one side of every split, as a group.",
         )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import Note, remark
 from mlcli.data.columns import screening
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.values import (
@@ -85,7 +86,7 @@ def choose_features(
     return list(features.values()), left_out
 
 
-def left_out_notes(left_out: dict[Column, str]) -> list[str]:
+def left_out_notes(left_out: dict[Column, str]) -> list[Note]:
     by_reason = defaultdict(list)
     for column, reason in left_out.items():
         by_reason[reason].append(column.name)
@@ -93,7 +94,7 @@ def left_out_notes(left_out: dict[Column, str]) -> list[str]:
         return []
     parts = "; ".join(f"{quoted_list(names)} ({reason})" for reason, names in by_reason.items())
     remedy = "" if set(by_reason) == {"empty"} else " Name a column in --features to use it."
-    return [f"Left out of the features: {parts}.{remedy}"]
+    return [remark("left-out", f"Left out of the features: {parts}.{remedy}")]
 
 
 def _fill(
@@ -111,7 +112,9 @@ def _fill(
         feature = Feature(column.name, ordinal=roles.ordinal[column])
     elif kind == "date":
         feature = Feature(column.name, date=True)
-        table.notes.append(f"The dates in {quoted(column.name)} are used as days since 1970.")
+        table.notes.remark(
+            "dates", f"The dates in {quoted(column.name)} are used as days since 1970."
+        )
     else:
         feature = Feature(column.name, sorted_levels(table.text[column], text_gaps(table)))
     fill_feature(table, column, feature)
@@ -138,7 +141,7 @@ def _uselessness(
 def _no_features(table: RawTable, left_out: dict[Column, str]) -> str:
     label = table.heading.label
     if left_out:
-        return f"{label} has no usable features. {left_out_notes(left_out)[0]}"
+        return f"{label} has no usable features. {left_out_notes(left_out)[0].text}"
     if len(table.heading.columns) == 1:
         return (
             f"{label} has only one column, {quoted(table.heading.names[0])}, so there are no "

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlcli.core.arrays import Ints
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, warning
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.screening import NEARLY_ALL, words_in
 from mlcli.data.columns.values import level_codes, text_gaps
@@ -40,10 +41,11 @@ def guess_group(table: RawTable, suspects: list[Column]) -> Column | None:
         sizes = cells.counts()[~cells.among(text_gaps(table))]
         measured = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", each) for each in cells.values[:200])
         if FEWEST_SUBJECTS <= len(sizes) < NEARLY_ALL * sizes.sum() and not measured:
-            table.notes.append(
-                f"{quoted(column.name)} names {len(sizes):,} subjects, so it is not a feature, and "
-                "each one's rows stay on one side of every split (--group). If its values are "
-                "kinds, use --categorical."
+            table.notes.remark(
+                "subjects",
+                f"{quoted(column.name)} names {len(sizes):,} subjects, so it is not a "
+                "feature, and each one's rows stay on one side of every split (--group). If "
+                "its values are kinds, use --categorical.",
             )
             return column
     return None
@@ -62,13 +64,18 @@ def group_numbers(table: RawTable, column: Column, guessed: bool) -> Ints:
     return np.where(alone, len(cells.values) + np.cumsum(alone), cells.codes)
 
 
-def check_subjects(test: Dataset, training: Dataset, guessed: bool) -> list[str]:
+def check_subjects(test: Dataset, training: Dataset, guessed: bool) -> list[Note]:
     """Refuse a test file that shares the subjects of --group with the training rows."""
     name = next((name for name, why in training.ignored.items() if why == "group"), None)
     if name is None:
         return []
     if name not in test.identifiers:
-        return [f"The test file has no {quoted(name)}, so it may share subjects with training."]
+        return [
+            warning(
+                "shared-subjects",
+                f"The test file has no {quoted(name)}, so it may share subjects with training.",
+            )
+        ]
     subjects = list(dict.fromkeys(test.identifiers[name]))
     known = list(dict.fromkeys(training.identifiers[name]))
     codes = level_codes(subjects, known, frozenset())
@@ -83,5 +90,5 @@ def check_subjects(test: Dataset, training: Dataset, guessed: bool) -> list[str]
         f"rows: {quoted_list(shared)}."
     )
     if guessed:  # later rows of the same customers are a fair test of a forecast
-        return [f"The {fact} Its score does not hold for new subjects."]
+        return [warning("shared-subjects", f"The {fact} Its score does not hold for new subjects.")]
     raise UserError(f"the {fact} Remove them from one file, or use --test-size instead of --test.")

@@ -83,8 +83,8 @@ def drop_rows_without_target(table: RawTable, column: Column, y: Array) -> Array
         )
     if known.all():
         return y
-    table.notes.append(
-        f"Dropped {count(int((~known).sum()), 'row')} with no {quoted(column.name)}."
+    table.notes.remark(
+        "no-target", f"Dropped {count(int((~known).sum()), 'row')} with no {quoted(column.name)}."
     )
     table.keep_rows(known)
     return y[known]

@@ -38,12 +38,18 @@ def number_values(
         reading = reading or read_numbers(cells, style)
         _require_numbers(table, column, reading, remedies)
         if reading.sign == "%":
-            table.notes.append(f"{quoted(column.name)} holds percentages: 50% is read as 0.5.")
+            table.notes.remark(
+                "unit", f"{quoted(column.name)} holds percentages: 50% is read as 0.5."
+            )
         if reading.unit:
-            table.notes.append(f"{quoted(column.name)} is read as numbers of {reading.unit}.")
+            table.notes.remark(
+                "unit", f"{quoted(column.name)} is read as numbers of {reading.unit}."
+            )
         if reading.mark != style.mark:
             mark = "commas" if reading.mark == "," else "points"
-            table.notes.append(f"{quoted(column.name)} is read with decimal {mark} (--decimal).")
+            table.notes.remark(
+                "decimal-mark", f"{quoted(column.name)} is read with decimal {mark} (--decimal)."
+            )
         values = reading.numbers[cells.codes]
     else:
         values = table.numbers(column)

@@ -6,11 +6,12 @@ from datetime import datetime, time
 from typing import Any
 
 from mlcli.core.errors import UserError, unknown
+from mlcli.core.notes import Note, remark
 from mlcli.data.names import find_name, quoted, quoted_list
 
 
 def sheet_rows(
-    workbook: bytes, sheet: str | None, label: str, notes: list[str]
+    workbook: bytes, sheet: str | None, label: str, notes: list[Note]
 ) -> list[list[object]]:
     try:
         from openpyxl import load_workbook
@@ -34,7 +35,9 @@ def sheet_rows(
         if not any(rows):
             raise UserError(f"{label}: the sheet {quoted(chosen.title)} is empty. Use --sheet.")
         others = quoted_list([each.title for each in book.worksheets if each is not chosen])
-        notes.append(f"Read the sheet {quoted(chosen.title)}, not {others} (--sheet).")
+        notes.append(
+            remark("sheet", f"Read the sheet {quoted(chosen.title)}, not {others} (--sheet).")
+        )
     width = max(map(len, rows), default=0)
     return [row + [None] * (width - len(row)) for row in rows]
 

@@ -66,6 +66,13 @@ class FrameSource(Source):
         return table
 
 
+def as_frame(columns: Mapping[str, Array], like: "DataFrame") -> "DataFrame":
+    """With the index of `like`, so that the two line up."""
+    from pandas import DataFrame
+
+    return DataFrame(dict(columns), index=like.index)
+
+
 def _heading(label: str, sample: dict[Column, Cells], spec: DataSpec) -> Heading:
     missing = frozenset(map(tidy, spec.missing))
     return Heading(label, 1, sample, detect_style(sample.values(), ",", spec.decimal, missing))

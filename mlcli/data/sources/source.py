@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import Note, texts
 from mlcli.data.sources.bundled import Bundled
 from mlcli.data.sources.table import Heading, RawTable, Wanted
 
@@ -13,7 +14,7 @@ class Source:
     heading: Heading
     bundled: Bundled | None = None
     piped: bytes | None = None  # standard input, which cannot be read twice
-    notes: Sequence[str] = ()  # on what was guessed in opening it, which may explain an error
+    notes: Sequence[Note] = ()  # on what was guessed in opening it, which may explain an error
 
     def read(self, wanted: Wanted) -> RawTable:
         """Every row, with notes on what was guessed."""
@@ -32,4 +33,4 @@ def owning_up(source: Source) -> Iterator[None]:
     except UserError as error:
         if not source.notes:
             raise
-        raise UserError(" ".join([str(error), *source.notes])) from error
+        raise UserError(" ".join([str(error), *texts(source.notes)])) from error

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.notes import Notes
 from mlcli.data.names import quoted
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import NumberStyle
@@ -62,7 +63,7 @@ class RawTable:
     lost_blank_lines: bool = False  # in a single column, whose writer may have meant them as gaps
     takes_flags: bool = True  # or else advice on a bad cell should name none
     digest: str = ""  # SHA-256 of the source
-    notes: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
 
     def numbers(self, column: Column) -> Floats:
         return self.aside[column] if column in self.aside else self.matrix[:, self.slots[column]]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mlcli.algorithms.findings import Findings
 from mlcli.config.recipes import written_out
 from mlcli.core.arrays import Array, Floats, Ints
-from mlcli.evaluation.jobs import Outcome, source_columns
+from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation, score_parts
 from mlcli.evaluation.search import Searcher
@@ -23,7 +24,7 @@ def record(
         entry.label,
         settings["params"] | nested | evaluation.candidate.values | entry.swept,
         (evaluation.failure or evaluation.final).status,
-        features=[names[column] for column in source_columns(problem, evaluation.candidate)],
+        features=[names[column] for column in problem.sources(evaluation.candidate.features)],
         search=evaluation.search,
         sweep=Sweep(entry.family, entry.swept) if entry.swept else None,
     )
@@ -32,14 +33,14 @@ def record(
         model = pipeline.model
         result.history = [float(cost) for cost in model.history_]
         result.history_label, result.step_label = model.history_label, model.step_label
-        result.details = dict(model.details())
+        findings = model.describe()
+        result.findings = Findings(descent=findings.descent) if evaluation.failure else findings
     if pipeline is None or evaluation.failure:
         result.metrics = _undefined_metrics(searcher, evaluation)
         return result
 
     parts = evaluation.parts
     result.pipeline = pipeline
-    result.fitted = pipeline.model.describe()
     result.metrics, result.folds = score_parts(task, problem, parts)
     if searcher.metric and "cv" in parts:
         result.metrics["cv"] |= searcher.training_scores(evaluation.folds, searcher.metric)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mlcli.core.errors import listing
+from mlcli.core.notes import Note
 from mlcli.data.names import quoted
-from mlcli.evaluation.jobs import source_columns
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation
 from mlcli.metrics.clustering import find_elbow
@@ -18,27 +18,37 @@ LARGE_FEATURE = 100  # standardised features stay far below this
 
 
 def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
-    speakers: dict[str, list[str]] = defaultdict(list)
+    speakers: dict[Note, list[str]] = defaultdict(list)
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
             speakers[note].append(evaluation.entry.label)
     for note, labels in speakers.items():
-        problem.note(f"{listing(labels, most=3)}: {note}")
+        problem.notes.add(note.about(listing(labels, most=3)))
 
     for evaluation, model in zip(evaluations, result.models, strict=True):
         if model.status == "diverged" and evaluation.candidate.preprocess.scale == "none":
-            _blame_scale(problem, source_columns(problem, evaluation.candidate))
+            _blame_scale(problem, problem.sources(evaluation.candidate.features))
         if search := model.search:
             if search.rows < len(problem.train):
-                problem.note(f"{model.label} was tuned on a sample of {search.rows:,} rows.")
+                problem.notes.remark(
+                    "sampled", f"{model.label} was tuned on a sample of {search.rows:,} rows."
+                )
             if model.pipeline and search.cells[search.best].scores.get(search.metric) is None:
-                problem.note(f"{model.label}: {search.metric} is undefined, so the first cell won.")
+                problem.notes.warn(
+                    "undefined-metric",
+                    f"{model.label}: {search.metric} is undefined, so the first cell won.",
+                )
             if "cv" in model.metrics and problem.test is not None:
-                problem.note(
-                    "A tuned model's cv scores chose it, so they flatter it. Trust its test scores."
+                problem.notes.warn(
+                    "flattered",
+                    "A tuned model's cv scores chose it, so they flatter it. Trust its test "
+                    "scores.",
                 )
     if result.ranked_on == "train" and result.baseline and len(result.models) > 1:
-        problem.note("Ranked on training rows, which favours models that memorise. Use --cv 5.")
+        problem.notes.warn(
+            "ranked-on-training",
+            "Ranked on training rows, which favours models that memorise. Use --cv 5.",
+        )
     leader, part, metric = result.leader, str(result.ranked_on), str(result.metric)
     if (
         leader
@@ -46,7 +56,9 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
         and len(result.usable) > 1
         and leader.metrics[part].get(metric) is None
     ):
-        problem.note(f"No model has a {part}.{metric}, so the first stands as best.")
+        problem.notes.warn(
+            "undefined-metric", f"No model has a {part}.{metric}, so the first stands as best."
+        )
     _find_elbows(problem, [model for model in result.usable if model.sought_elbow])
 
 
@@ -55,9 +67,10 @@ def _blame_scale(problem: Problem, columns: Iterable[int]) -> None:
     X, names = problem.data.X, problem.data.schema.names
     size, column = max((np.fmax.reduce(np.abs(X[:, at]), initial=0.0), at) for at in columns)
     if size > LARGE_FEATURE:
-        problem.note(
+        problem.notes.remark(
+            "unscaled",
             f"The features are unscaled and {quoted(names[column])} reaches {size:g}, which "
-            "allows only tiny steps. With --scale standard, larger rates work."
+            "allows only tiny steps. With --scale standard, larger rates work.",
         )
 
 
@@ -70,7 +83,9 @@ def _find_elbows(problem: Problem, models: list[ModelResult]) -> None:
         counts = sorted(count for count, sse in errors.items() if sse is not None)
         elbow = find_elbow(counts, [errors[count] for count in counts])
         if elbow is None and len(counts) > 2:
-            problem.note(f"{family}: SSE falls smoothly as clusters are added, with no elbow.")
+            problem.notes.remark(
+                "no-elbow", f"{family}: SSE falls smoothly as clusters are added, with no elbow."
+            )
         for model in members:
             model.elbow = elbow
 

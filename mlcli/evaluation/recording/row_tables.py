@@ -1,5 +1,7 @@
 """The files of a run that have a line for each row: predictions, embeddings, prepared tables."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlcli.evaluation.jobs import Outcome
@@ -27,11 +29,13 @@ def row_tables(
 
 
 def _in_file_order(outcomes: list[Outcome]) -> Outcome:
-    whole = pooled([Outcome(each.rows, each.prediction._replace(scores=None)) for each in outcomes])
+    whole = pooled(
+        [each._replace(prediction=replace(each.prediction, scores=None)) for each in outcomes]
+    )
     if (whole.rows[1:] > whole.rows[:-1]).all():
         return whole
     order = np.argsort(whole.rows)
-    return Outcome(whole.rows[order], whole.prediction.take(order))
+    return Outcome(whole.rows[order], whole.prediction.take(order), whole.part)
 
 
 def _columns(

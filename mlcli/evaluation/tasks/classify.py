@@ -11,7 +11,7 @@ from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks import diagnostics
-from mlcli.evaluation.tasks.task import SupervisedTask
+from mlcli.evaluation.tasks.task import Columns, Names, Parts, SupervisedTask
 from mlcli.metrics import ranking
 from mlcli.metrics.classification import class_scores, confusion_matrix
 from mlcli.result.result import ModelResult
@@ -25,15 +25,13 @@ class Classify(SupervisedTask):
     ranks_by = "accuracy"
     baseline_name = "majority"
 
-    def score(
-        self, problem: Problem, outcome: Outcome, only: str | None = None
-    ) -> dict[str, float]:
-        actual, (predicted, ranks, _) = problem.y[outcome.rows], outcome.prediction
+    def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
+        actual, ranks = problem.y[outcome.rows], outcome.prediction.scores
         scores = {}
         if only != "auc":
-            confusion = confusion_matrix(actual, predicted, len(problem.classes))
+            confusion = confusion_matrix(actual, outcome.prediction.values, len(problem.classes))
             scores = class_scores(confusion, problem.positive)
-        if only in (None, "auc"):
+        if only in ("", "auc"):
             area = math.nan if ranks is None else ranking.mean_auc(actual, ranks, problem.positive)
             scores["auc"] = area
         return scores
@@ -43,9 +41,7 @@ class Classify(SupervisedTask):
         all_alike = np.broadcast_to(0.0, (rows, len(problem.classes)))
         return Prediction(np.full(rows, majority), all_alike)
 
-    def diagnose(
-        self, problem: Problem, parts: dict[str, list[Outcome]], into: ModelResult
-    ) -> None:
+    def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
         held_out = parts[into.scored_on]
         into.examples = diagnostics.first_examples(problem, held_out)
         into.confusion, into.classes = diagnostics.by_class_tables(problem, held_out)
@@ -53,9 +49,7 @@ class Classify(SupervisedTask):
             if roc := diagnostics.roc(problem, parts[part]):
                 into.roc[part] = roc
 
-    def columns(
-        self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
-    ) -> list[OutputColumn]:
+    def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         columns = [OutputColumn("predicted", prediction.values, schema.classes)]
         if prediction.probabilities is not None:
             for label, chances in zip(schema.classes, prediction.probabilities.T, strict=False):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlcli.algorithms.model import Prediction
-from mlcli.core.arrays import Array, Bools, Floats
+from mlcli.core.arrays import Bools, Floats
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.metrics import ranking
@@ -21,21 +21,16 @@ def pooled(outcomes: list[Outcome]) -> Outcome:
         return outcomes[0]
     rows = np.concatenate([outcome.rows for outcome in outcomes])
     order = rows.argsort(kind="stable")
-
-    def joined(pieces: tuple[Array | None, ...]) -> Array | None:
-        present = [piece for piece in pieces if piece is not None]
-        return np.concatenate(present)[order] if len(present) == len(pieces) else None
-
-    values, scores, chances = map(joined, zip(*(each.prediction for each in outcomes), strict=True))
-    assert values is not None
-    return Outcome(rows[order], Prediction(values, scores, chances))
+    prediction = Prediction.join([outcome.prediction for outcome in outcomes])
+    return Outcome(rows[order], prediction.take(order), outcomes[0].part)
 
 
 def first_examples(problem: Problem, outcomes: list[Outcome]) -> list[Example]:
     """The first test rows. Others are spread out, since a file may be sorted by class."""
-    rows, prediction, *_ = pooled(outcomes)
-    chosen = slice(None, None, 1 if rows is problem.test else max(len(rows) // EXAMPLES, 1))
-    rows, (values, scores, chances) = rows[chosen], prediction.take(chosen)
+    rows, prediction, part, *_ = pooled(outcomes)
+    chosen = slice(None, None, 1 if part == "test" else max(len(rows) // EXAMPLES, 1))
+    rows, prediction = rows[chosen], prediction.take(chosen)
+    values, scores, chances = prediction.values, prediction.scores, prediction.probabilities
     labels = problem.classes
     examples = []
     for place, row in enumerate(rows[:EXAMPLES]):

@@ -3,8 +3,7 @@
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Array
 from mlcli.data.dataset import Schema
-from mlcli.evaluation.jobs import Outcome
-from mlcli.evaluation.tasks.task import Task
+from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
 from mlcli.result.rows import OutputColumn
 
 
@@ -12,22 +11,20 @@ class Prepare(Task):
     name = "prepare"
     rows_file = "prepared"
 
-    def columns(
-        self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
-    ) -> list[OutputColumn]:
+    def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         return [OutputColumn(*column) for column in zip(names, prediction.values.T, strict=True)]
 
     def arrange(
         self,
         schema: Schema,
-        output: list[OutputColumn],
+        output: Columns,
         actual: Array | None,
-        identifiers: list[OutputColumn],
-    ) -> list[OutputColumn]:
+        identifiers: Columns,
+    ) -> Columns:
         target = (
             [] if actual is None else [OutputColumn(str(schema.target), actual, schema.classes)]
         )
         return [*identifiers, *output, *target]
 
-    def files(self, parts: dict[str, list[Outcome]], scored_on: str) -> dict[str, list[Outcome]]:
+    def files(self, parts: Parts, scored_on: str) -> Parts:
         return parts if "test" in parts else {self.rows_file: parts["train"]}

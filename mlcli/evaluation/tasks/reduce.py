@@ -4,7 +4,7 @@ from mlcli.algorithms.model import Prediction
 from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
-from mlcli.evaluation.tasks.task import Task
+from mlcli.evaluation.tasks.task import Columns, Names, Task
 from mlcli.metrics import ranking
 from mlcli.result.rows import OutputColumn
 
@@ -14,14 +14,12 @@ class Reduce(Task):
     metrics = ("explained_variance", "threshold_accuracy")
     rows_file = "embedding"
 
-    def score(
-        self, problem: Problem, outcome: Outcome, only: str | None = None
-    ) -> dict[str, float]:
-        assert outcome.model is not None
+    def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
+        assert outcome.findings and outcome.findings.components
         embedding, scores = outcome.prediction.values, {}
-        if outcome.rows is not problem.test:
-            shares = outcome.model.describe()["explained_variance_ratio"][: embedding.shape[1]]
-            scores["explained_variance"] = sum(share or 0.0 for share in shares)
+        if outcome.part == "train":
+            shares = outcome.findings.components.shares[: embedding.shape[1]]
+            scores["explained_variance"] = sum(shares)
         if len(problem.classes) == 2 and (known := problem.y[outcome.rows] >= 0).any():
             is_second = problem.y[outcome.rows][known] == 1
             scores["threshold_accuracy"] = ranking.threshold_accuracy(
@@ -29,8 +27,6 @@ class Reduce(Task):
             )
         return scores
 
-    def columns(
-        self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
-    ) -> list[OutputColumn]:
+    def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         components = enumerate(prediction.values.T, start=1)
         return [OutputColumn(f"pc{number}", values, rounded=True) for number, values in components]

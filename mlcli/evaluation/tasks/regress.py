@@ -8,7 +8,7 @@ from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks import diagnostics
-from mlcli.evaluation.tasks.task import SupervisedTask
+from mlcli.evaluation.tasks.task import Columns, Names, Parts, SupervisedTask
 from mlcli.metrics import regression
 from mlcli.result.result import ModelResult
 from mlcli.result.rows import OutputColumn
@@ -21,9 +21,7 @@ class Regress(SupervisedTask):
     ranks_by = "r2"
     baseline_name = "mean"
 
-    def score(
-        self, problem: Problem, outcome: Outcome, only: str | None = None
-    ) -> dict[str, float]:
+    def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
         actual, predicted = problem.y[outcome.rows], outcome.prediction.values
         names = [only] if only else self.metrics
         return {name: float(getattr(regression, name)(actual, predicted)) for name in names}
@@ -31,12 +29,8 @@ class Regress(SupervisedTask):
     def baseline(self, problem: Problem, fit_rows: Ints, rows: int) -> Prediction:
         return Prediction(np.full(rows, problem.y[fit_rows].mean()))
 
-    def diagnose(
-        self, problem: Problem, parts: dict[str, list[Outcome]], into: ModelResult
-    ) -> None:
+    def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
         into.examples = diagnostics.first_examples(problem, parts[into.scored_on])
 
-    def columns(
-        self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
-    ) -> list[OutputColumn]:
+    def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         return [OutputColumn("predicted", prediction.values)]

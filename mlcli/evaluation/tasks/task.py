@@ -10,6 +10,10 @@ from mlcli.evaluation.problem import Problem
 from mlcli.result.result import ModelResult
 from mlcli.result.rows import OutputColumn
 
+Parts = dict[str, list[Outcome]]  # the predictions for train, cv and test
+Columns = list[OutputColumn]
+Names = tuple[str, ...]
+
 
 class Task:
     name: ClassVar[str] = "plot"
@@ -20,9 +24,7 @@ class Task:
     baseline_name: ClassVar[str | None] = None
     rows_file: ClassVar[str] = "predictions"
 
-    def score(
-        self, problem: Problem, outcome: Outcome, only: str | None = None
-    ) -> dict[str, float]:
+    def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
         """The metrics, NaN where undefined. With `only`, the others may be left out."""
         return {}
 
@@ -30,28 +32,24 @@ class Task:
         """What can be predicted without looking at the features."""
         raise NotImplementedError
 
-    def diagnose(
-        self, problem: Problem, parts: dict[str, list[Outcome]], into: ModelResult
-    ) -> None:
+    def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
         """Add what the task's tables and figures need beyond the metrics."""
 
-    def columns(
-        self, schema: Schema, prediction: Prediction, names: tuple[str, ...]
-    ) -> list[OutputColumn]:
+    def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         """A prediction as CSV columns. `names` are the features that the model saw."""
         return []
 
     def arrange(
         self,
         schema: Schema,
-        output: list[OutputColumn],
+        output: Columns,
         actual: Array | None,
-        identifiers: list[OutputColumn],
-    ) -> list[OutputColumn]:
+        identifiers: Columns,
+    ) -> Columns:
         """Put the model's `output` together with what the rows themselves say."""
         return [*output, *identifiers]
 
-    def files(self, parts: dict[str, list[Outcome]], scored_on: str) -> dict[str, list[Outcome]]:
+    def files(self, parts: Parts, scored_on: str) -> Parts:
         """Which predictions go into which file."""
         return {self.rows_file: parts["train"] + parts.get("test", [])}
 
@@ -67,12 +65,12 @@ class SupervisedTask(Task):
     def arrange(
         self,
         schema: Schema,
-        output: list[OutputColumn],
+        output: Columns,
         actual: Array | None,
-        identifiers: list[OutputColumn],
-    ) -> list[OutputColumn]:
+        identifiers: Columns,
+    ) -> Columns:
         truth = [] if actual is None else [OutputColumn("actual", actual, schema.classes)]
         return [*truth, output[0], *identifiers, *output[1:]]
 
-    def files(self, parts: dict[str, list[Outcome]], scored_on: str) -> dict[str, list[Outcome]]:
+    def files(self, parts: Parts, scored_on: str) -> Parts:
         return {self.rows_file: parts[scored_on]}

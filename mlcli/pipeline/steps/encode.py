@@ -4,15 +4,11 @@ Numbering the values instead would claim an order and distances that they do not
 that the training rows lack gets 0 in every column.
 """
 
-from dataclasses import replace
-from typing import Self
-
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
-from mlcli.pipeline.options import Preprocess
-from mlcli.pipeline.steps.step import Columns, Step
+from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
 
 
 class Encode(Step, tag="encode"):
@@ -23,25 +19,23 @@ class Encode(Step, tag="encode"):
     outcome = "encoded"
 
     @classmethod
-    def learn(cls, X: Floats, columns: Columns, options: Preprocess) -> tuple[Self, Columns] | None:
-        numbers = [column for column, levels in enumerate(columns.levels) if levels is None]
-        if options.encode == "ordinal" or len(numbers) == X.shape[1]:
+    def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
+        categories = places_of(columns, "category")
+        if training.options.encode == "ordinal" or training.keep_categories or not categories:
             return None
-        source_names = columns.context.features
-        names = [source_names[column] for column in numbers]
+        numbers = [at for at, column in enumerate(columns) if column.kind != "category"]
+        encoded = [columns[at] for at in numbers]
         sources: list[int] = []
         values: list[int] = []
-        groups = []
-        for column, levels in enumerate(columns.levels):
-            if levels is not None:
-                seen = np.flatnonzero(np.bincount(X[:, column].astype(np.int64))).tolist()
-                groups.append(tuple(range(len(names), len(names) + len(seen))))
-                names += [f"{source_names[column]}={levels[value]}" for value in seen]
-                sources += [column] * len(seen)
-                values += seen
-        step = cls(np.array(numbers, np.int64), np.array(sources), np.array(values, np.float64))
-        context = replace(columns.context, features=tuple(names), one_hot=tuple(groups))
-        return step, Columns(context, (None,) * len(names))
+        for at in categories:
+            name, _, source, levels, *_ = columns[at]
+            seen = np.flatnonzero(np.bincount(X[:, at].astype(np.int64))).tolist()
+            encoded += [
+                Column(f"{name}={levels[each]}", "indicator", source, encodes=name) for each in seen
+            ]
+            sources += [at] * len(seen)
+            values += seen
+        return cls(np.array(numbers, np.int64), np.array(sources), np.array(values, float)), encoded
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         kept = len(self.numbers)

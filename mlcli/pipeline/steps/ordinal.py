@@ -4,13 +4,10 @@ One column stays one column, which suits trees and columns with very many values
 only alphabetical. A value that the training rows lack becomes -1.
 """
 
-from typing import Self
-
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.pipeline.options import Preprocess
-from mlcli.pipeline.steps.step import Columns, Step
+from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
 
 
 class Ordinal(Step, tag="ordinal"):
@@ -20,12 +17,12 @@ class Ordinal(Step, tag="ordinal"):
     outcome = "encoded"
 
     @classmethod
-    def learn(cls, X: Floats, columns: Columns, options: Preprocess) -> tuple[Self, Columns] | None:
-        sources = [column for column, levels in enumerate(columns.levels) if levels is not None]
-        if options.encode != "ordinal" or not sources:
+    def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
+        sources = places_of(columns, "category")
+        if training.options.encode != "ordinal" or not sources:
             return None
         step = cls(sources, [np.unique(X[:, column]) for column in sources])
-        return step, Columns(columns.context, (None,) * X.shape[1])
+        return step, [each._replace(kind="number", levels=()) for each in columns]
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         encoded = X if overwrite else X.copy()

@@ -7,15 +7,12 @@
 One-hot columns stay 0/1, and a constant column is only shifted.
 """
 
-from dataclasses import replace
-from typing import Self
-
 import numpy as np
 
+from mlcli.algorithms.numerics.centring import column_means
 from mlcli.core.arrays import Floats
 from mlcli.core.parallel import map_blocks
-from mlcli.pipeline.options import Preprocess
-from mlcli.pipeline.steps.step import Columns, Step, column_means
+from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
 
 
 class Scale(Step, tag="scale"):
@@ -25,20 +22,22 @@ class Scale(Step, tag="scale"):
     outcome = "scaled"
 
     @classmethod
-    def learn(cls, X: Floats, columns: Columns, options: Preprocess) -> tuple[Self, Columns] | None:
-        if options.scale == "none":
+    def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
+        if training.options.scale == "none":
             return None
-        if options.scale == "minmax":
+        if training.options.scale == "minmax":
             origin = X.min(axis=0)
             spread = X.max(axis=0) - origin
         else:
-            origin, spread = _mean_and_sd(X, lost_freedom=int(options.scale == "sample"))
+            origin, spread = _mean_and_sd(X, lost_freedom=int(training.options.scale == "sample"))
         offset, scale = np.zeros(X.shape[1]), np.ones(X.shape[1])
-        measured = columns.measured
+        measured = places_of(columns, "number", "date")
         offset[measured] = origin[measured]
         scale[measured] = np.where(spread > 0, spread, 1.0)[measured]
-        context = replace(columns.context, offset=offset, scale=scale, terms=())
-        return cls(offset, scale), Columns(context, columns.levels)
+        units = zip(columns, offset.tolist(), scale.tolist(), strict=True)
+        return cls(offset, scale), [
+            each._replace(offset=a, scale=b, factors=()) for each, a, b in units
+        ]
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         scaled = X if overwrite else np.empty_like(X)

@@ -1,49 +1,60 @@
-"""What the steps of a preparation have in common."""
+"""The contract of a step: it learns from the training rows, and then changes any rows."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from mlcli.algorithms.model import Context
-from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
+from mlcli.core.arrays import Array, Floats
 from mlcli.pipeline.options import Preprocess
 
-Levels = tuple[str, ...] | None
+Kind = Literal["number", "category", "date", "indicator"]
+
+
+class Column(NamedTuple):
+    """What a column of X stands for, at some point in the preparation."""
+
+    name: str
+    kind: Kind
+    source: int | None  # the source column that it comes from; None if it mixes several
+    levels: tuple[str, ...] = ()  # of a category, which X numbers from 0
+    encodes: str | None = None  # the category of which this indicator marks one level
+    factors: tuple[int, ...] = ()  # the columns whose product it is, while they are unscaled
+    offset: float = 0.0  # in the user's units, it is X * scale + offset
+    scale: float = 1.0
 
 
 @dataclass(frozen=True)
-class Columns:
-    """What the columns of X stand for, at some point in the preparation."""
+class Training:
+    """What a step may know besides X."""
 
-    context: Context
-    levels: tuple[Levels, ...]  # for each column that still holds a category's numbers
-
-    @property
-    def measured(self) -> Ints:
-        """The columns that are not 0/1 indicators."""
-        measured = np.ones(len(self.levels), dtype=bool)
-        measured[[column for group in self.context.one_hot for column in group]] = False
-        return np.flatnonzero(measured)
+    options: Preprocess
+    y: Array = field(default_factory=lambda: np.empty(0))  # empty if nothing is to be predicted
+    context: Context = field(default_factory=Context)  # the seed, the classes and the splitter
+    keep_gaps: bool = False  # the model takes them as they are
+    keep_categories: bool = False
 
 
 class Step(Struct, tag_field="step"):
-    """A change to X, with what it learned from the training rows."""
-
     outcome: ClassVar[str]  # what the table is called afterwards
 
     @classmethod
-    def learn(cls, X: Floats, columns: Columns, options: Preprocess) -> tuple[Self, Columns] | None:
+    def learn(cls, X: Floats, columns: list[Column], training: Training) -> "Learned | None":
         """The step and the columns that it gives, or None if there is nothing to do."""
         raise NotImplementedError
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         raise NotImplementedError
 
+    def apply_to_training(self, X: Floats, training: Training, *, overwrite: bool) -> Floats:
+        """A step that looked at y must not hand a row its own target back."""
+        return self.apply(X, overwrite=overwrite)
 
-def column_means(X: Floats) -> Floats:
-    sums = map_blocks(lambda block: np.ones(block.stop - block.start) @ X[block], len(X))
-    means: Floats = np.sum(sums, axis=0) / len(X)
-    return means
+
+Learned = tuple[Step, list[Column]]
+
+
+def places_of(columns: list[Column], *kinds: Kind) -> list[int]:
+    return [place for place, column in enumerate(columns) if column.kind in kinds]

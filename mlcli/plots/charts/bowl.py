@@ -39,18 +39,19 @@ class Slice(NamedTuple):
 
 def slice_of(model: ModelResult) -> Slice:
     """The two weights, or of more the two features' that matter most."""
-    quadratic, path = model.details["quadratic"], np.asarray(model.details["path"])
-    path = path[:OVERSHOOTS] if model.status == "diverged" else path
-    gram, moment = np.asarray(quadratic["gram"]), np.asarray(quadratic["moment"])
+    descent = model.findings.descent
+    assert descent is not None
+    path = descent.weights[:OVERSHOOTS] if model.status == "diverged" else descent.weights
+    gram, moment = descent.gram, descent.moment
     scale = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1.0))
     # Solved for the step that remains, which among equal minima finds one near the descent's end.
     remaining = np.linalg.lstsq(gram / np.outer(scale, scale), (moment - gram @ path[-1]) / scale)
     minimum = path[-1] + remaining[0] / scale
-    least = max(quadratic["constant"] - moment @ minimum + 0.5 * minimum @ gram @ minimum, 0.0)
+    least = max(descent.constant - moment @ minimum + 0.5 * minimum @ gram @ minimum, 0.0)
 
     effects = (np.abs(minimum) * scale)[1:]
     pair = [0, 1] if len(minimum) == 2 else sorted(1 + np.argsort(-effects, kind="stable")[:2])
-    names = ["intercept", *(f"weight of {feature}" for feature in model.details["features"])]
+    names = ["intercept", *(f"weight of {feature}" for feature in descent.features)]
     travel = np.abs(path - minimum)[:, pair].max(axis=0)
     # As far as the path goes, and far enough that the cost rises alike along both weights.
     reach = 1.25 * np.maximum(travel, 0.7 * ((travel * scale[pair]).max() or 1.0) / scale[pair])
@@ -108,4 +109,5 @@ def explain(panel: Panel, model: ModelResult, bowl: Slice) -> None:
             f"A slice through 2 of {bowl.held + 2} weights: {others} held at the minimum, "
             "and the path is projected onto it.",
         )
-    footnote(panel, "The weights are those of the scaled features." * model.details["scaled"])
+    if model.findings.descent and model.findings.descent.scaled:
+        footnote(panel, "The weights are those of the scaled features.")

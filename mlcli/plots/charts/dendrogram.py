@@ -17,19 +17,20 @@ ABOVE = Key("above the cut", MUTED, line="-")
 
 
 def dendrogram(panel: Panel, result: Result, model: ModelResult) -> None:
-    tree = model.details["dendrogram"]
-    merges, sizes = np.asarray(tree["merges"]), np.asarray(tree["leaf_sizes"])
+    tree = model.findings.dendrogram
+    assert tree is not None
+    merges, sizes = tree.merges, tree.leaf_sizes
     pairs = merges[:, :2].astype(int).tolist()
     leaves = _leaf_order(pairs)
     xs, heights = np.argsort(leaves).tolist(), [0.0] * len(leaves)
-    clusters = np.asarray(tree["leaf_clusters"]).tolist()
+    clusters = tree.leaf_clusters.tolist()
     strokes: dict[int, list[tuple[float, float]]] = defaultdict(list)
     for pair, height in zip(pairs, merges[:, 2], strict=True):
         middle, (first, second) = (xs[pair[0]] + xs[pair[1]]) / 2, (clusters[at] for at in pair)
         cluster = first if first == second else MIXED
         for node in pair:
             # A cluster keeps its colour up to the cut, which shows a cluster of one leaf too.
-            x, bend = xs[node], height if cluster != MIXED else max(tree["cut"], heights[node])
+            x, bend = xs[node], height if cluster != MIXED else max(tree.cut, heights[node])
             strokes[clusters[node]] += [(x, heights[node]), (x, bend), (np.nan, np.nan)]
             strokes[cluster] += [(x, bend), (x, height), (middle, height), (np.nan, np.nan)]
         xs.append(middle)
@@ -40,14 +41,14 @@ def dendrogram(panel: Panel, result: Result, model: ModelResult) -> None:
         key = Key(f"cluster {cluster}", color(cluster), line="-")
         trace(panel.ax, points, key if cluster != MIXED else ABOVE, linewidth=1.4)
         panel.legend([key] if cluster != MIXED else [])
-    panel.ax.axhline(tree["cut"], color=INK, linestyle="--", linewidth=1, label="cut")
+    panel.ax.axhline(tree.cut, color=INK, linestyle="--", linewidth=1, label="cut")
     panel.legend([Key("cut", INK, line="--")])
 
-    panel.ax.set(xlim=(-0.8, len(leaves) - 0.2), ylim=(0, 1.05 * max(*heights, tree["cut"]) or 1))
+    panel.ax.set(xlim=(-0.8, len(leaves) - 0.2), ylim=(0, 1.05 * max(*heights, tree.cut) or 1))
     leaf = text_width("0" * len(f"{sizes.max():,}")) + 0.1
     panel.size = max(panel.size[0], min(leaf * (len(leaves) + 0.6), WIDEST)), panel.size[1]
     panel.title = "Dendrogram"
-    panel.subtitle = f"Cut at {number(tree['cut'])} into {count(max(clusters) + 1, 'cluster')}"
+    panel.subtitle = f"Cut at {number(tree.cut)} into {count(max(clusters) + 1, 'cluster')}"
     if sizes.max() > 1:
         panel.subtitle += f"; the last {len(merges):,} of {sizes.sum() - 1:,} merges"
     panel.x.names = [f"{sizes[leaf]:,}" for leaf in leaves]

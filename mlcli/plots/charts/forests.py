@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, footnote, line, number, padded
 from mlcli.plots.charts.studies import written_params
@@ -18,7 +19,7 @@ SIZE = "n_estimators"
 
 
 def importances(panel: Panel, result: Result, model: ModelResult) -> None:
-    every = sorted(model.fitted["importances"].items(), key=lambda pair: -pair[1])
+    every = sorted((model.findings.importances or {}).items(), key=lambda pair: -pair[1])
     names, shares = zip(*every[:MOST_FEATURES], strict=True)
     places, widest = np.arange(len(names)), shares[0] or 1.0
     boxes(panel.ax, 0, np.array(shares), places - 0.36, places + 0.36, facecolors=BLUE)
@@ -38,11 +39,11 @@ def importances(panel: Panel, result: Result, model: ModelResult) -> None:
 def out_of_bag(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     """A smaller ensemble is the start of a larger one, so the largest has the whole curve."""
     families: dict[str, list[ModelResult]] = defaultdict(list)
-    for model in sorted(models, key=lambda model: len(model.details["oob_curve"])):
+    for model in sorted(models, key=lambda model: len(_curve(model))):
         families[_family(model)].append(model)
     regressing, alone = result.task == "regress", len(families) == 1
     for place, (label, family) in enumerate(families.items()):
-        curve = floats(family[-1].details["oob_curve"]) ** (0.5 if regressing else 1)
+        curve = _curve(family[-1]) ** (0.5 if regressing else 1)
         key = Key("out of bag" if alone else f"{label}, out of bag", color(place), line="-")
         line(panel.ax, np.arange(1, len(curve) + 1), curve, key._replace(marker="o"), markersize=3)
         panel.legend([key])
@@ -58,6 +59,11 @@ def out_of_bag(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     footnote(panel, f"Each training row is predicted by the {_member(models)}s that never saw it.")
 
 
+def _curve(model: ModelResult) -> Floats:
+    assert model.findings.out_of_bag is not None
+    return model.findings.out_of_bag
+
+
 def _family(model: ModelResult) -> str:
     if model.sweep is None:
         return model.label
@@ -66,11 +72,11 @@ def _family(model: ModelResult) -> str:
 
 
 def _member(models: list[ModelResult]) -> str:
-    return "tree" if all("importances" in model.fitted for model in models) else "member"
+    return "tree" if all(model.findings.importances for model in models) else "member"
 
 
 def _draw_test_errors(panel: Panel, family: list[ModelResult], key: Key, regressing: bool) -> None:
-    sizes = [len(model.details["oob_curve"]) for model in family]
+    sizes = [len(_curve(model)) for model in family]
     scores = floats(model.metrics["test"]["rmse" if regressing else "accuracy"] for model in family)
     key = key._replace(
         line="--" if len(family) > 1 else None,

@@ -18,8 +18,8 @@ MEAN = Key("mean", INK, line="--")
 
 
 def silhouette(panel: Panel, result: Result, model: ModelResult) -> None:
-    assert result.data
-    labels, values = (np.asarray(model.details["silhouette"][key]) for key in ("labels", "values"))
+    assert result.data and model.silhouettes
+    labels, values = model.silhouettes.labels, model.silhouettes.values
     clusters = np.unique(labels).tolist()
     gap = len(values) * min(0.025, 0.2 / len(clusters))
     outlines, middles, top = [], [], gap
@@ -37,7 +37,7 @@ def silhouette(panel: Panel, result: Result, model: ModelResult) -> None:
     mean = model.metrics["train"]["silhouette"] or 0.0  # the headline's, in which noise is 0
     panel.ax.axvline(mean, color=INK, linestyle="--", linewidth=1.2, label=MEAN.label)
 
-    every = (each.details["silhouette"]["values"] for each in result.usable)
+    every = (each.silhouettes.values for each in result.usable if each.silhouettes)
     lowest = min(np.min(each, initial=0.0) for each in every)
     panel.ax.set(xlim=(lowest - 0.05, 1), ylim=(top, 0))
     panel.y.ticks, panel.y.names = middles, [str(cluster) for cluster in clusters]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mlcli.algorithms.findings import TreeNode
 from mlcli.core.errors import count
 from mlcli.plots.charts.parts import boxes, footnote, trace
-from mlcli.plots.charts.tree_layout import Box, Node, children, cut, lay_out, nodes
+from mlcli.plots.charts.tree_layout import Box, cut, lay_out, nodes
 from mlcli.plots.charts.tree_text import MOST_COUNTS, Wording, dot_source
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.labels import TYPE_SIZE, Labels
@@ -18,10 +19,11 @@ MOST_BOXES = 31
 
 
 def tree(panel: Panel, result: Result, model: ModelResult) -> None:
-    assert result.data
-    wording, whole = Wording(result, model), model.details["tree"]
+    found = model.findings.tree
+    assert result.data and found
+    wording, whole = Wording(result, found), found.root
     laid = _largest_that_fits(whole, wording)
-    levels, depth = max(box.level for box in laid), model.fitted["depth"]
+    levels, depth = max(box.level for box in laid), found.depth
     height = LINE * max(len(_lines(box.node, wording)) for box in laid) + 2 * PADDING
     _draw_links(panel, laid, height)
     _draw_boxes(panel, laid, wording, height)
@@ -32,32 +34,32 @@ def tree(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.set(xlim=(-margin, width + margin), ylim=(bottom, -0.03))
     panel.size, panel.frame = (width + 2 * margin, bottom + 0.03), "none"
     panel.title = "Decision tree"
-    leaves = count(model.fitted["leaves"], "leaf", "leaves")
+    leaves = count(found.leaves, "leaf", "leaves")
     panel.subtitle = f"Depth {depth}, {leaves}. A row goes left if the answer is yes."
     _explain(panel, wording, str(result.data.target))
     if levels < depth:
-        kept = "is whole" if not any(node.get("more") for node in nodes(whole)) else "goes deeper"
+        kept = "is whole" if not any(node.more for node in nodes(whole)) else "goes deeper"
         footnote(panel, f"Cut at depth {levels}: dots mark what goes on. The .dot file {kept}.")
     source = dot_source(whole, wording, f"{model.label}: {result.data.target}")
     panel.sheet.attachments[".dot"] = source.encode()
 
 
-def _lines(node: Node, wording: Wording) -> list[str]:
+def _lines(node: TreeNode, wording: Wording) -> list[str]:
     """The first is the question, or a leaf's answer."""
 
     def fitted(text: str, bold: bool = False) -> str:
         return shorten(text, LONGEST_NAME, TYPE_SIZE, bold)
 
-    parts = wording.question(node) if children(node) else (wording.answer(node),)
-    contents, rows = wording.contents(node, brief=True), count(node["rows"], "row")
+    parts = wording.question(node) if node.children else (wording.answer(node),)
+    contents, rows = wording.contents(node, brief=True), count(node.rows, "row")
     whole_counts = contents.startswith("[")  # they add up to the rows, and must not be shortened
     rest = [wording.purity(node), contents] if whole_counts else [wording.purity(node), rows]
     rest += [fitted(contents)] if contents and not whole_counts else []
     return [" ".join(fitted(part, bold=True) for part in parts), *rest]
 
 
-def _largest_that_fits(whole: Node, wording: Wording) -> list[Box]:
-    def width(node: Node) -> float:
+def _largest_that_fits(whole: TreeNode, wording: Wording) -> list[Box]:
+    def width(node: TreeNode) -> float:
         heading, *rest = _lines(node, wording)
         widths = [text_width(heading, TYPE_SIZE, True), *(text_width(x, TYPE_SIZE) for x in rest)]
         return max(widths) + 2 * PADDING
@@ -78,7 +80,7 @@ def _draw_links(panel: Panel, laid: list[Box], height: float) -> None:
         for child in box.children:
             bend = under + DROP / 2
             links += [(box.x, under), (box.x, bend), (child.x, bend), (child.x, under + DROP), gap]
-        if box.node.get("more"):
+        if box.node.more:
             stubs += [(box.x, under + 0.04), (box.x, under + 0.2), gap]
     for points, style, width in ((links, "-", 1.0), (stubs, ":", 1.8)):
         if points:
@@ -92,7 +94,7 @@ def _draw_links(panel: Panel, laid: list[Box], height: float) -> None:
 def _draw_boxes(panel: Panel, laid: list[Box], wording: Wording, height: float) -> None:
     x, half, top = np.array([(box.x, box.width / 2, box.level * (height + DROP)) for box in laid]).T
     fills = [wording.fill(box.node) for box in laid]
-    edges = [RULE if box.children or box.node.get("more") else INK for box in laid]
+    edges = [RULE if box.children or box.node.more else INK for box in laid]
     look = {"facecolors": fills, "edgecolors": edges, "linewidths": 0.8}
     boxes(panel.ax, x - half, x + half, top, top + height, **look)
     labels = Labels(panel)

@@ -5,15 +5,17 @@ This is the method of Reingold and Tilford, Tidier drawings of trees (1981), for
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
-Node = dict[str, Any]  # as a tree's `details()` gives it
+from msgspec import structs
+
+from mlcli.algorithms.findings import TreeNode
+
 Outline = list[tuple[float, float]]  # a subtree's left and right edge at each level
 
 
 @dataclass
 class Box:
-    node: Node
+    node: TreeNode
     level: int
     width: float
     x: float = 0.0  # of its middle
@@ -25,35 +27,30 @@ class Box:
             yield from child.walk()
 
 
-def children(node: Node) -> list[Node]:
-    return [node["left"], node["right"]] if "left" in node else []
-
-
-def nodes(root: Node) -> Iterator[Node]:
+def nodes(root: TreeNode) -> Iterator[TreeNode]:
     yield root
-    for child in children(root):
+    for child in root.children:
         yield from nodes(child)
 
 
-def cut(node: Node, depth: int) -> Node:
+def cut(node: TreeNode, depth: int) -> TreeNode:
     """The top `depth` questions of a tree. `more` marks a branch that lost its children."""
-    if not children(node):
+    if not node.children:
         return node
     if depth == 0:
-        dropped = ("left", "right", "feature", "threshold")
-        return {key: value for key, value in node.items() if key not in dropped} | {"more": True}
-    return node | {side: cut(node[side], depth - 1) for side in ("left", "right")}
+        return structs.replace(node, children=[], more=True)
+    return structs.replace(node, children=[cut(child, depth - 1) for child in node.children])
 
 
-def lay_out(root: Node, width: Callable[[Node], float], gap: float) -> list[Box]:
+def lay_out(root: TreeNode, width: Callable[[TreeNode], float], gap: float) -> list[Box]:
     """Every box, parents first, with the leftmost edge at 0."""
 
-    def place(node: Node, level: int) -> tuple[Box, Outline]:
+    def place(node: TreeNode, level: int) -> tuple[Box, Outline]:
         box = Box(node, level, width(node))
         outline = [(-box.width / 2, box.width / 2)]
-        if not children(node):
+        if not node.children:
             return box, outline
-        (left, lefts), (right, rights) = (place(child, level + 1) for child in children(node))
+        (left, lefts), (right, rights) = (place(child, level + 1) for child in node.children)
         reach = (gap + max(a[1] - b[0] for a, b in zip(lefts, rights, strict=False))) / 2
         _shift(left, -reach)
         _shift(right, reach)

@@ -2,76 +2,78 @@
 
 from collections.abc import Iterator
 
+from mlcli.algorithms.findings import Tree, TreeNode
 from mlcli.core.errors import count
 from mlcli.core.text import printable
 from mlcli.plots.charts.parts import number
-from mlcli.plots.charts.tree_layout import Node, children, nodes
+from mlcli.plots.charts.tree_layout import nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
-from mlcli.result.result import ModelResult, Result
+from mlcli.result.result import Result
 
 MOST_COUNTS = 5  # classes; beyond them, the drawing names only a node's largest
 IMPURITIES = {"gini": "Gini", "entropy": "entropy", "squared_error": "variance"}
 
 
 class Wording:
-    def __init__(self, result: Result, model: ModelResult) -> None:
+    def __init__(self, result: Result, tree: Tree) -> None:
         assert result.schema
         self.classes = list(result.schema.classes)
-        self.impurity = IMPURITIES[model.details["criterion"]]
+        self.impurity = IMPURITIES[tree.criterion]
         self.indicators = {
             f"{feature.name}={level}": (feature.name, level)
             for feature in result.schema.features
             for level in feature.levels or ()
         }
-        every = list(nodes(model.details["tree"]))
-        cuts = {node["threshold"] for node in every if "threshold" in node}
+        every = list(nodes(tree.root))
+        cuts = {node.threshold for node in every if node.threshold is not None}
         # Enough digits to tell the cuts apart, even when they are all near 1e9.
         self.digits = next(
             digits
             for digits in range(5, 18)
             if len({f"{at:.{digits}g}" for at in cuts}) == len(cuts)
         )
-        values = [node.get("value", 0.0) for node in every]
+        values = [node.value or 0.0 for node in every]
         self.lowest, self.span = min(values), max(values) - min(values)
 
-    def question(self, node: Node) -> tuple[str, str]:
+    def question(self, node: TreeNode) -> tuple[str, str]:
         """The feature, and the test that sends a row to the left."""
-        if node["feature"] in self.indicators:
-            feature, level = self.indicators[node["feature"]]
+        assert node.feature is not None and node.threshold is not None
+        if node.feature in self.indicators:
+            feature, level = self.indicators[node.feature]
             return feature, f"≠ {level}"
-        digits = max(self.digits, min(len(f"{abs(node['threshold']):.0f}") + 1, 15))
-        return node["feature"], f"≤ {node['threshold']:.{digits}g}"
+        digits = max(self.digits, min(len(f"{abs(node.threshold):.0f}") + 1, 15))
+        return node.feature, f"≤ {node.threshold:.{digits}g}"
 
-    def answer(self, node: Node) -> str:
-        return str(node["class"]) if "class" in node else number(node["value"])
+    def answer(self, node: TreeNode) -> str:
+        return str(node.label) if node.label is not None else number(node.value or 0.0)
 
-    def purity(self, node: Node) -> str:
-        return f"{self.impurity} {number(node['impurity'] or 0, 4)}"
+    def purity(self, node: TreeNode) -> str:
+        return f"{self.impurity} {number(node.impurity or 0, 4)}"
 
-    def contents(self, node: Node, brief: bool = False) -> str:
-        if "counts" not in node:
-            return f"mean {number(node['value'])}" if children(node) else ""
-        counts = node["counts"]
+    def contents(self, node: TreeNode, brief: bool = False) -> str:
+        if node.counts is None:
+            return f"mean {number(node.value or 0.0)}" if node.children else ""
+        counts = node.counts
         if brief and len(counts) > MOST_COUNTS:
-            return f"{counts[self.classes.index(node['class'])]:,} of class {node['class']}"
+            return f"{counts[self.classes.index(str(node.label))]:,} of class {node.label}"
         return f"[{', '.join(map(str, counts))}]"
 
-    def fill(self, node: Node) -> str:
+    def fill(self, node: TreeNode) -> str:
         """The class's colour, stronger when the node is purer; or stronger for a higher mean."""
-        if "class" not in node:
-            return tint(BLUE, 0.05 + 0.5 * (node["value"] - self.lowest) / (self.span or 1))
-        counts = sorted(node.get("weighted_counts") or node["counts"])
+        if node.label is None or node.counts is None:
+            return tint(BLUE, 0.05 + 0.5 * ((node.value or 0.0) - self.lowest) / (self.span or 1))
+        counts = sorted(node.weighted_counts or node.counts)
         lead = (counts[-1] - counts[-2]) / sum(counts)
-        return tint(color(self.classes.index(node["class"])), 0.05 + 0.45 * lead)
+        return tint(color(self.classes.index(node.label)), 0.05 + 0.45 * lead)
 
 
-def dot_source(root: Node, wording: Wording, title: str) -> str:
-    def statements(node: Node, name: int) -> Iterator[str]:
-        heading = " ".join(wording.question(node)) if children(node) else wording.answer(node)
-        lines = [heading, wording.purity(node), count(node["rows"], "row"), wording.contents(node)]
-        lines += ["(more below)"] if node.get("more") else []
+def dot_source(root: TreeNode, wording: Wording, title: str) -> str:
+    def statements(node: TreeNode, name: int) -> Iterator[str]:
+        heading = " ".join(wording.question(node)) if node.children else wording.answer(node)
+        lines = [heading, wording.purity(node), count(node.rows, "row"), wording.contents(node)]
+        lines += ["(more below)"] if node.more else []
         yield f'n{name} [label={_quoted(*lines)}, fillcolor="{wording.fill(node)}"];'
-        for side, child in enumerate(children(node)):
+        for side, child in enumerate(node.children):
             yield f'n{name} -> n{2 * name + side} [label=" {("yes", "no")[side]}"];'
             yield from statements(child, 2 * name + side)
 

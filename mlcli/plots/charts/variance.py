@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlcli.algorithms.findings import Components
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.plots.charts.parts import boxes, floats, line, number
@@ -19,8 +20,9 @@ def variance(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
     panels = sheet.add_panels(2 * len(drawn), columns=2)
     sheet.title = "Variance by component" + (f": {models[0].label}" if alone else "")
     for model, left, right in zip(drawn, panels[::2], panels[1::2], strict=True):
-        _shares(left, model)
-        _eigenvalues(right, model)
+        assert model.findings.components
+        _shares(left, model.findings.components)
+        _eigenvalues(right, model.findings.components)
         if not alone:
             left.title, right.title = (
                 f"{model.label}: {each}" for each in ("shares", "eigenvalues")
@@ -29,9 +31,9 @@ def variance(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
         sheet.footnotes.append(f"The first {len(drawn)} of {len(models)} models are drawn.")
 
 
-def _shares(panel: Panel, model: ModelResult) -> None:
-    kept, totals = model.fitted["n_components"], floats(model.fitted["cumulative_variance_ratio"])
-    _bars(panel, 100 * floats(model.fitted["explained_variance_ratio"]), kept)
+def _shares(panel: Panel, found: Components) -> None:
+    kept, totals = found.kept, floats(found.cumulative)
+    _bars(panel, 100 * floats(found.shares), kept)
     steps = 100 * totals[:MOST_COMPONENTS]
     edges = np.arange(len(steps) + 1) + 0.5
     line(panel.ax, edges.repeat(2)[1:-1], steps.repeat(2), CUMULATIVE, linewidth=1.3)
@@ -42,9 +44,9 @@ def _shares(panel: Panel, model: ModelResult) -> None:
     panel.legend([CUMULATIVE])
 
 
-def _eigenvalues(panel: Panel, model: ModelResult) -> None:
-    values = floats(model.fitted["eigenvalues"])
-    _bars(panel, values, model.fitted["n_components"])
+def _eigenvalues(panel: Panel, found: Components) -> None:
+    values = floats(found.eigenvalues)
+    _bars(panel, values, found.kept)
     panel.ax.set_ylim(0, 1.03 * values[0] or 1)
     panel.title, panel.y.label = "Eigenvalues", "eigenvalue"
     panel.subtitle = f"The largest is {number(values[0])}"

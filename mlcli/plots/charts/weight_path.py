@@ -1,10 +1,10 @@
 """A linear model's weights along a sweep. A growing penalty pulls them to zero, one by one."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 
+from mlcli.algorithms.findings import Coefficients
 from mlcli.plots.charts.parts import floats, footnote, line, option_axis, padded, scaled_note
 from mlcli.plots.charts.studies import Study, sweeps_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
@@ -38,26 +38,18 @@ def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None
     footnote(panels[0], scaled_note(models))
 
 
-def _units(fitted: dict[str, Any]) -> dict[str, Weights]:
+def _units(linear: Coefficients | None) -> dict[str, Weights]:
     """The weights of each class or pair of classes, by what to call it."""
-    if "pairs" in fitted:
-        return {
-            f"{second} against {first}": weights
-            for first, rivals in fitted["pairs"].items()
-            for second, pair in rivals.items()
-            for weights in _units(pair).values()
-        }
-    if "coefficients" not in fitted:
-        return {}
-    features, weights = list(fitted["coefficients"]), fitted.get("weights")
-    if isinstance(weights, dict):
-        rows = {f"class {label}": row for label, row in weights.items()}
-    elif "towards" in fitted:
-        rows = {f"towards class {fitted['towards']}": weights}
-    else:  # a regression's intercept is on the target's scale, and would dwarf the rest
-        slopes = weights[1:] if weights else fitted["coefficients"].values()
-        return {"": dict(zip(features, slopes, strict=True))}
-    return {unit: dict(zip([None, *features], row, strict=True)) for unit, row in rows.items()}
+    units: dict[str, Weights] = {}
+    for unit in linear.lines if linear else ():
+        assert linear is not None
+        weights = dict(zip([None, *linear.features], unit.scaled or unit.values, strict=True))
+        name = f"{'towards ' * (len(linear.lines) == 1)}class {unit.towards}"
+        if unit.towards is None:  # a regression's intercept would dwarf the rest
+            name = ""
+            del weights[None]
+        units[f"{unit.towards} against {unit.against}" if linear.by_pair else name] = weights
+    return units
 
 
 def _option(study: Study) -> str:
@@ -68,7 +60,7 @@ def _paths(study: Study) -> dict[str, dict[int, Weights]]:
     """For each class, its weights at each step of the sweep that has a fit."""
     paths: dict[str, dict[int, Weights]] = defaultdict(dict)
     for step, attempt in enumerate(study.along(_option(study))):
-        for unit, weights in _units(attempt.model.fitted).items():
+        for unit, weights in _units(attempt.model.findings.coefficients).items():
             paths[unit][step] = weights
     return paths
 

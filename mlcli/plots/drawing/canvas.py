@@ -74,7 +74,6 @@ class Sheet:
     keys: dict[Key, None] = field(default_factory=dict)
     legend_title: str = ""
     footnotes: list[str] = field(default_factory=list)  # sentences under the figure, each once
-    notes: list[str] = field(default_factory=list)  # sentences for the terminal
     attachments: dict[str, bytes] = field(default_factory=dict)  # more files, by suffix: ".dot"
 
     def add_panels(self, count: int, columns: int = 0, size: Size | None = None) -> list[Panel]:

@@ -22,8 +22,9 @@ ELLIPSE_SDS = 2
 
 def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
     labels = model.sample_fitted
-    assert labels is not None
-    centers = np.asarray(model.details.get("centers", model.details.get("means", [])), float)
+    found, gaussians = model.findings.clusters, model.findings.gaussians
+    assert labels is not None and found is not None
+    centers = np.empty(0) if found.scaled_centers is None else found.scaled_centers
     names = [f"{number}" for number in range(max(len(centers), labels.max() + 1))]
     spare = Variable("cluster", np.where(labels < 0, len(names), labels).astype(float))
     spare = spare._replace(levels=(*names, *["noise"] * bool((labels < 0).any())))
@@ -43,10 +44,10 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
         places = place(centers)
         if plane.y is spare:
             places[:, 1] = np.arange(len(places))
-        elif "covariances" in model.details:
-            _draw_ellipses(panel, places, matrix.T @ model.details["covariances"] @ matrix)
+        elif gaussians:
+            _draw_ellipses(panel, places, matrix.T @ gaussians.scaled_covariances @ matrix)
         _draw_centers(panel, places)
-    bordered = model.details.get("nearest") and _draw_borders(panel, model, plane, marks)
+    bordered = found.nearest and _draw_borders(panel, model, plane, marks)
     if plane.caption and (bordered or not result.plane):
         panel.sheet.footnotes.append(plane.caption)
 

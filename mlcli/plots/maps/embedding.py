@@ -47,6 +47,6 @@ def _draw(marks: Marks, result: Result) -> None:
 
 def _components(model: ModelResult) -> list[Variable]:
     assert model.sample_fitted is not None
-    shares = model.fitted.get("explained_variance_ratio", [])
+    shares = model.findings.components.shares if model.findings.components else []
     leading = enumerate(model.sample_fitted.T[:2])
     return [Variable(component_label(number, shares), values) for number, values in leading]

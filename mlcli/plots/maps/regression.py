@@ -71,9 +71,10 @@ def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
 
 def _equation(model: ModelResult, target: str) -> str:
     """A linear model written out, if that is short."""
-    coefficients = model.fitted.get("coefficients", {})
-    terms = [(model.fitted.get("intercept", 0.0), ""), *((b, x) for x, b in coefficients.items())]
-    if not 1 < len(terms) <= MOST_TERMS or any(value is None for value, _ in terms):
+    if (linear := model.findings.coefficients) is None:
+        return ""
+    terms = list(zip(linear.lines[0].values, ["", *linear.features], strict=True))
+    if len(terms) > MOST_TERMS:
         return ""
     parts = [f"{'−' if b < 0 else '+'} {rounded(abs(b))} {x}".strip() for b, x in terms if b]
     written = " ".join(parts or ["0"]).removeprefix("+ ")

@@ -18,7 +18,7 @@ def test_matches_scikit_learn_where_all_features_are_equally_wide(priors, smooth
     model = fitted("classify", "naive-bayes", X, y, priors=priors, var_smoothing=smoothing)
     reference = GaussianNB(priors=priors, var_smoothing=smoothing).fit(scale(X), y)
     assert_allclose(model.predict(X).probabilities, reference.predict_proba(scale(X)), rtol=1e-9)
-    described = model.describe()
+    described = model.describe().record()
     assert described["means"]["1"]["x13"] == pytest.approx(X[y == 1, 12].mean())
     spread = reference.var_[1, 12] ** 0.5 * X[:, 12].std()
     assert described["standard_deviations"]["1"]["x13"] == pytest.approx(spread)

@@ -5,6 +5,7 @@ from sklearn.datasets import make_blobs
 
 from mlcli.algorithms.model import Context
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from tests.support import fitted, recipe
 
 pytestmark = pytest.mark.parametrize("name", ["kmeans", "lvq", "ward", "gmm"])
@@ -24,15 +25,15 @@ def test_clusters_are_numbered_by_their_centres(name, unit, offset):
 
 def test_centres_are_in_the_users_units(name):
     model = recipe("cluster", name, n_clusters=3).build(Context(offset=100.0, scale=2.0)).fit(X)
-    assert_allclose(model.describe()["centers"], CENTERS * 2 + 100, atol=0.4)
-    assert model.describe()["sizes"] == [30, 30, 30]
+    assert_allclose(model.describe().record()["centers"], CENTERS * 2 + 100, atol=0.4)
+    assert model.describe().record()["sizes"] == [30, 30, 30]
 
 
 @pytest.mark.parametrize("rows", [1, 90])
 def test_one_cluster_sits_at_the_mean(name, rows):
     model = fitted("cluster", name, X[:rows], n_clusters=1)
     assert_allclose(model.centers_, [X[:rows].mean(axis=0)], atol=1 if name == "lvq" else 1e-12)
-    assert model.details()
+    assert model.describe().clusters.sizes == [rows]
 
 
 def test_more_clusters_than_rows(name):
@@ -43,7 +44,7 @@ def test_more_clusters_than_rows(name):
 @pytest.mark.parametrize("repeats", [[7], [800, 1, 2]])
 def test_fewer_distinct_rows_than_clusters(name, repeats):
     model = fitted("cluster", name, (CENTERS[: len(repeats)] / 3).repeat(repeats, 0), n_clusters=5)
-    assert model.describe()["sizes"] == repeats
+    assert model.describe().record()["sizes"] == repeats
     assert model.status_ == "converged"
-    assert f"only {len(repeats)} distinct" in model.notes_[0]
+    assert f"only {len(repeats)} distinct" in texts(model.notes_)[0]
     assert not model.fit(np.random.default_rng(0).normal(size=(400, 2))).notes_

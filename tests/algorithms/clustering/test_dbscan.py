@@ -48,9 +48,9 @@ def test_matches_scikit_learn(seed, by_tree, monkeypatch):
 )
 def test_the_derived_eps_finds_the_shapes_and_can_be_typed_back_in(X, y):
     model = fitted("cluster", "dbscan", X)
-    assert model.describe()["n_clusters"] == y.max() + 1
+    assert model.describe().record()["n_clusters"] == y.max() + 1
     assert adjusted_rand_score(y, labels(model)) > 0.95
-    again = fitted("cluster", "dbscan", X, eps=float(f"{model.describe()['eps']:.3g}"))
+    again = fitted("cluster", "dbscan", X, eps=float(f"{model.describe().record()['eps']:.3g}"))
     assert_array_equal(labels(again), labels(model))
 
 
@@ -58,7 +58,7 @@ def test_memory_does_not_grow_with_the_pairs_within_eps():
     X = np.random.default_rng(0).random((30_000, 2))
     fitted("cluster", "dbscan", X, eps=0.001)  # loads SciPy
     tracemalloc.start()
-    sizes = fitted("cluster", "dbscan", X, eps=2.0).describe()["sizes"]
+    sizes = fitted("cluster", "dbscan", X, eps=2.0).describe().record()["sizes"]
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert sizes == [len(X)]

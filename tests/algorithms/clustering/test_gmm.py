@@ -6,6 +6,7 @@ from sklearn.mixture import GaussianMixture
 
 from mlcli.algorithms.model import Context
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from tests.support import fitted, recipe
 
 
@@ -23,7 +24,7 @@ def test_agrees_with_scikit_learn(rows, columns):
     X = overlapping(rows, columns)
     model = gmm(X, 3, tol=1e-12, max_iter=2000)
     reference = GaussianMixture(3, tol=1e-12, max_iter=2000, random_state=0).fit(X)
-    order, described = reference.means_[:, 0].argsort(), model.describe()
+    order, described = reference.means_[:, 0].argsort(), model.describe().record()
     assert_allclose(described["centers"], reference.means_[order], atol=1e-4)
     assert_allclose(described["weights"], reference.weights_[order], atol=1e-5)
     assert_allclose(described["covariances"], reference.covariances_[order], atol=1e-3)
@@ -38,7 +39,7 @@ def test_agrees_with_scikit_learn(rows, columns):
 def test_blobs():
     X = make_blobs(500, centers=5, cluster_std=0.5, random_state=0)[0]
     model = gmm(X, 5, tol=1e-6)
-    described = model.describe()
+    described = model.describe().record()
     assert described["log_likelihood"] == pytest.approx(-3.0072, abs=1e-4)
     assert described["bic"] == pytest.approx(3187.4, abs=0.1)
     assert_allclose(described["weights"], 0.2, atol=1e-3)
@@ -50,7 +51,7 @@ def test_blobs():
 @pytest.mark.parametrize("rows", [14, 30, 300])
 def test_bic_is_not_fooled_by_collapsed_components(rows):
     X = make_blobs(rows, centers=[(0, 0), (12, 12)], random_state=0)[0]
-    assert min(range(1, 11), key=lambda k: gmm(X, k).describe()["bic"]) == 2
+    assert min(range(1, 11), key=lambda k: gmm(X, k).describe().record()["bic"]) == 2
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
@@ -65,8 +66,8 @@ def test_covariances_are_described_in_the_users_units():
     mean, spread = X.mean(axis=0), X.std(axis=0)
     model = recipe("cluster", "gmm", n_clusters=1).build(Context(offset=mean, scale=spread))
     model.fit((X - mean) / spread)
-    assert_allclose(model.describe()["covariances"], [np.cov(X.T, bias=True)], rtol=1e-5)
-    assert_allclose(model.details()["covariances"], [np.corrcoef(X.T)], rtol=1e-5)
+    assert_allclose(model.describe().record()["covariances"], [np.cov(X.T, bias=True)], rtol=1e-5)
+    assert_allclose(model.describe().gaussians.scaled_covariances, [np.corrcoef(X.T)], rtol=1e-5)
 
 
 def test_more_starts_keep_the_likeliest():
@@ -77,7 +78,7 @@ def test_more_starts_keep_the_likeliest():
 def test_says_when_it_stops_at_the_limit():
     model = gmm(overlapping(300, 2), 5, max_iter=1, tol=0)
     assert model.status_ == "stopped"
-    assert "max_iter" in model.notes_[0]
+    assert "max_iter" in texts(model.notes_)[0]
 
 
 def test_refuses_covariances_that_cannot_fit():

@@ -7,6 +7,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import silhouette_score
 
 from mlcli.algorithms.clustering.partition import CentredRows, Partition
+from mlcli.core.notes import texts
 from tests.support import fitted
 
 BLOBS = make_blobs(500, centers=5, cluster_std=0.5, random_state=0)[0]
@@ -58,8 +59,8 @@ def test_blobs_from_random_starts():
     model = kmeans(BLOBS, 5, init="random")
     centers = [(-1.598, 2.862), (-1.274, 7.771), (0.957, 4.355), (1.971, 0.846), (9.288, -2.285)]
     assert sse(model, BLOBS) == pytest.approx(238.803, abs=1e-3)
-    assert_allclose(model.describe()["centers"], centers, atol=1e-3)
-    assert model.describe()["sizes"] == [100] * 5
+    assert_allclose(model.describe().record()["centers"], centers, atol=1e-3)
+    assert model.describe().record()["sizes"] == [100] * 5
 
 
 def test_blobs_elbow():
@@ -82,10 +83,10 @@ def test_sampled_seeding_finds_a_tiny_far_cluster():
     X[:40_000] += 10
     X[:2] += 1000
     for seed in range(3):
-        assert kmeans(X, 3, n_init=1, seed=seed).describe()["sizes"] == [60_000, 39_998, 2]
+        assert kmeans(X, 3, n_init=1, seed=seed).describe().record()["sizes"] == [60_000, 39_998, 2]
 
 
 def test_says_when_it_stops_at_the_limit():
     model = kmeans(BLOBS, 12, max_iter=2)
     assert (model.status_, len(model.history_)) == ("stopped", 2)
-    assert "max_iter" in model.notes_[0]
+    assert "max_iter" in texts(model.notes_)[0]

@@ -23,16 +23,9 @@ def test_agrees_with_scikit_learn(rows, columns, k):
     model = fitted("cluster", "ward", X, n_clusters=k)
     reference = AgglomerativeClustering(k, compute_distances=True).fit(X)
     assert adjusted_rand_score(labels(model, X), reference.labels_) == 1
-    assert_allclose(model.describe()["heights"], reference.distances_[-30:])
+    assert_allclose(model.describe().record()["heights"], reference.distances_[-30:])
     assert_allclose(model.centers_[1], X[labels(model, X) == 1].mean(axis=0))
     assert_array_equal(model.predict(X + 1).values, cdist(X + 1, model.centers_).argmin(axis=1))
-
-
-@pytest.mark.filterwarnings("ignore:.*multi-threaded")
-def test_a_long_fit_in_another_process_gives_the_same_tree(monkeypatch):
-    X = np.random.default_rng(0).normal(size=(60, 3))
-    monkeypatch.setattr(ward, "LONG_WAIT", 10)
-    assert_array_equal(ward.merge_tree(X), hierarchy.ward(X))
 
 
 def test_pair_distances_are_in_scipys_order():
@@ -43,7 +36,7 @@ def test_pair_distances_are_in_scipys_order():
 def test_blobs():
     X = make_blobs(500, centers=5, cluster_std=0.5, random_state=0)[0]
     model = fitted("cluster", "ward", X, n_clusters=5)
-    heights = model.describe()["heights"][-5:]
+    heights = model.describe().record()["heights"][-5:]
     assert_allclose(heights, [6.365, 29.588, 41.449, 65.712, 141.415], atol=1e-3)
     partition = KMeans(5, n_init=10, random_state=0).fit_predict(X)
     assert adjusted_rand_score(labels(model, X), partition) == 1
@@ -53,11 +46,11 @@ def test_blobs():
 def test_cutting_the_short_dendrogram_gives_the_clusters(rows, k):
     X = np.random.default_rng(0).normal(size=(rows, 2))
     model = fitted("cluster", "ward", X, n_clusters=k)
-    tree = model.details()["dendrogram"]
-    assert hierarchy.is_valid_linkage(tree["merges"])
-    cut = hierarchy.fcluster(tree["merges"], tree["cut"], "distance")
-    assert adjusted_rand_score(cut, tree["leaf_clusters"]) == 1
-    assert_array_equal(np.bincount(tree["leaf_clusters"], tree["leaf_sizes"]), model.sizes_)
+    tree = model.describe().dendrogram
+    assert hierarchy.is_valid_linkage(tree.merges)
+    cut = hierarchy.fcluster(tree.merges, tree.cut, "distance")
+    assert adjusted_rand_score(cut, tree.leaf_clusters) == 1
+    assert_array_equal(np.bincount(tree.leaf_clusters, tree.leaf_sizes), model.sizes_)
 
 
 def test_tied_heights_still_give_the_clusters_asked_for():

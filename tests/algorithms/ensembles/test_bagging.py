@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from sklearn.ensemble import BaggingClassifier
@@ -22,7 +24,7 @@ def test_bagging_is_near_scikit_learns(name, options, reference_base):
 
     difference = bag.predict(X[400:]).probabilities - reference.predict_proba(X[400:])
     assert abs(difference).mean() < 0.03
-    assert bag.describe()["oob_error"] == pytest.approx(1 - reference.oob_score_, abs=0.03)
+    assert bag.describe().record()["oob_error"] == pytest.approx(1 - reference.oob_score_, abs=0.03)
 
 
 def test_a_bag_beats_its_tree_on_two_wines():
@@ -33,7 +35,7 @@ def test_a_bag_beats_its_tree_on_two_wines():
         for seed in range(5):
             model = fitted("classify", name, X, y, seed=seed, **options)
             assert np.array_equal(model.predict(X).values, y)
-            values, ranking, _ = model.predict(X_test)
+            values, ranking, _ = astuple(model.predict(X_test))
             scores.append([(values != y_test).sum(), roc_auc_score(y_test, ranking[:, 1])])
         return np.median(scores, axis=0).round(2)
 

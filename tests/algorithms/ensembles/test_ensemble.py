@@ -2,12 +2,19 @@ import numpy as np
 import pytest
 
 from mlcli.algorithms.model import Context
+from mlcli.core.notes import texts
 from tests.algorithms.ensemble_data import noisy_classes, noisy_values
 from tests.support import fitted, recipe
 
 
 def outcome(model, prediction):
-    return prediction, model.describe(), model.details(), model.history_, model.notes_
+    return (
+        prediction.parts,
+        model.describe().record(),
+        model.describe().out_of_bag,
+        model.history_,
+        texts(model.notes_),
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,4 +46,4 @@ def test_out_of_bag_error_uses_only_members_that_never_saw_the_row():
     y = np.random.default_rng(1).integers(2, size=9000)
     forest = fitted("classify", "forest", X, y, n_estimators=15)
     assert (forest.predict(X).values != y).mean() < 0.05
-    assert forest.details()["oob_curve"] == pytest.approx(0.5, abs=0.03)
+    assert forest.describe().out_of_bag == pytest.approx(0.5, abs=0.03)

@@ -34,7 +34,7 @@ def test_forest_is_near_scikit_learns(ours, theirs):
     # Two independent means of 200 votes differ by at most 0.04 on average.
     difference = forest.predict(X[600:]).probabilities - reference.predict_proba(X[600:])
     assert abs(difference).mean() < 0.04
-    described = forest.describe()
+    described = forest.describe().record()
     assert described["oob_error"] == pytest.approx(1 - reference.oob_score_, abs=0.03)
     importances = list(described["importances"].values())
     assert importances == pytest.approx(reference.feature_importances_, abs=0.02)
@@ -51,7 +51,7 @@ def test_small_forests_on_iris_petals(trees, medians):
 def test_out_of_bag_error_on_iris_petals():
     X, y, X_test, y_test = petals()
     models = forests(X, y, n_estimators=49)
-    curve = np.median([model.details()["oob_curve"] for model in models], axis=0)
+    curve = np.median([model.describe().out_of_bag for model in models], axis=0)
     assert len(curve) == 49
     assert curve[[24, 48]] == pytest.approx(0.057, abs=0.001)
     assert 1 <= median_errors(models, X_test, y_test) <= 2
@@ -59,7 +59,9 @@ def test_out_of_bag_error_on_iris_petals():
 
 def test_importances_on_iris():
     X, y, _, _ = split(*load_iris(return_X_y=True), 0.3, 0)
-    each = [list(m.describe()["importances"].values()) for m in forests(X, y, n_estimators=50)]
+    each = [
+        list(m.describe().record()["importances"].values()) for m in forests(X, y, n_estimators=50)
+    ]
     assert np.sum(each, axis=1) == pytest.approx(1)
     median = np.median(each, axis=0)
     assert (median >= [0.06, 0.01, 0.34, 0.30]).all()
@@ -76,8 +78,8 @@ def test_two_wines():
 
 def test_without_bootstrap_no_row_is_out_of_bag():
     forest = fitted("classify", "forest", *noisy_classes(100), n_estimators=3, bootstrap=False)
-    assert forest.describe()["oob_error"] is None
-    assert forest.details() == {}
+    assert forest.describe().record()["oob_error"] is None
+    assert forest.describe().out_of_bag is None
 
 
 def test_a_sample_larger_than_the_data_is_refused():
@@ -91,4 +93,5 @@ def test_a_sample_larger_than_the_data_is_refused():
 def test_training_rows_are_predicted_as_new_rows_would_be(options):
     X, y = noisy_classes(200, 3)
     forest = fitted("classify", "forest", X, y, n_estimators=7, **options)
-    np.testing.assert_equal(forest.predict_training_path([forest], X), [forest.predict(X)])
+    (shortcut,) = forest.predict_training_path([forest], X)
+    np.testing.assert_equal(shortcut.parts, forest.predict(X).parts)

@@ -14,7 +14,7 @@ def test_scores_and_importances_are_near_scikit_learns():
 
     score = r2_score(y[1000:], forest.predict(X[1000:]).values)
     assert score == pytest.approx(reference.score(X[1000:], y[1000:]), abs=0.01)
-    described = forest.describe()
+    described = forest.describe().record()
     assert described["oob_r2"] == pytest.approx(reference.oob_score_, abs=0.015)
     importances = list(described["importances"].values())
     assert importances == pytest.approx(reference.feature_importances_, abs=0.01)
@@ -23,5 +23,5 @@ def test_scores_and_importances_are_near_scikit_learns():
 def test_a_constant_target_has_no_r2():
     X, _ = noisy_values(20)
     forest = fitted("regress", "forest", X, np.full(20, 3.0), n_estimators=5)
-    assert forest.describe()["oob_r2"] is None
+    assert forest.describe().record()["oob_r2"] is None
     assert forest.predict(X).values.tolist() == [3] * 20

@@ -9,6 +9,7 @@ from sklearn.preprocessing import scale
 
 from mlcli.algorithms.model import Context
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from tests.support import fitted, recipe
 
 RAW, SPECIES = np.ascontiguousarray(load_iris().data[:100, [0, 2]]), load_iris().target[:100]
@@ -39,7 +40,7 @@ def test_batch_costs_on_two_irises(X, rate, last, status):
 
 def test_batch_weights_on_two_irises():
     model = batch(scale(RAW), learning_rate=0.01, max_iter=30, tol=0)
-    assert_allclose(model.describe()["weights"], [0, -0.17554, 1.11070], atol=1e-5)
+    assert_allclose(model.describe().record()["weights"], [0, -0.17554, 1.11070], atol=1e-5)
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
@@ -100,7 +101,7 @@ def test_stochastic_divergence_names_a_rate_that_works(rate):
         model = stochastic(RAW, learning_rate=rate)
     assert model.status_ == "diverged"
     assert np.isfinite([*model.history_, *model.weights_[0]]).all()
-    advised = float(re.search(r"Use (\S+),", model.notes_[0])[1])
+    advised = float(re.search(r"Use (\S+),", texts(model.notes_)[0])[1])
     assert stochastic(RAW, learning_rate=advised).status_ == "converged"
 
 

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import scale
 
 from mlcli.algorithms.model import Context
+from mlcli.core.notes import texts
 from mlcli.core.shipped import shipped_folder
 from tests.support import fitted, recipe
 
@@ -23,8 +24,8 @@ def descend(X, y, **options):
 
 def test_profit():
     model = descend(*load("profit"), learning_rate=0.01, max_iter=1500, tol=0)
-    report = model.describe()
-    assert (report["steps"], model.status_, model.notes_) == (1500, "stopped", [])
+    report = model.describe().record()
+    assert (report["steps"], model.status_, texts(model.notes_)) == (1500, "stopped", [])
     assert_allclose([report["initial_cost"], model.history_[-1]], [32.072734, 4.483388], atol=1e-6)
     assert_allclose(report["weights"], [-3.630291, 1.166362], atol=1e-6)
     assert_allclose(model.predict(np.array([[3.5], [7]])).values, [0.451977, 4.534245], atol=1e-6)
@@ -46,7 +47,9 @@ def test_housing_at_fixed_rates(rate, price):
 def test_housing_untuned_prints_the_least_squares_line():
     X, y = load("housing")
     context = Context(features=("area", "bedrooms"), offset=X.mean(axis=0), scale=X.std(axis=0))
-    report = recipe("regress", "gradient-descent").build(context).fit(scale(X), y).describe()
+    report = (
+        recipe("regress", "gradient-descent").build(context).fit(scale(X), y).describe().record()
+    )
     line = [report["intercept"], *report["coefficients"].values()]
     assert np.round(line, 4).tolist() == [89597.9095, 139.2107, -8738.0191]
 
@@ -73,7 +76,7 @@ def test_a_crawl_is_not_taken_for_convergence(unit):
     X, y = load("profit")
     model = descend(X * unit, y, max_iter=2000)
     assert model.status_ == "stopped"
-    assert "scale" in model.notes_[0]
+    assert "scale" in texts(model.notes_)[0]
 
 
 @pytest.mark.parametrize("max_iter", [3, 5000])
@@ -82,16 +85,16 @@ def test_divergence_keeps_a_finite_curve_and_names_a_rate_that_works(max_iter):
     assert model.status_ == "diverged"
     assert np.isfinite(model.history_).all()
     assert model.history_[-1] > model.history_[0]
-    rate = float(re.search(r"Use (\S+),", model.notes_[0])[1])
+    rate = float(re.search(r"Use (\S+),", texts(model.notes_)[0])[1])
     assert descend(*load("profit"), learning_rate=rate).status_ == "converged"
 
 
 def test_details_give_the_path_and_the_bowl():
     X, y = load("profit")
     model = descend(X, y, learning_rate=0.01, max_iter=1500, tol=0)
-    path, bowl = model.details()["path"], model.details()["quadratic"]
+    path, bowl = model.describe().descent.weights, model.describe().descent
     assert len(path) < 300
     assert_allclose(path[[0, -1]], [[0, 0], model.weights_[0]])
     w = np.array([2.0, -0.7])
-    cost = w @ bowl["gram"] @ w / 2 - bowl["moment"] @ w + bowl["constant"]
+    cost = w @ bowl.gram @ w / 2 - bowl.moment @ w + bowl.constant
     assert cost == pytest.approx(np.mean((w[0] + w[1] * X[:, 0] - y) ** 2) / 2)

@@ -9,6 +9,7 @@ from scipy.stats import pearsonr
 
 from mlcli.algorithms.linear import least_squares as linear
 from mlcli.algorithms.model import Context
+from mlcli.core.notes import texts
 from mlcli.core.shipped import shipped_folder
 from tests.support import fitted, recipe
 
@@ -59,7 +60,7 @@ def test_inference_matches_statsmodels(rows, fit_intercept):
     X, y = problem(rows)
     model = fit(X, y, fit_intercept)
     report, reference = (
-        model.describe(),
+        model.describe().record(),
         sm.OLS(y, sm.add_constant(X) if fit_intercept else X).fit(),
     )
     assert_allclose(weights(report)[0 if fit_intercept else 1 :], reference.params, rtol=1e-10)
@@ -82,7 +83,7 @@ def test_inference_matches_statsmodels(rows, fit_intercept):
 def test_scaled_features_are_reported_in_the_users_units():
     X, y = problem(40)
     offset, scale = X.mean(axis=0), X.std(axis=0)
-    report = fit((X - offset) / scale, y, offset=offset, scale=scale).describe()
+    report = fit((X - offset) / scale, y, offset=offset, scale=scale).describe().record()
     reference = sm.OLS(y, sm.add_constant(X)).fit()
     assert_allclose(weights(report), reference.params, rtol=1e-10)
     assert_allclose(statistic(report, "std_error"), reference.bse, rtol=1e-10)
@@ -94,7 +95,7 @@ def test_powers_of_years_keep_their_digits_and_predictions():
     X, terms = with_products(years[:, None] * 1.0, [(0,) * k for k in range(2, 8)])
     model = fit(X, y, terms=terms)
     powers = np.array([[int(year) ** k for k in range(1, 8)] for year in years], dtype=object)
-    assert_allclose(weights(model.describe()), exact_least_squares(powers, y), rtol=1e-14)
+    assert_allclose(weights(model.describe().record()), exact_least_squares(powers, y), rtol=1e-14)
     curve = np.polynomial.Chebyshev.fit(years, y, 7)
     assert_allclose(model.predict(X).values, curve(years), atol=1e-11)
 
@@ -105,13 +106,16 @@ def test_nearly_collinear_columns_are_kept_on_a_large_table(gap, monkeypatch):
     X, y = problem(200, 3)
     X[:, 2] = X[:, 0] + gap * X[:, 2]
     rtol = 1e-10 if gap > 1e-4 else 1e-14
-    assert_allclose(weights(fit(X, y).describe()), exact_least_squares(X, y), rtol=rtol)
+    assert_allclose(weights(fit(X, y).describe().record()), exact_least_squares(X, y), rtol=rtol)
 
 
 def test_a_huge_ill_conditioned_table_is_as_accurate_as_qr():
     X, y = problem(110_000, 3)
     X[:, 2] = X[:, 0] + 1e-6 * X[:, 2]
-    report, reference = fit(X, y).describe(), sm.OLS(y, sm.add_constant(X)).fit(method="qr")
+    report, reference = (
+        fit(X, y).describe().record(),
+        sm.OLS(y, sm.add_constant(X)).fit(method="qr"),
+    )
     assert_allclose(weights(report), reference.params, rtol=1e-7)
     assert report["r2"] == pytest.approx(reference.rsquared)
 
@@ -121,16 +125,16 @@ def test_a_large_table_with_redundant_columns_stays_on_the_gram_route(monkeypatc
     monkeypatch.delattr("mlcli.algorithms.linear.solvers.refinement._exact_sums")
     X, y = problem(12_000)
     X = np.column_stack([X + 1e6, X[:, 0] + 1e6, np.full(len(X), 0.1)])
-    assert fit(X, y).describe()["collinear"] == ["x5", "x6"]
+    assert fit(X, y).describe().record()["collinear"] == ["x5", "x6"]
 
 
 @pytest.mark.parametrize("rows", SIZES)
 def test_collinear_columns_are_dropped_and_named(rows):
     X, y = problem(rows, 3)
     model = fit(np.column_stack([X[:, :2], X[:, :2] @ [0.1, 3], np.full(rows, 0.3), X[:, 2]]), y)
-    report, reference = model.describe(), sm.OLS(y, sm.add_constant(X)).fit()
+    report, reference = model.describe().record(), sm.OLS(y, sm.add_constant(X)).fit()
     assert report["collinear"] == ["x3", "x4"]
-    assert "x3, x4" in model.notes_[0]
+    assert "x3, x4" in texts(model.notes_)[0]
     assert report["std_errors"]["x3"] is None
     assert_allclose(weights(report), np.insert(reference.params, 3, [0, 0]), rtol=1e-10)
     assert_allclose(statistic(report, "std_error"), reference.bse, rtol=1e-10)
@@ -140,7 +144,7 @@ def test_collinear_columns_are_dropped_and_named(rows):
 def test_a_difference_of_large_columns_is_collinear_despite_their_rounding(rows):
     X, y = problem(rows, 2)
     start, duration = 1.7e9 + X[:, 0], X[:, 1]
-    report = fit(np.column_stack([start, start + duration, duration]), y).describe()
+    report = fit(np.column_stack([start, start + duration, duration]), y).describe().record()
     assert report["collinear"] == ["x3"]
 
 
@@ -148,7 +152,7 @@ def test_a_difference_of_large_columns_is_collinear_despite_their_rounding(rows)
 def test_the_square_of_a_dropped_column_gives_it_no_weight(rows):
     X, y = problem(rows, 2)
     X, terms = with_products(np.column_stack([X, X.sum(axis=1)]), [(0, 0), (1, 1), (2, 2)])
-    report = fit(X, y, terms=terms).describe()
+    report = fit(X, y, terms=terms).describe().record()
     reference = sm.OLS(y, sm.add_constant(np.delete(X, 2, axis=1))).fit()
     assert_allclose(weights(report), np.insert(reference.params, 3, 0), rtol=1e-9)
     assert_allclose(statistic(report, "std_error"), reference.bse, rtol=1e-9)
@@ -157,7 +161,10 @@ def test_the_square_of_a_dropped_column_gives_it_no_weight(rows):
 def test_interactions_match_statsmodels():
     X, y = problem(60, 2)
     X, terms = with_products(X, [(0, 0), (0, 1), (1, 1), (0, 0, 0), (0, 0, 1), (0, 1, 1)])
-    report, reference = fit(X, y, terms=terms).describe(), sm.OLS(y, sm.add_constant(X)).fit()
+    report, reference = (
+        fit(X, y, terms=terms).describe().record(),
+        sm.OLS(y, sm.add_constant(X)).fit(),
+    )
     assert_allclose(weights(report), reference.params, rtol=1e-9)
     assert_allclose(statistic(report, "std_error"), reference.bse, rtol=1e-9)
 
@@ -168,10 +175,10 @@ def test_first_levels_are_references_without_a_warning(fit_intercept, references
     X = np.hstack([np.eye(3)[random.integers(3, size=50)], np.eye(2)[random.integers(2, size=50)]])
     y = random.normal(size=50)
     model = fit(X, y, fit_intercept, one_hot=((0, 1, 2), (3, 4)))
-    report, others = model.describe(), np.delete(X, references, axis=1)
+    report, others = model.describe().record(), np.delete(X, references, axis=1)
     reference = sm.OLS(y, sm.add_constant(others) if fit_intercept else others).fit()
     assert report["reference_levels"] == [f"x{column + 1}" for column in references]
-    assert not model.notes_
+    assert not texts(model.notes_)
     assert not report["collinear"]
     assert_allclose(statistic(report, "t_value"), reference.tvalues, rtol=1e-10)
 
@@ -181,7 +188,7 @@ def test_first_levels_are_references_without_a_warning(fit_intercept, references
 def test_units_do_not_matter(rows, units):
     X, y = problem(rows)
     with np.errstate(all="ignore"):
-        report = fit(X * units, y).describe()
+        report = fit(X * units, y).describe().record()
     reference = sm.OLS(y, sm.add_constant(X)).fit()
     assert_allclose(statistic(report, "t_value"), reference.tvalues, rtol=1e-9)
 
@@ -189,16 +196,16 @@ def test_units_do_not_matter(rows, units):
 def test_more_columns_than_rows_interpolates_and_has_no_errors():
     X, y = problem(5, 9)
     model = fit(X, y)
-    report = model.describe()
+    report = model.describe().record()
     assert_allclose(model.predict(X).values, y)
     assert report["collinear"] == ["x5", "x6", "x7", "x8", "x9"]
     assert (report["degrees_of_freedom"], report["residual_sd"], report["r2"]) == (0, None, 1)
     assert statistic(report, "confidence_interval") == []
-    assert "ridge" in model.notes_[0]
+    assert "ridge" in texts(model.notes_)[0]
 
 
 def test_a_constant_target_leaves_scores_undefined():
-    report = fit(problem(10, 1)[0], np.full(10, 0.1)).describe()
+    report = fit(problem(10, 1)[0], np.full(10, 0.1)).describe().record()
     assert weights(report).tolist() == [0.1, 0]
     assert [report[key] for key in ("r2", "f_statistic", "pearson_r", "strength")] == [None] * 4
     json.dumps(report, allow_nan=False)
@@ -207,16 +214,20 @@ def test_a_constant_target_leaves_scores_undefined():
 def test_pearson_line():
     x = np.array([3471994, 3522934, 3435623, 3368437, 3412836, 3590946, 3485158, 3181179.0])
     y = np.array([27.7, 27.8, 28.27, 27.58, 28.75, 34.3, 28.55, 26.74])
-    report = fitted("regress", "linear", x[:, None], y).describe()
+    report = fitted("regress", "linear", x[:, None], y).describe().record()
     assert (report["pearson_r"], report["strength"]) == (pytest.approx(0.656109, 1e-6), "moderate")
     assert_allclose(weights(report), [-14.358286, 1.254341e-5], rtol=1e-6)
-    through_zero = fit(x[:, None], -y, fit_intercept=False).describe()
+    through_zero = fit(x[:, None], -y, fit_intercept=False).describe().record()
     assert through_zero["pearson_r"] == pytest.approx(pearsonr(x, -y).statistic)
 
 
 def test_housing():
     table = np.loadtxt(shipped_folder("datasets") / "housing.csv", delimiter=",", skiprows=1)
     model = fit(table[:, :2], table[:, 2])
-    assert weights(model.describe()).round(4).tolist() == [89597.9095, 139.2107, -8738.0191]
+    assert weights(model.describe().record()).round(4).tolist() == [
+        89597.9095,
+        139.2107,
+        -8738.0191,
+    ]
     assert model.predict(np.array([[1650, 3.0]])).values.round(2) == [293081.46]
-    assert round(model.describe()["r2"], 6) == 0.732945
+    assert round(model.describe().record()["r2"], 6) == 0.732945

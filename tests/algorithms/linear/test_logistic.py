@@ -8,6 +8,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import scale
 
 from mlcli.algorithms.model import Context
+from mlcli.core.notes import texts
 from mlcli.core.parallel import jobs, set_jobs
 from tests.support import fitted, recipe
 
@@ -86,7 +87,7 @@ def test_l1_meets_the_conditions_for_a_minimum(classes, rows, features, C):
     assert_allclose(errors.sum(axis=0), 0, atol=1e-3)
     assert_allclose(pull[slopes != 0], np.sign(slopes[slopes != 0]), atol=1e-3)
     assert np.all(np.abs(pull[slopes == 0]) < 1 + 1e-3)
-    assert model.describe()["zeros"] == np.sum(slopes == 0)
+    assert model.describe().record()["zeros"] == np.sum(slopes == 0)
 
 
 @pytest.mark.parametrize("name", ["wine", "breast_cancer", "digits"])
@@ -131,8 +132,8 @@ def test_separable_classes_with_no_penalty_are_fitted_and_noted(name):
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     model = logistic(scale(X), y, penalty="none")
     assert_array_equal(model.predict(scale(X)).values, y)
-    assert "separates" in model.notes_[0]
-    assert not logistic(scale(X), y).notes_
+    assert "separates" in texts(model.notes_)[0]
+    assert not texts(logistic(scale(X), y).notes_)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -161,7 +162,7 @@ def test_coefficients_are_in_the_users_units():
     raw, y = datasets.load_iris(return_X_y=True)
     context = Context(0, tuple("abcd"), tuple("xyz"), raw.mean(axis=0), raw.std(axis=0))
     model = recipe("classify", "logistic").build(context).fit(scale(raw), y)
-    described = model.describe()
+    described = model.describe().record()
     slopes = [list(by_class.values()) for by_class in described["coefficients"].values()]
     scores = raw @ slopes + list(described["intercept"].values())
     assert_allclose(softmax(scores, axis=1), model.predict(scale(raw)).probabilities)
@@ -169,4 +170,4 @@ def test_coefficients_are_in_the_users_units():
 
 def test_says_when_it_stopped_at_its_limit():
     model = logistic(*problem(3), max_iter=2)
-    assert (model.status_, model.describe()["iterations"]) == ("stopped", 2)
+    assert (model.status_, model.describe().record()["iterations"]) == ("stopped", 2)

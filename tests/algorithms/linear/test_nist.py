@@ -47,6 +47,6 @@ def test_repeating_the_rows_to_a_million_gives_the_same_curve(name, digits):
     powers, copies = range(1, expected["degree"] + 1), 10**6 // len(table) + 1
     X, y = np.tile(table[:, 1:] ** powers, (copies, 1)), np.tile(table[:, 0], copies)
     context = Context(features=tuple(map(str, powers)), terms=tuple((0,) * k for k in powers))
-    fitted = recipe("regress", "linear").build(context).fit(X, y).describe()
+    fitted = recipe("regress", "linear").build(context).fit(X, y).describe().record()
     found = [fitted["intercept"], *fitted["coefficients"].values()]
     assert_allclose(found, np.array(expected["coefficients"], dtype=float), rtol=10.0**-digits)

@@ -31,7 +31,7 @@ def test_matches_scikit_learn(name, shape, alpha, fit_intercept):
     assert_allclose(model.weights_[0], [reference.intercept_, *reference.coef_], atol=1e-7)
     assert_allclose(model.predict(X).values, reference.predict(X), atol=1e-7)
     if name == "lasso":
-        assert model.describe()["zeros"] == (reference.coef_ == 0).sum()
+        assert model.describe().record()["zeros"] == (reference.coef_ == 0).sum()
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -43,7 +43,7 @@ def test_ridge_chooses_the_alpha_that_cross_validates_best(shape):
     guesses = cross_val_predict(
         REFERENCES["ridge"](alpha=alphas), X, np.tile(y[:, None], len(alphas)), cv=folds
     )
-    assert model.describe()["alpha"] == alphas[((guesses.T - y) ** 2).sum(axis=1).argmin()]
+    assert model.describe().record()["alpha"] == alphas[((guesses.T - y) ** 2).sum(axis=1).argmin()]
     reference = REFERENCES["ridge"](alpha=model.alpha_).fit(X, y)
     assert_allclose(model.predict(X).values, reference.predict(X), atol=1e-7)
 
@@ -53,7 +53,7 @@ def test_lasso_chooses_the_alpha_that_cross_validates_best():
     folds = KFold(5, shuffle=True, random_state=3)
     reference = linear_model.LassoCV(eps=1e-4, alphas=81, cv=folds, tol=1e-10).fit(X, y)
     model = fitted("regress", "lasso", X, y, seed=3)
-    assert model.describe()["alpha"] == pytest.approx(reference.alpha_)
+    assert model.describe().record()["alpha"] == pytest.approx(reference.alpha_)
     assert_allclose(model.weights_[0, 1:], reference.coef_, atol=1e-7)
 
 

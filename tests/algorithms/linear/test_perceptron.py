@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mlcli.algorithms.model import Context
 from mlcli.core.compiled import forced
+from mlcli.core.notes import texts
 from tests.support import fitted, recipe
 
 IRIS = load_iris()
@@ -24,7 +25,7 @@ def test_two_irises():
     model = perceptron(IRIS.data[:100, [0, 2]], IRIS.target[:100], learning_rate=0.1, **IN_ORDER)
     assert model.history_ == [2, 2, 3, 2, 1, 0, 0, 0, 0, 0]
     assert model.status_ == "converged"
-    assert_allclose(model.describe()["weights"], [-0.40, -0.68, 1.82])
+    assert_allclose(model.describe().record()["weights"], [-0.40, -0.68, 1.82])
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,10 @@ def test_two_irises():
 )
 def test_logic_gates(outputs, weights, clean):
     model = perceptron(INPUTS, outputs, **IN_ORDER)
-    assert (model.describe()["weights"], model.describe()["first_clean_epoch"]) == (weights, clean)
+    assert (
+        model.describe().record()["weights"],
+        model.describe().record()["first_clean_epoch"],
+    ) == (weights, clean)
     assert model.predict(INPUTS).values.tolist() == outputs
     for seed in range(20):
         assert perceptron(INPUTS, outputs, seed=seed).predict(INPUTS).values.tolist() == outputs
@@ -42,8 +46,8 @@ def test_logic_gates(outputs, weights, clean):
 def test_xor_never_settles():
     model = perceptron(INPUTS, [0, 1, 1, 0], **IN_ORDER)
     assert model.history_[2:] == [4] * 8
-    assert (model.status_, model.describe()["first_clean_epoch"]) == ("stopped", None)
-    assert "No line" in model.notes_[0]
+    assert (model.status_, model.describe().record()["first_clean_epoch"]) == ("stopped", None)
+    assert "No line" in texts(model.notes_)[0]
 
 
 def test_errors_on_petals_vary_by_seed_as_scikit_learns_do():

@@ -8,6 +8,7 @@ from sklearn.preprocessing import scale
 
 from mlcli.algorithms.neural.network import Network
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.core.parallel import jobs, set_jobs
 from tests.support import fitted
 
@@ -83,7 +84,7 @@ def test_divergence_names_a_rate_that_works(solver, rate):
     model = mlp(*IRIS, solver=solver, learning_rate=rate)
     assert model.status_ == "diverged"
     assert model.history_ and np.isfinite(model.history_).all()
-    offered = float(model.notes_[0].rpartition("=")[2].rstrip("."))
+    offered = float(texts(model.notes_)[0].rpartition("=")[2].rstrip("."))
     assert mlp(*IRIS, solver=solver, learning_rate=offered).history_[-1] < 0.2
 
 
@@ -100,7 +101,7 @@ def test_the_seed_matters_and_the_threads_do_not(solver):
 
 
 def test_options_for_steps_are_never_ignored():
-    assert mlp(*IRIS, learning_rate=0.05).describe()["solver"] == "adam"
+    assert mlp(*IRIS, learning_rate=0.05).describe().record()["solver"] == "adam"
     with pytest.raises(UserError, match="lbfgs takes no learning_rate"):
         mlp(*IRIS, solver="lbfgs", learning_rate=0.05)
     with pytest.raises(UserError, match="every row"):

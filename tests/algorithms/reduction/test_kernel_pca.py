@@ -26,7 +26,7 @@ def test_agrees_with_scikit_learn(kernel, rows):
     X, new = random.normal(1, size=(rows, 4)), random.normal(size=(300, 4))
     model = fitted("reduce", "kernel-pca", X, n_components=3, kernel=kernel, gamma=0.2)
     reference = KernelPCA(rows, kernel=kernel, gamma=0.2).fit(X)
-    described, values = model.describe(), reference.eigenvalues_
+    described, values = model.describe().record(), reference.eigenvalues_
     assert_allclose(described["eigenvalues"], values[:40], atol=1e-9 * values[0])
     assert_allclose(described["explained_variance_ratio"], values[:40] / values.sum(), atol=1e-9)
     assert_allclose(model.predict(new).values, reference.transform(new)[:, :3], atol=1e-7)
@@ -42,7 +42,7 @@ def test_agrees_with_scikit_learn(kernel, rows):
 )
 def test_separates_what_pca_cannot(data, eigenvalues, digit, linear_accuracy):
     model = fitted("reduce", "kernel-pca", data[0], gamma=15)
-    assert_allclose(model.describe()["eigenvalues"][:3], eigenvalues, atol=digit)
+    assert_allclose(model.describe().record()["eigenvalues"][:3], eigenvalues, atol=digit)
     assert threshold_accuracy(model, *data) == 1
     linear = fitted("reduce", "pca", data[0])
     assert threshold_accuracy(linear, *data) == pytest.approx(linear_accuracy)
@@ -66,7 +66,7 @@ def test_identical_rows_sit_at_the_origin(kernel):
     X = np.full((1200, 2), 0.1)
     model = fitted("reduce", "kernel-pca", X, kernel=kernel)
     assert not model.predict(X[:3] + 1).values.any()
-    assert not any(model.describe()["explained_variance_ratio"])
+    assert not any(model.describe().record()["explained_variance_ratio"])
 
 
 @pytest.mark.parametrize(

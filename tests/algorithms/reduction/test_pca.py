@@ -22,7 +22,7 @@ def correlated(rows, columns, seed=0):
 def test_agrees_with_scikit_learn(shape):
     X, new = correlated(*shape), correlated(7, shape[1], seed=1)
     model, reference = fitted("reduce", "pca", X, n_components=3), PCA(svd_solver="full").fit(X)
-    described = model.describe()
+    described = model.describe().record()
     assert_allclose(described["eigenvalues"], reference.explained_variance_, atol=1e-10)
     shares = reference.explained_variance_ratio_
     assert_allclose(described["explained_variance_ratio"], shares, atol=1e-12)
@@ -33,13 +33,13 @@ def test_agrees_with_scikit_learn(shape):
 @pytest.mark.parametrize("share", [0.3, 0.8, 0.99])
 def test_keeps_a_share_of_the_variance(share):
     X = correlated(100, 10)
-    kept = fitted("reduce", "pca", X, n_components=share).describe()["n_components"]
+    kept = fitted("reduce", "pca", X, n_components=share).describe().record()["n_components"]
     assert kept == PCA(share).fit(X).n_components_
 
 
 def test_wine_eigenvalues():
     X = scale(train_test_split(load_wine().data, test_size=0.3, random_state=0)[0])
-    described = fitted("reduce", "pca", X).describe()
+    described = fitted("reduce", "pca", X).describe().record()
     eigenvalues = np.take(described["eigenvalues"], [0, 1, 2, 3, -1])
     assert_allclose(eigenvalues, [4.8923, 2.4664, 1.4281, 1.0123, 0.0841], atol=1e-4)
     assert_allclose(described["cumulative_variance_ratio"][:3], [0.3733, 0.5615, 0.6705], atol=1e-4)

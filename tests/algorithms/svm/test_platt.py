@@ -2,15 +2,17 @@ import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from mlcli.algorithms.svm.platt import couple, fit_sigmoid, log_loss
+from mlcli.algorithms.svm.platt import SigmoidLoss, couple, fit_sigmoid
 from tests.support import numeric_gradient
 
 
 def test_gradient():
     random = np.random.default_rng(0)
     inputs, targets, line = random.normal(size=(20, 2)), random.random(20), random.normal(size=2)
-    expected = numeric_gradient(lambda at: log_loss(at, inputs, targets)[0], line)
-    np.testing.assert_allclose(log_loss(line, inputs, targets)[1], expected, rtol=1e-6)
+    expected = numeric_gradient(lambda at: SigmoidLoss(inputs, targets).evaluate(at).cost, line)
+    np.testing.assert_allclose(
+        SigmoidLoss(inputs, targets).evaluate(line).gradient, expected, rtol=1e-6
+    )
 
 
 def test_the_sigmoid_is_a_logistic_fit_to_softened_targets():

@@ -13,6 +13,7 @@ from mlcli.algorithms.svm import smo
 from mlcli.core import parallel
 from mlcli.core.compiled import forced
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from tests.support import fitted, numeric_gradient, recipe
 
 KERNELS = ["rbf", "linear", "poly"]
@@ -60,7 +61,7 @@ def test_matches_scikit_learn(options, classes):
     reference = SVC(tol=1e-6, **options).fit(X[:150], y[:150])
     np.testing.assert_allclose(decisions(model, X), reference.decision_function(X), atol=5e-4)
     np.testing.assert_array_equal(model.predict(X).values, reference.predict(X))
-    np.testing.assert_array_equal(model.details()["support"], np.sort(reference.support_))
+    np.testing.assert_array_equal(model.support_, np.sort(reference.support_))
     assert model.status_ == "converged"
 
 
@@ -227,7 +228,7 @@ def test_two_rows_equal_rows_and_no_rows(kernel):
 def test_running_out_of_steps_is_reported(kernel):
     model = svm(*problem(), kernel=kernel, max_iter=3)
     assert model.status_ == "stopped"
-    assert "max_iter" in model.notes_[0]
+    assert "max_iter" in texts(model.notes_)[0]
 
 
 def test_a_fit_lost_to_rounding_is_not_called_converged():
@@ -239,7 +240,7 @@ def test_linear_weights_are_described_in_the_users_units():
     X, y = problem(classes=3)
     context = Context(0, tuple("uvwxyz"), ("a", "b", "c"), offset=5.0, scale=2.0)
     model = recipe("classify", "svm", kernel="linear", tol=1e-6).build(context).fit(X, y)
-    pair = model.describe()["pairs"]["a"]["c"]
+    pair = model.describe().record()["pairs"]["a"]["c"]
     reference = SVC(kernel="linear", tol=1e-6).fit(X[y != 1], y[y != 1])
     described = (2 * X + 5) @ list(pair["coefficients"].values()) + pair["intercept"]
     np.testing.assert_allclose(described, reference.decision_function(X), atol=1e-3)

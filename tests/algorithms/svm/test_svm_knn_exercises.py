@@ -1,5 +1,7 @@
 """The classic exercises' figures, on rows and folds that scikit-learn prepares."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, make_circles, make_moons
@@ -29,7 +31,7 @@ def folds(X, y):
 def score(data, name, **options):
     """Errors and, for two classes, AUC on the test rows."""
     X, y, X_test, y_test = data
-    values, scores, _ = fitted("classify", name, X, y, **options).predict(X_test)
+    values, scores, _ = astuple(fitted("classify", name, X, y, **options).predict(X_test))
     return (values != y_test).sum(), roc_auc_score(y_test, scores[:, 1]) if y.max() == 1 else None
 
 
@@ -79,7 +81,7 @@ def test_iris_linear_svm():
     X, y, X_test, _ = PETALS
     assert score(PETALS, "svm", kernel="linear")[0] == 1
     model = fitted("classify", "svm", X, y, kernel="linear", probability=True)
-    towards_virginica = model.describe()["pairs"]["1"]["2"]["weights"]
+    towards_virginica = model.describe().record()["pairs"]["1"]["2"]["weights"]
     assert towards_virginica == pytest.approx([-1.987, 1.620, 2.125], abs=0.01)
     assert 0.963 <= model.predict(X_test).probabilities[0].max() <= 1
 

@@ -84,7 +84,7 @@ def test_interpreted_and_compiled_give_the_same_bits(task, name, classes, option
     for compiled in (False, True):
         with forced(compiled=compiled):
             model = fitted(task, name, X, y, **options)
-            outcomes.append((model.trees_, model.predict(X), model.describe()))
+            outcomes.append((model.trees_, model.predict(X).parts, model.describe().record()))
     np.testing.assert_equal(*outcomes)
 
 

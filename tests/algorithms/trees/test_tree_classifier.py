@@ -33,7 +33,7 @@ def test_weighted_tree_is_scikit_learns(classes, criterion, limits):
     reference.fit(X[:1000], y[:1000], weights)
 
     assert tree.predict(X).probabilities == pytest.approx(reference.predict_proba(X))
-    described = tree.describe()
+    described = tree.describe().record()
     assert described["leaves"] == reference.get_n_leaves()
     assert described["depth"] == reference.get_depth()
     assert list(described["importances"].values()) == pytest.approx(reference.feature_importances_)
@@ -64,7 +64,9 @@ def test_iris_petals_nodes_are_in_the_users_units():
     X, y, _, _ = petals()
     raw = petals(standardise=False)[0]
     context = Context(0, ("length", "width"), ("a", "b", "c"), raw.mean(axis=0), raw.std(axis=0))
-    root = recipe("classify", "tree", max_depth=2).build(context).fit(X, y).describe()["root"]
+    root = (
+        recipe("classify", "tree", max_depth=2).build(context).fit(X, y).describe().record()["root"]
+    )
 
     assert (root["feature"], round(root["threshold"], 9)) in [("width", 0.75), ("length", 2.35)]
     second = root["right"]
@@ -82,8 +84,11 @@ def test_outline_marks_where_it_is_cut_off():
         return ends(node["left"]) + ends(node["right"]) if "left" in node else [node]
 
     tree = fitted("classify", "tree", *noisy_classes(1000, 3))
-    shallow, deep = ends(tree.describe()["root"]), ends(tree.details()["tree"])
-    assert len(shallow) < len(deep) < tree.describe()["leaves"]
+    shallow, deep = (
+        ends(tree.describe().record()["root"]),
+        ends(tree.describe().tree.root.record(99)),
+    )
+    assert len(shallow) < len(deep) < tree.describe().record()["leaves"]
     assert sum(node["rows"] for node in deep) == 1000
     assert all(node.get("more", False) == (node["impurity"] > 0) for node in deep)
 
@@ -112,7 +117,7 @@ def test_a_value_on_a_cut_goes_left_in_any_units(offset, scale):
 def test_constant_features_give_the_class_shares():
     tree = fitted("classify", "tree", np.ones((4, 2)), np.array([0, 1, 1, 1]))
     assert tree.predict(np.zeros((1, 2))).probabilities.tolist() == [[0.25, 0.75]]
-    assert tree.describe()["importances"] == {"x1": 0, "x2": 0}
+    assert tree.describe().record()["importances"] == {"x1": 0, "x2": 0}
 
 
 def test_more_features_than_there_are_is_refused():

@@ -24,7 +24,7 @@ def test_weighted_tree_is_scikit_learns(limits):
     reference = DecisionTreeRegressor(random_state=0, **limits).fit(X[:1000], y[:1000], weights)
 
     assert tree.predict(X).values == pytest.approx(reference.predict(X))
-    described = tree.describe()
+    described = tree.describe().record()
     assert list(described["importances"].values()) == pytest.approx(reference.feature_importances_)
     assert described["root"]["impurity"] == pytest.approx(reference.tree_.impurity[0])
     assert described["root"]["value"] == pytest.approx(reference.tree_.value[0, 0, 0])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.names import match_column
 from mlcli.data.spec import DataSpec
 from tests.reading import load_dataset
@@ -24,7 +25,7 @@ def beside(name, values, target=KINDS):
 
 
 def noted(data, words):
-    return any(words in note for note in data.notes)
+    return any(words in note for note in texts(data.notes))
 
 
 def test_match_column():
@@ -145,7 +146,7 @@ def test_cautions(load):
     assert noted(load(beside("v", SCATTERED, ["a"] * 57 + ["b"] * 3)), "imbalanced")
     assert noted(load(beside("v", SCATTERED, ["Yes", "yes", "no"] * 20)), "'Yes' and 'yes'")
     assert noted(load(beside("v", SCATTERED, ["oak", "elm"] * 29 + ["oak", "el"])), "cut off")
-    assert load(beside("v", SCATTERED), target="y").notes == []
+    assert texts(load(beside("v", SCATTERED), target="y").notes) == []
 
 
 def test_rows_classes_and_features_are_taken_in_the_order_given():

@@ -7,6 +7,7 @@ import pytest
 from sklearn import datasets
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.core.shipped import shipped_folder
 from mlcli.data.sources import bundled
 from mlcli.data.spec import DataSpec
@@ -33,7 +34,7 @@ def test_tables_equal_scikit_learns(name, reference, labels):
     data, (X, y) = named(name), reference(return_X_y=True)
     assert np.array_equal(data.X, X)
     assert [data.schema.classes[code] for code in data.y] == [labels[code] for code in y]
-    assert data.notes == []
+    assert texts(data.notes) == []
 
 
 def test_regression_tables_have_their_published_sums():
@@ -73,7 +74,7 @@ def test_generators_equal_scikit_learns(name, options, reference):
     data = named(name, options)
     np.testing.assert_allclose(data.X, reference[0], rtol=0, atol=1e-15)
     assert np.array_equal(data.y, reference[1])
-    assert data.notes == []
+    assert texts(data.notes) == []
 
 
 def test_xor_and_the_classic_spiral():
@@ -103,7 +104,8 @@ def test_small_sources_load_no_heavy_library():
 import sys
 from mlcli.data.sources.bundled import BUNDLED
 assert "numpy" not in sys.modules
-from tests.reading import DataSpec, load_dataset
+from mlcli.data.spec import DataSpec
+from tests.reading import load_dataset
 for name in BUNDLED:
     load_dataset(DataSpec(source=name), "optional")
 assert not {"pandas", "numba", "scipy", "openpyxl"} & set(sys.modules)

@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from mlcli.core.notes import texts
 from mlcli.data.sources.opening import open_source
 from mlcli.data.spec import DataSpec
 from tests.reading import load_dataset
@@ -93,24 +94,24 @@ def test_dialect(load, route, dialect):
 
 
 def test_a_clean_file_gets_one_short_note(load):
-    assert load(CLEAN).notes == ["The target is the last column, 'kind' (--target)."]
-    assert load(CLEAN, target=" KIND ").notes == []
+    assert texts(load(CLEAN).notes) == ["The target is the last column, 'kind' (--target)."]
+    assert texts(load(CLEAN, target=" KIND ").notes) == []
 
 
 def test_each_guess_is_shown_with_its_flag_and_the_flag_silences_it(load):
     text = "Trees\n" + DIALECTS["decimal commas"]
-    (note,) = load(text, target="kind").notes
+    (note,) = texts(load(text, target="kind").notes)
     assert all(flag in note for flag in ("--delimiter", "--decimal", "--skip-rows"))
     data = load(text, target="kind", delimiter=";", decimal=",", skip_rows=1)
     assert_clean(data)
-    assert data.notes == []
+    assert texts(data.notes) == []
 
 
 @pytest.mark.parametrize("text", [BODY, "\ufeff" + BODY, table(";", rows=ROWS).replace(".", ",")])
 def test_no_header(load, text):
     data = load(text)
     assert_clean(data, ["x1", "x2", "x3"])
-    assert "--header" in data.notes[0]
+    assert "--header" in texts(data.notes)[0]
 
 
 def test_octave_matrix(load):
@@ -151,7 +152,7 @@ def test_a_last_row_that_only_sounds_like_totals_is_kept(load):
 
 
 def test_blank_lines_in_one_column_are_reported(load):
-    assert "leaves 3" in load("v\n1\n\n2\n4\n", "optional").notes[0]
+    assert "leaves 3" in texts(load("v\n1\n\n2\n4\n", "optional").notes)[0]
 
 
 def test_percentages_are_fractions(load):
@@ -200,7 +201,7 @@ def test_workbook(load, refusal):
     data = load(file.getvalue(), name="trees.xlsx")
     assert_clean(data)
     assert (data.name, data.ignored) == ("trees", {"felled": "date"})
-    assert "--sheet" in data.notes[0]
+    assert "--sheet" in texts(data.notes)[0]
     assert load(file.getvalue(), sheet="other").schema.classes == ("FALSE", "TRUE")
     assert "Did you mean 'Other'" in refusal(file.getvalue(), sheet="Othr")
     assert "not a readable .xlsx" in refusal(file.getvalue()[:200])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.spec import DataSpec
 from tests.reading import load_dataset, load_test, profile_source, read_new_rows
 
@@ -95,7 +96,7 @@ def test_every_route_gives_a_mangled_table_the_same_answer_or_refusal(save, take
         take_route(route, piece_bytes=1000)
         try:
             data = load_dataset(spec, "classes")
-            outcomes.append((data.schema, columns_of(data), data.rows.tolist(), data.notes))
+            outcomes.append((data.schema, columns_of(data), data.rows.tolist(), texts(data.notes)))
         except UserError as refusal:
             outcomes.append(str(refusal))
     assert outcomes[0] == outcomes[1]

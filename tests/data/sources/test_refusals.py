@@ -6,6 +6,7 @@ import pytest
 
 from mlcli.core import limits
 from mlcli.core.errors import UserError
+from mlcli.core.notes import texts
 from mlcli.data.spec import DataSpec
 from tests.reading import load_dataset
 
@@ -43,7 +44,7 @@ def test_a_bad_cell_in_a_number_column(refusal, route, cell, line):
 def test_each_offered_remedy_works(load, route):
     text = with_line(100, "1.5,oops,x")
     assert "oops" in load(text, categorical=("b",)).schema.features[1].levels
-    assert "1 missing number" in load(text, missing=("oops",)).notes[-1]
+    assert "1 missing number" in texts(load(text, missing=("oops",)).notes)[-1]
     assert load(text, ignore=("b",)).schema.names == ["a"]
     assert load(text, features=("a",)).schema.names == ["a"]
     assert len(load(text, rows="1..50").X) == 50

@@ -17,6 +17,7 @@ from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
+from mlcli.core.notes import Note, warning
 from mlcli.core.options import NonNegative, Positive, about
 
 LARGEST_COST = 1e150  # a diverging fit ends here, while its curve can still be drawn
@@ -90,7 +91,7 @@ class Trajectory(NamedTuple):
     path: Floats  # the weights at the start, after some of the steps, and at the end
     rate: float
     status: Status
-    notes: list[str]
+    notes: list[Note]
 
 
 def descend(quadratic: QuadraticCost, settings: Settings, pace: float = 1.0) -> Trajectory:
@@ -132,11 +133,12 @@ def descend(quadratic: QuadraticCost, settings: Settings, pace: float = 1.0) -> 
     return Trajectory(weights, costs, np.array(path), rate, status, notes)
 
 
-def divergence_note(rate: float, safe_rate: float) -> str:
+def divergence_note(rate: float, safe_rate: float) -> Note:
     unit = 10.0 ** math.floor(math.log10(safe_rate))
-    return (
+    return warning(
+        "diverged",
         f"The cost grew instead of falling, because learning_rate {rate:g} overshoots. "
-        f"Use {math.floor(safe_rate / unit) * unit:g}, or leave it unset to have it derived."
+        f"Use {math.floor(safe_rate / unit) * unit:g}, or leave it unset to have it derived.",
     )
 
 
@@ -145,7 +147,7 @@ def _is_checkpoint(taken: int) -> bool:
     return taken % (1 << max(taken.bit_length() - 6, 0)) == 0
 
 
-def _explain(status: Status, rate: float, safe_rate: float, settings: Settings) -> list[str]:
+def _explain(status: Status, rate: float, safe_rate: float, settings: Settings) -> list[Note]:
     if status == "diverged":
         return [divergence_note(rate, safe_rate)]
     if status == "converged" or not settings.tol:
@@ -155,4 +157,9 @@ def _explain(status: Status, rate: float, safe_rate: float, settings: Settings) 
         if rate < safe_rate / 2
         else "Features that are unscaled or nearly collinear slow it: scale them or raise max_iter."
     )
-    return [f"The descent had not settled after {count(settings.max_iter, 'step')}. {advice}"]
+    return [
+        warning(
+            "unconverged",
+            f"The descent had not settled after {count(settings.max_iter, 'step')}. {advice}",
+        )
+    ]

@@ -2,6 +2,7 @@
 
 import re
 
+from mlcli.core.notes import Note, remark
 from mlcli.data.names import quoted
 from mlcli.data.sources.csv.layout import Layout
 from mlcli.data.sources.csv.records import split_loosely
@@ -17,7 +18,7 @@ _TOTAL = re.compile(
 )
 
 
-def find_end(source: TextFile, layout: Layout) -> tuple[int, list[str]]:
+def find_end(source: TextFile, layout: Layout) -> tuple[int, list[Note]]:
     """The offset at which the rows of data end, and a note on what follows them."""
     size = source.size
     tail = source.read(max(layout.offset, size - TAIL_BYTES), TAIL_BYTES)
@@ -34,7 +35,7 @@ def find_end(source: TextFile, layout: Layout) -> tuple[int, list[str]]:
     if not skipped or len(skipped) > MOST_LINES:
         return size, []
     what = "the last row" if len(skipped) == 1 else f"the last {len(skipped)} rows"
-    note = f"Skipped {what} as totals or remarks, from {quoted(skipped[0])}."
+    note = remark("footer", f"Skipped {what} as totals or remarks, from {quoted(skipped[0])}.")
     return size - sum(map(len, lines[end:])), [note]
 
 

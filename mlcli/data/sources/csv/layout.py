@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from mlcli.core.errors import UserError, count
+from mlcli.core.notes import Note, remark
 from mlcli.data.names import fold, tidy
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.csv.delimiter import (
@@ -40,8 +41,8 @@ class Layout(Heading):
     offset: int  # of that line, in bytes
     guesses: list[str]  # phrases, each with the flag that overrides it
 
-    def notes(self) -> list[str]:
-        return [f"Read with {', '.join(self.guesses)}."] if self.guesses else []
+    def notes(self) -> list[Note]:
+        return [remark("layout", f"Read with {', '.join(self.guesses)}.")] if self.guesses else []
 
 
 def read_head(blocks: Iterator[bytes], spec: DataSpec) -> tuple[bytes, bool]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mlcli.core.errors import UserError
+from mlcli.core.notes import Note
 from mlcli.core.options import Options
 from mlcli.core.parallel import parallel_map
 from mlcli.data.sources.bundled import BUNDLED
@@ -70,7 +71,9 @@ class CsvSource(Source):
         table.digest = digest
         table.notes += [*self.notes, *layout.notes(), *footer_notes]
         if table.lost_blank_lines:
-            table.notes.append(f"Blank lines are not rows, which leaves {len(table.rows):,}.")
+            table.notes.remark(
+                "blank-lines", f"Blank lines are not rows, which leaves {len(table.rows):,}."
+            )
         return table
 
 
@@ -87,17 +90,19 @@ class CsvStream(Source):
 
     def chunks(self, wanted: Wanted, labels: Collection[str]) -> Iterator[RawTable]:
         layout, seen = self.heading, 0
-        footer_notes: list[str] = []
+        footer_notes: list[Note] = []
         pieces = cut_stream(self._without_footer(labels, footer_notes), layout)
         while chunk := list(islice(pieces, PIECES_IN_A_CHUNK)):
             seen += sum(len(piece.read()) for piece in chunk)
             table = read_table(layout, chunk, wanted, max(self._size, seen))
             table.notes += layout.notes() + footer_notes
             if table.lost_blank_lines:
-                table.notes.append("Blank lines get no prediction. Write NA for a missing value.")
+                table.notes.remark(
+                    "blank-lines", "Blank lines get no prediction. Write NA for a missing value."
+                )
             yield table
 
-    def _without_footer(self, labels: Collection[str], notes: list[str]) -> Iterator[bytes]:
+    def _without_footer(self, labels: Collection[str], notes: list[Note]) -> Iterator[bytes]:
         """Hold the end back until it is known whether it is a totals row."""
         tail, layout = b"", dataclasses.replace(self.heading, offset=0)
         for block in self._body:

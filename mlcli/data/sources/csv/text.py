@@ -17,6 +17,7 @@ from typing import IO
 
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.limits import require_memory
+from mlcli.core.notes import Note
 from mlcli.core.options import Options
 from mlcli.core.shipped import shipped_folder
 from mlcli.data.sources.bundled import BUNDLED
@@ -39,7 +40,7 @@ class TextFile:
     text: Path | bytes
     original: Path | bytes  # before unpacking and decoding
     piped: bytes | None = None
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
     @property
     def size(self) -> int:
@@ -87,7 +88,7 @@ def open_text(spec: DataSpec, generator_options: Options | None = None) -> TextF
             return TextFile(label, path, path)
         original = start + file.read()
         text = original
-        notes: list[str] = []
+        notes: list[Note] = []
         if not _is_plain(start, spec):
             text = _gather(_text_blocks(io.BytesIO(original), spec, label, notes), label)
     return TextFile(label, text, original, None if on_disk else original, notes)
@@ -172,7 +173,7 @@ def _is_plain(start: bytes, spec: DataSpec) -> bool:
     return spec.encoding is None and not start.startswith((GZIP, ZIP, OLD_EXCEL))
 
 
-def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[str]) -> Iterator[bytes]:
+def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[Note]) -> Iterator[bytes]:
     blocks = _blocks(file)
     first = next(blocks, b"")
     blocks = chain([first], blocks)

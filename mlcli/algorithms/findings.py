@@ -1,0 +1,194 @@
+"""What a model learned, typed for tables and figures. Each `record` is its part of metrics.json.
+
+Values are in the user's units, unless they are called `scaled`: those are as the model saw them.
+"""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from mlcli.core.arrays import Floats, Ints
+
+Record = dict[str, Any]
+RECORDED_DEPTH = 3
+
+
+class Test(Struct):
+    """How sure one coefficient is."""
+
+    std_error: float | None
+    t_value: float | None
+    p_value: float | None
+    confidence_interval: list[float] | None
+
+
+class Line(Struct):
+    """One weighted sum. Each list has the intercept, and then a value for each feature."""
+
+    values: list[float]
+    scaled: list[float] = []  # empty for a model that is exact in any units
+    towards: str | None = None  # the class that it scores
+    against: str | None = None  # if it is for one pair of several classes
+    tests: list[Test] = []
+
+
+class Coefficients(Struct):
+    features: list[str]
+    lines: list[Line]
+
+    @property
+    def by_pair(self) -> bool:
+        return self.lines[0].against is not None
+
+    def record(self) -> Record:
+        if len(self.lines) == 1:
+            return self._of_line(self.lines[0])
+        if self.by_pair:
+            pairs: Record = {}
+            for line in self.lines:
+                pairs.setdefault(str(line.against), {})[line.towards] = self._of_line(line)
+            return {"pairs": pairs}
+        terms = range(1 + len(self.features))
+        intercept, *rest = ({line.towards: line.values[at] for line in self.lines} for at in terms)
+        weights = {line.towards: line.scaled for line in self.lines}
+        return {"intercept": intercept, "coefficients": self._named(rest), "weights": weights}
+
+    def _of_line(self, line: Line) -> Record:
+        record = {"intercept": line.values[0], "coefficients": self._named(line.values[1:])}
+        if line.tests:
+            for name in Test.__struct_fields__:
+                record[f"{name}s"] = self._named([getattr(test, name) for test in line.tests[1:]])
+            record["intercept_stats"] = structs.asdict(line.tests[0])
+        return record | _present(weights=line.scaled or None, towards=line.towards)
+
+    def _named(self, values: list[Any]) -> Record:
+        return dict(zip(self.features, values, strict=True))
+
+
+class TreeNode(Struct):
+    rows: int
+    impurity: float
+    value: float | None = None  # the mean, in a regression
+    label: str | None = None  # or else the class, with the rows of each
+    counts: list[int] | None = None
+    weighted_counts: list[float] | None = None
+    feature: str | None = None
+    threshold: float | None = None
+    scaled_threshold: float | None = None
+    children: "list[TreeNode]" = []  # left and right
+    more: bool = False  # a branch whose children are cut off
+
+    def record(self, levels: int) -> Record:
+        record = _present(
+            rows=self.rows, impurity=self.impurity, value=self.value, counts=self.counts
+        )
+        record |= _present(**{"class": self.label}, weighted_counts=self.weighted_counts)
+        if not (self.children and levels):
+            return record | ({"more": True} if self.more or self.children else {})
+        left, right = (child.record(levels - 1) for child in self.children)
+        cut = {name: getattr(self, name) for name in ("feature", "threshold", "scaled_threshold")}
+        return record | cut | {"left": left, "right": right}
+
+
+class Tree(Struct):
+    root: TreeNode
+    depth: int
+    leaves: int
+    criterion: str
+
+    def record(self) -> Record:
+        return {
+            "depth": self.depth,
+            "leaves": self.leaves,
+            "root": self.root.record(RECORDED_DEPTH),
+        }
+
+
+class Clusters(Struct):
+    sizes: list[int]
+    centers: Floats | None = None
+    scaled_centers: Floats | None = None
+    nearest: bool = False  # each training row is in the cluster with the nearest centre
+
+    def record(self) -> Record:
+        centers = None if self.centers is None else self.centers.tolist()
+        return _present(n_clusters=len(self.sizes), centers=centers, sizes=self.sizes)
+
+
+class Gaussians(Struct):
+    shares: list[float]
+    covariances: Floats
+    scaled_covariances: Floats
+    log_likelihood: float
+    bic: float
+
+    def record(self) -> Record:
+        shapes = {"weights": self.shares, "covariances": self.covariances.tolist()}
+        return shapes | {"log_likelihood": self.log_likelihood, "bic": self.bic}
+
+
+class Dendrogram(Struct):
+    """The last merges as a tree of their own, in which a leaf stands for a group of rows."""
+
+    merges: Floats  # two nodes, the height and the leaves joined
+    leaf_sizes: Ints
+    leaf_clusters: Ints
+    cut: float
+    heights: list[float]
+
+    def record(self) -> Record:
+        return {"heights": self.heights}
+
+
+class Components(Struct):
+    kept: int
+    eigenvalues: list[float]
+    shares: list[float]  # of the variance
+    cumulative: list[float]
+    loadings: dict[str, list[float]] | None = None  # by feature
+
+    def record(self) -> Record:
+        return _present(
+            n_components=self.kept,
+            eigenvalues=self.eigenvalues,
+            explained_variance_ratio=self.shares,
+            cumulative_variance_ratio=self.cumulative,
+            loadings=self.loadings,
+        )
+
+
+class DescentPath(Struct):
+    """The weights at some steps, and their cost: ½ w'·gram·w - moment'·w + constant."""
+
+    features: list[str]
+    scaled: bool
+    weights: Floats
+    gram: Floats
+    moment: Floats
+    constant: float
+
+
+class Findings(Struct):
+    facts: Record = {}  # plain values that are reported, and that no code reads
+    coefficients: Coefficients | None = None
+    importances: dict[str, float] | None = None
+    tree: Tree | None = None
+    clusters: Clusters | None = None
+    gaussians: Gaussians | None = None
+    dendrogram: Dendrogram | None = None
+    components: Components | None = None
+    descent: DescentPath | None = None
+    out_of_bag: Floats | None = None  # the mean loss of the first 1, 2, ... members
+
+    def plus(self, facts: Record | None = None, **parts: Any) -> "Findings":
+        return structs.replace(self, facts=self.facts | (facts or {}), **parts)
+
+    def record(self) -> Record:
+        parts = self.coefficients, self.tree, self.clusters, self.gaussians, self.dendrogram
+        records = [part.record() for part in (*parts, self.components) if part]
+        records += [self.facts, _present(importances=self.importances)]
+        return {key: value for record in records for key, value in record.items()}
+
+
+def _present(**values: Any) -> Record:
+    return {key: value for key, value in values.items() if value is not None}

@@ -1,0 +1,29 @@
+"""Where jobs run. Every fit of a run goes through one executor."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Protocol
+
+from mlcli.core.compiled import repeated
+from mlcli.core.parallel import parallel_map
+from mlcli.core.progress import Progress
+from mlcli.evaluation.jobs import Job, Trial, run_job
+from mlcli.evaluation.problem import Problem
+
+WORTH_THREADS = 100_000  # cells of X to fit; on less, threads only queue for the interpreter
+
+
+class Executor(Protocol):
+    def run(self, problem: Problem, jobs: Sequence[Job], progress: Progress) -> list[list[Trial]]:
+        """For each job, a trial for each of its candidates. BLAS must be held at one thread."""
+
+
+class Threads:
+    """The cores of this machine."""
+
+    def run(self, problem: Problem, jobs: Sequence[Job], progress: Progress) -> list[list[Trial]]:
+        fits = sum(len(job.candidates) * len(job.fit_rows) for job in jobs)
+        threads = fits * problem.data.X.shape[1] >= WORTH_THREADS
+        run = partial(run_job, problem, threads=threads, advance=progress.advance)
+        with repeated(len(jobs)):
+            return parallel_map(run, jobs) if threads else list(map(run, jobs))
