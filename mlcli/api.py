@@ -1,11 +1,12 @@
 """`run` and `load`: what other programs call, and what the commands are made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from mlcli.config.experiment import Experiment
 from mlcli.config.overrides import Overrides, apply_overrides
@@ -33,8 +34,7 @@ __all__ = ["Run", "RunError", "UserError", "load", "perform", "run", "variant_fo
 Drawer = Callable[[Result, Sequence[str] | None], Drawing]
 
 
-@dataclass(frozen=True, repr=False)
-class Run:
+class Run(Struct, frozen=True):
     """A finished experiment."""
 
     metrics: dict[str, Any]  # what metrics.json holds

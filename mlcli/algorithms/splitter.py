@@ -6,12 +6,11 @@ The draws come from `RandomState`, whose stream NumPy keeps the same in every ve
 """
 
 import math
-from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import RandomState
+from msgspec import Struct
 
 from mlcli.core.arrays import Floats, Ints
 
@@ -23,15 +22,14 @@ class Fold(NamedTuple):
     held: Ints
 
 
-@dataclass(frozen=True)
-class Splitter:
+class Splitter(Struct, frozen=True):
     groups: Ints | None = None  # rows with the same number stay on one side
     times: Floats | None = None  # a fit sees only rows from before those held out
     gap: int = 0  # rows left out between the two
 
     def of_rows(self, rows: Ints) -> "Splitter":
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, groups=groups, times=None if self.times is None else self.times[rows])
+        return Splitter(groups, None if self.times is None else self.times[rows], self.gap)
 
     def most_folds(self, rows: int) -> int:
         if self.times is not None:
@@ -107,7 +105,7 @@ def _hold_out(
         held = np.isin(group_of_row, test_groups)
         return np.flatnonzero(~held), np.flatnonzero(held)
 
-    drawn = RandomState(seed).permutation(rows)
+    drawn = np.random.RandomState(seed).permutation(rows)
     test_rows = math.ceil(share * rows)
     if classes is None:
         return drawn[test_rows:], drawn[:test_rows]
@@ -123,7 +121,7 @@ def _assign_folds(
     rows: int, folds: int, seed: int | None, classes: Ints | None = None, groups: Ints | None = None
 ) -> Ints:
     """The fold in which each row is held out. With no seed, rows are taken in order."""
-    random = None if seed is None else RandomState(seed)
+    random = None if seed is None else np.random.RandomState(seed)
     if groups is not None:
         return _deal_groups(folds, random, classes, groups)
     assigned = np.empty(rows, dtype=np.int64)
@@ -165,7 +163,7 @@ def _summarise_groups(groups: Ints, classes: Ints | None) -> tuple[Ints, Ints | 
 
 
 def _deal_groups(
-    folds: int, random: RandomState | None, classes: Ints | None, groups: Ints
+    folds: int, random: "np.random.RandomState | None", classes: Ints | None, groups: Ints
 ) -> Ints:
     """Deal whole groups class by class, largest first, which keeps the folds alike."""
     group_of_row, group_classes = _summarise_groups(groups, classes)

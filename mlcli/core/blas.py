@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from threadpoolctl import threadpool_limits
+from mlcli.core import process
 
 _lock = threading.Lock()
 _limits = ExitStack()
@@ -15,6 +15,11 @@ _holders = 0
 def one_blas_thread() -> Iterator[None]:
     """Covers the libraries loaded so far. The host's settings return with the last holder."""
     global _holders
+    if process.owned:  # every BLAS started with one thread
+        yield
+        return
+    from threadpoolctl import threadpool_limits
+
     with _lock:
         _limits.enter_context(threadpool_limits(1, "blas"))
         _holders += 1

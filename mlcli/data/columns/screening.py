@@ -34,7 +34,7 @@ _DAY = "|".join(
         rf"(?:[a-z]{{3,9}},? )?{_MONTH}[- ](?:\d{{1,2}}(?:st|nd|rd|th)?,? )?\d{{2,4}}",
     )
 )
-_DATE = re.compile(f"(?:{_DAY})(?:(?:T|,? ){_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+_DATE = f"(?i)(?:{_DAY})(?:(?:T|,? ){_CLOCK})?|{_CLOCK}"  # slow to compile, so left until needed
 
 
 def named_like_identifier(column: Column, has_header: bool) -> bool:
@@ -72,7 +72,8 @@ def is_free_text(values: list[str], filled_rows: int) -> bool:
 
 def are_dates(values: list[str]) -> bool:
     sample = values[:200]
-    return 2 * sum(bool(_DATE.fullmatch(value)) for value in sample) > len(sample)
+    with_digits = (value for value in sample if any(map(str.isdigit, value)))
+    return 2 * sum(bool(re.fullmatch(_DATE, value)) for value in with_digits) > len(sample)
 
 
 def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -30,6 +30,7 @@ _ACCOUNTING = re.compile(rf"\([{SIGNS}]?[0-9][0-9.,' ]*[{SIGNS}]?\)|[{SIGNS}]?[0
 _WITH_UNIT = re.compile(r"[+−-]?[0-9][0-9.,]* ?(?!(?:st|nd|rd|th)$)((?:[^\W\d_]|[°/]){1,7})")
 
 
+@cache
 def _grammar(mark: str) -> re.Pattern[str]:
     grouped = rf"[1-9][0-9]{{0,2}}([{OTHER_MARK[mark]}{_SPACERS}])[0-9]{{3}}(?:\1[0-9]{{3}})*"
     if mark == ".":
@@ -37,9 +38,6 @@ def _grammar(mark: str) -> re.Pattern[str]:
     fraction = r"\.[0-9]*" if mark == "." else ",[0-9]+"
     digits = rf"(?:[0-9]+|{grouped})(?:{fraction})?|[{mark}][0-9]+"
     return re.compile(rf"[+−-]?(?:{digits})(?:[eE][+-]?[0-9]+)?")
-
-
-_NUMBER = {mark: _grammar(mark) for mark in ".,"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Reading:
 def is_number(text: str) -> bool:
     """Whether the text is a number under either decimal mark."""
     bare = text.strip(SIGNS + " ")
-    return bool(_NUMBER["."].fullmatch(bare) or _NUMBER[","].fullmatch(bare))
+    return bool(_grammar(".").fullmatch(bare) or _grammar(",").fullmatch(bare))
 
 
 def plain_numbers(texts: Sequence[str], mark: str = ".") -> Floats | None:
@@ -190,7 +188,7 @@ def _common_sign(texts: list[str], whole: str) -> str:
 def _all_fit(texts: list[str], mark: str) -> bool:
     if plain_numbers(texts, mark) is not None:
         return True
-    return all(_NUMBER[mark].fullmatch(text.strip(SIGNS + _SPACERS + "-")) for text in texts)
+    return all(_grammar(mark).fullmatch(text.strip(SIGNS + _SPACERS + "-")) for text in texts)
 
 
 def _parse(texts: list[str], mark: str, sign: str) -> Floats:
@@ -209,7 +207,7 @@ def _parse_one(text: str, mark: str, sign: str) -> float:
         text = "-" + text[2:].lstrip()
     elif sign:
         text = text.removeprefix(sign).removesuffix(sign).strip()
-    if not _NUMBER[mark].fullmatch(text):
+    if not _grammar(mark).fullmatch(text):
         return math.nan
     number = float(text.translate(_TO_PLAIN[mark]))
     return number if math.isfinite(number) else math.nan

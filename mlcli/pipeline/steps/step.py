@@ -1,10 +1,9 @@
 """The contract of a step: it learns from the training rows, and then changes any rows."""
 
-from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Array, Floats
@@ -26,8 +25,7 @@ class Column(NamedTuple):
     scale: float = 1.0
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(Struct, frozen=True):
     """What a step may know besides X."""
 
     options: Preprocess
