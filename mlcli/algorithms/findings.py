@@ -135,6 +135,7 @@ class Dendrogram(Struct):
     leaf_clusters: Ints
     cut: float
     heights: list[float]
+    leaf_rows: list[int] = []  # each leaf's place among the training rows, if each is one row
 
     def record(self) -> Record:
         return {"heights": self.heights}
@@ -168,6 +169,13 @@ class DescentPath(Struct):
     constant: float
 
 
+class Stopping(Struct):
+    """How rows that were held out of an iterative fit decided where it stopped."""
+
+    held_out: list[float]  # their cost at each step of `history_`
+    kept: int  # the steps that the model keeps
+
+
 class Findings(Struct):
     facts: Record = {}  # plain values that are reported, and that no code reads
     coefficients: Coefficients | None = None
@@ -178,6 +186,8 @@ class Findings(Struct):
     dendrogram: Dendrogram | None = None
     components: Components | None = None
     descent: DescentPath | None = None
+    stopping: Stopping | None = None
+    blend: dict[str, float] | None = None  # each member's weight
     out_of_bag: Floats | None = None  # the mean loss of the first 1, 2, ... members
 
     def plus(self, facts: Record | None = None, **parts: Any) -> "Findings":
@@ -186,7 +196,7 @@ class Findings(Struct):
     def record(self) -> Record:
         parts = self.coefficients, self.tree, self.clusters, self.gaussians, self.dendrogram
         records = [part.record() for part in (*parts, self.components) if part]
-        records += [self.facts, _present(importances=self.importances)]
+        records += [self.facts, _present(importances=self.importances, blend=self.blend)]
         return {key: value for record in records for key, value in record.items()}
 
 

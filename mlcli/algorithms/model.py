@@ -75,6 +75,7 @@ class Context:
     one_hot: tuple[tuple[int, ...], ...] = ()
     # For a model that takes categories: each column's levels, which X numbers from 0, or 0.
     levels: tuple[int, ...] = ()
+    positive: int = 1  # of two classes, the one towards which coefficients point
     splitter: Splitter = field(default_factory=Splitter)  # of the training rows; it is not saved
 
     def of_rows(self, rows: Ints) -> "Context":

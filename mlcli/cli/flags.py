@@ -76,6 +76,7 @@ SPLIT = [
     Flag("--test", "FILE", "split.test"),
     Flag("--group", "COLUMN", "split.group"),
 ]
+TIME = [Flag("--time", "COLUMN|none", "split.time"), Flag("--gap", "N", "split.gap")]
 CV = Flag("--cv", "N", "cv.folds")
 METRIC = Flag("--metric", "NAME", "metric", choices=METRICS.keys)
 POSITIVE = Flag("--positive", "LABEL", "positive")
@@ -99,6 +100,7 @@ QUIET = Flag("-q --quiet", None, None, "No notes, progress or tables")
 READING = [
     Flag("--delimiter", "CHAR", "data.delimiter"),
     Flag("--decimal", "CHAR", "data.decimal"),
+    Flag("--date-format", "FORMAT", "data.date_format"),
     Flag("--encoding", "NAME", "data.encoding"),
     Flag("--header/--no-header", None, "data.header"),
     Flag("--skip-rows", "N", "data.skip_rows"),

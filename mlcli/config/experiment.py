@@ -24,6 +24,10 @@ class Split(Options, frozen=True):
     group: Annotated[
         str | None, about("Column of subjects, whose rows stay on one side of every split")
     ] = None
+    time: Annotated[
+        str | None, about("Column of dates or numbers along which folds go forward, or none")
+    ] = None
+    gap: Annotated[Natural, about("In time order, rows to leave out before each held part")] = 0
     seed: Annotated[Seed | None, about("Seed of the test rows (default: the experiment's)")] = None
 
     def __post_init__(self) -> None:

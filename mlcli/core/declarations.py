@@ -12,6 +12,7 @@ class Declared(NamedTuple):
     type: types.Type
     default: Any
     help: str
+    search: tuple[Any, ...]  # the values that `--tune` tries
 
 
 @cache
@@ -20,7 +21,9 @@ def fields(group: type[Options]) -> dict[str, Declared]:
     assert isinstance(info, types.StructType)
     defaults = group()
     return {
-        field.name: Declared(field.type, getattr(defaults, field.name), _help(field.type))
+        field.name: Declared(
+            field.type, getattr(defaults, field.name), _help(field.type), _search(field.type)
+        )
         for field in info.fields
     }
 
@@ -50,6 +53,11 @@ def describe_type(declared: types.Type) -> str:
 def _help(declared: types.Type) -> str:
     extra = declared.extra_json_schema if isinstance(declared, types.Metadata) else None
     return str((extra or {}).get("description", ""))
+
+
+def _search(declared: types.Type) -> tuple[Any, ...]:
+    extra = declared.extra if isinstance(declared, types.Metadata) else None
+    return tuple((extra or {}).get("tune", ()))
 
 
 def _words(kind: types.Type) -> list[str]:

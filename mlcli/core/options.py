@@ -22,5 +22,10 @@ def about(text: str) -> Meta:
     return Meta(description=text)
 
 
+def tune(*values: object) -> Meta:
+    """Attach the values that `--tune` tries. They include the default, or one like it."""
+    return Meta(extra={"tune": values})
+
+
 class Options(Struct, frozen=True, forbid_unknown_fields=True):
     """A group of options. `__post_init__` may raise UserError for a bad combination."""

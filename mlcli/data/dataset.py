@@ -55,5 +55,7 @@ class Dataset:
     digest: str = ""  # SHA-256 of the source
     identifiers: dict[str, Array] = field(default_factory=dict)  # cells as spelled, by column
     groups: Ints | None = None  # rows with the same number belong to one subject
+    time: str | None = None  # the column that orders the rows, if they are to be split in time
+    times: Floats | None = None  # its values, with no gaps; dates are days since 1970
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
     notes: Notes = field(default_factory=Notes)  # whole sentences: guesses, then cautions

@@ -28,6 +28,9 @@ class DataSpec(Options, frozen=True):
         str | None, about("Cell separator: one character, tab or space (default: detected)")
     ] = None
     decimal: Annotated[Literal[".", ","] | None, about("Decimal mark (default: detected)")] = None
+    date_format: Annotated[
+        str | None, about("Spelling of dates, such as %d/%m/%Y (default: detected)")
+    ] = None
     encoding: Annotated[str | None, about("Text encoding (default: UTF-8)")] = None
     header: Annotated[
         bool | None, about("Whether the first row names the columns (default: detected)")

@@ -132,6 +132,9 @@ def _joined(training: Dataset, test: Dataset) -> Dataset:
         schema=test.schema,  # it may list more classes
         X=np.concatenate([training.X, test.X]),
         y=np.concatenate([training.y, test.y]) if has_target else None,
+        times=None
+        if test.times is None or training.times is None
+        else np.append(training.times, test.times),
         rows=np.concatenate([training.rows, test.rows]),
         identifiers={
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])

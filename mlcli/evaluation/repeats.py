@@ -23,7 +23,7 @@ class Repeated:
             return self.records[0]
         low = self._across(lambda values: min(values, default=None))
         high = self._across(lambda values: max(values, default=None))
-        repeats = Repeats(len(self.records), low, high)
+        repeats = Repeats(len(self.records), low, high, self.records[0].metrics)
         return structs.replace(self.records[0], metrics=self._across(median), repeats=repeats)
 
     def _across(self, summarise: Callable[[list[float]], float | None]) -> dict[str, Scores]:

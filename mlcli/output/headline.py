@@ -21,7 +21,7 @@ def headline(result: Result) -> str:
     facts.append(f"{metric.replace('_', ' ')} {shown(model.metrics[part].get(metric))}")
     text = f"{full_label(result, model)}: {', '.join(facts)}"
     if result.baseline is None:
-        return text
+        return text + (", but no clear clusters" if model.clear_clusters is False else "")
     baseline = result.baseline.metrics[part].get(metric)
     text += f" {_how_scored(data, model, part)}"
     return text if baseline is None else f"{text} (baseline {shown(baseline)})"

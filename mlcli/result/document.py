@@ -12,11 +12,21 @@ from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 
 _WHEN_PRESENT = (
     *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
-    *("learning_curve", "voronoi", "repeats"),
+    *("learning_curve", "voronoi", "repeats", "strays"),
 )
 MODEL_KEYS = (
     *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),
-    *("features", "rank", "tied", "scored_on", "roc", "search", "preview", *_WHEN_PRESENT),
+    *(
+        "features",
+        "rank",
+        "tied",
+        "scored_on",
+        "roc",
+        "search",
+        "preview",
+        "clear_clusters",
+        *_WHEN_PRESENT,
+    ),
 )
 RUN_KEYS = ("data", "models", "best", "baseline", "values")
 
@@ -42,6 +52,10 @@ def model_document(model: ModelResult) -> dict[str, Any]:
     view |= {key: getattr(model, key) for key in _WHEN_PRESENT if getattr(model, key)}
     if model.sought_elbow:
         view["elbow"] = model.elbow
+    if model.repeats:
+        view["repeats"] = {key: getattr(model.repeats, key) for key in ("seeds", "low", "high")}
+    if model.clear_clusters is not None:
+        view["clear_clusters"] = model.clear_clusters
     if model.examples:
         view["scored_on"] = model.scored_on
     if model.roc:

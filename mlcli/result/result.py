@@ -26,6 +26,7 @@ class DataSummary(Struct):
     train_rows: int = 0
     test_rows: int = 0
     sha256: str = ""
+    time: str | None = None  # the column along which folds go forward
 
 
 class Sample(Struct):
@@ -35,6 +36,8 @@ class Sample(Struct):
     y: Array | None  # values or class numbers; an optional target has NaN or -1 for a gap
     rows: Ints  # places in the file, counted from 1
     is_test: Bools
+    times: Floats | None = None  # if the rows were split in time; dates are days since 1970
+    names: list[str] = []  # from an identifier column, if there is one
 
 
 class Curve(Struct):
@@ -103,6 +106,7 @@ class Repeats(Struct):
     seeds: int
     low: dict[str, Scores]
     high: dict[str, Scores]
+    first: dict[str, Scores] = {}  # of the seed whose model is kept and drawn
 
 
 class ModelResult(Struct):
@@ -125,12 +129,16 @@ class ModelResult(Struct):
     classes: dict[str, Scores] = {}
     roc: dict[str, Roc] = {}  # by part
     examples: list[Example] = []
+    least_certain: list[Example] = []
+    curves: dict[str, list[Curve]] = {}  # precision-recall, calibration and gains, in `scored_on`
     silhouettes: Silhouettes | None = None
     sample_fitted: Array | None = None  # the final model's output for the sample's rows
     sample_held_out: Floats | None = None  # numbers predicted for them in `scored_on`, else NaN
     predict: list[Any] = []  # for the config's new rows
     search: Search | None = None
     sweep: Sweep | None = None
+    strays: list[int] = []  # rows of the file that lie far from all the rest
+    clear_clusters: bool | None = None  # better than in structureless data of the same shape
     elbow: int | None = None  # of the search or sweep over n_clusters
     learning_curve: LearningCurve | None = None
     voronoi: dict[str, int] = {}
@@ -191,7 +199,7 @@ class Result(Struct):
     baseline: Baseline | None = None
     splits: dict[str, str] = {}  # for test and cv, a hash of which rows were held out
     function: FunctionPlot | None = None
-    plane: list[str] = []  # the two features to draw against, if the user named them
+    plane: list[str] = []  # the two features to draw against, or "principal", if the user said
     requirements: list[Verdict] = []
     notes: list[Note] = []
 

@@ -36,7 +36,7 @@ from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.probability import class_chances
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError, count
-from mlcli.core.options import Options, Positive, about
+from mlcli.core.options import Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks
 
 BLOCK_ROWS = 2048
@@ -46,6 +46,7 @@ class NaiveBayesOptions(Options, frozen=True):
     var_smoothing: Annotated[
         Positive | None,
         about("Share of a feature's variance added to each class's (unset: 1 / the class's rows)"),
+        tune(None, 0.001, 0.01, 0.1, 1.0),
     ] = None
     priors: Annotated[
         tuple[Positive, ...] | None,

@@ -47,7 +47,7 @@ from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import count
 from mlcli.core.notes import remark, warning
-from mlcli.core.options import Count, Options, Positive, about
+from mlcli.core.options import Count, Options, Positive, about, tune
 
 LIGHTEST = 1e-100  # a row's weight stops here, so that its square is still a number
 DIVERGED = math.log(2)  # the loss starts at 1, and falls at every round of a sound fit
@@ -57,8 +57,10 @@ Learner = Callable[[int, Floats], tuple[Any, Array]]
 
 
 class AdaBoostOptions(Options, frozen=True):
-    n_estimators: Annotated[Count, about("Most rounds of boosting")] = 50
-    learning_rate: Annotated[Positive, about("Shrinks each member's say")] = 1.0
+    n_estimators: Annotated[Count, about("Most rounds of boosting"), tune(50, 150, 400)] = 50
+    learning_rate: Annotated[Positive, about("Shrinks each member's say"), tune(1.0, 0.1, 0.3)] = (
+        1.0
+    )
 
 
 class AdaBoost(Ensemble):

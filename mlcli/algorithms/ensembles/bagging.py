@@ -23,13 +23,13 @@ from typing import Annotated
 from mlcli.algorithms.ensembles.bootstrap import Bagged, Bootstrap, MaxSamples
 from mlcli.algorithms.model import Recipe
 from mlcli.algorithms.trees.tree import TreeClassifier, TreeClassifierOptions
-from mlcli.core.options import Count, Options, about
+from mlcli.core.options import Count, Options, about, tune
 
 
 class BaggingOptions(Options, frozen=True):
-    n_estimators: Annotated[Count, about("Number of copies of the base model")] = 10
+    n_estimators: Annotated[Count, about("Number of copies of the base model"), tune(10, 50)] = 10
     bootstrap: Bootstrap = True
-    max_samples: MaxSamples = None
+    max_samples: Annotated[MaxSamples, tune(None, 0.3, 0.6)] = None
 
 
 class Bagging(Bagged):

@@ -30,6 +30,7 @@ from typing import Annotated
 from mlcli.algorithms.ensembles.bootstrap import Bagged, Bootstrap, MaxSamples
 from mlcli.algorithms.model import Prediction, Recipe
 from mlcli.algorithms.trees.tree import (
+    MaxDepth,
     MaxFeatures,
     TreeClassifier,
     TreeClassifierOptions,
@@ -37,12 +38,13 @@ from mlcli.algorithms.trees.tree import (
     TreeRegressorOptions,
 )
 from mlcli.core.arrays import Array, Floats
-from mlcli.core.options import Count, about
+from mlcli.core.options import Count, about, tune
 
 
 class ForestClassifierOptions(TreeClassifierOptions, frozen=True):
     n_estimators: Annotated[Count, about("Number of trees")] = 100
-    max_features: MaxFeatures = "sqrt"
+    max_depth: MaxDepth = None
+    max_features: Annotated[MaxFeatures, tune("sqrt", 0.4, 0.7)] = "sqrt"
     bootstrap: Bootstrap = True
     max_samples: MaxSamples = None
 
@@ -57,6 +59,8 @@ class ForestClassifier(Bagged):
 
 
 class ForestRegressorOptions(TreeRegressorOptions, frozen=True):
+    max_depth: MaxDepth = None
+    max_features: Annotated[MaxFeatures, tune(None, 0.25, 0.5)] = None
     n_estimators: Annotated[Count, about("Number of trees")] = 100
     bootstrap: Bootstrap = True
     max_samples: MaxSamples = None

@@ -31,13 +31,15 @@ from mlcli.algorithms.model import Model, Prediction, Recipe, Supervised
 from mlcli.algorithms.neighbours.knn import KnnClassifier, KnnOptions
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import UserError, count
-from mlcli.core.options import NonNegative, Options, about
+from mlcli.core.options import NonNegative, Options, about, tune
 from mlcli.core.parallel import parallel_map
 
 
 class VotingOptions(Options, frozen=True):
     voting: Annotated[
-        Literal["hard", "soft"], about("Count the members' labels, or average their probabilities")
+        Literal["hard", "soft"],
+        about("Count the members' labels, or average their probabilities"),
+        tune("hard", "soft"),
     ] = "hard"
     weights: Annotated[
         tuple[NonNegative, ...] | None, about("Each member's say, in order (unset: equal)")

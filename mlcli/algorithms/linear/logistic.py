@@ -45,12 +45,16 @@ from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
 from mlcli.core.arrays import Array, Bools, Floats
 from mlcli.core.errors import count
 from mlcli.core.notes import warning
-from mlcli.core.options import Count, NonNegative, Options, Positive, about
+from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
 
 
 class LogisticOptions(Options, frozen=True):
-    C: Annotated[Positive, about("Weight of the errors against the penalty")] = 1.0
+    C: Annotated[
+        Positive,
+        about("Weight of the errors against the penalty"),
+        tune(1.0, 0.001, 0.01, 0.1, 10.0, 100.0),
+    ] = 1.0
     penalty: Annotated[
         Literal["l2", "l1", "none"] | None,
         about("l2 shrinks weights, l1 sets weak ones to zero, and none does neither"),

@@ -33,13 +33,19 @@ from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.algorithms.neighbours.nearest import nearest
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import UserError, count
-from mlcli.core.options import Count, Options, about
+from mlcli.core.options import Count, Options, about, tune
 
 
 class KnnOptions(Options, frozen=True):
-    n_neighbors: Annotated[Count, about("How many of the nearest training rows have a say")] = 5
+    n_neighbors: Annotated[
+        Count,
+        about("How many of the nearest training rows have a say"),
+        tune(5, 1, 3, 9, 15, 25, 45),
+    ] = 5
     weights: Annotated[
-        Literal["uniform", "distance"], about("An equal say, or one in proportion to 1 / distance")
+        Literal["uniform", "distance"],
+        about("An equal say, or one in proportion to 1 / distance"),
+        tune("uniform", "distance"),
     ] = "uniform"
     metric: Annotated[
         Literal["minkowski", "euclidean", "manhattan"],

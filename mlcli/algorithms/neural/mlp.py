@@ -49,7 +49,7 @@ from mlcli.core.arrays import Array, Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
 from mlcli.core.notes import warning
-from mlcli.core.options import Count, NonNegative, Options, Positive, about
+from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks
 
 MOST_ROWS_FOR_LBFGS = 1000
@@ -58,11 +58,15 @@ ADAM_RATE = 0.01
 
 class MultilayerOptions(Options, frozen=True):
     hidden_layer_sizes: Annotated[
-        Count | tuple[Count, ...], about("Units in the hidden layer, or in each of several")
+        Count | tuple[Count, ...],
+        about("Units in the hidden layer, or in each of several"),
+        tune((100,), (20,), (64, 64)),
     ] = (100,)
     activation: Annotated[ActivationName, about("Function of the hidden units")] = "relu"
     alpha: Annotated[
-        NonNegative | None, about("Penalty on squared weights (unset: more for more features)")
+        NonNegative | None,
+        about("Penalty on squared weights (unset: more for more features)"),
+        tune(None, 0.01, 0.3, 10.0),
     ] = None
     solver: Annotated[
         Literal["auto", "lbfgs", "adam", "sgd", "gd"],

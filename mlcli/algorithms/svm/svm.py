@@ -53,7 +53,7 @@ from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
 from mlcli.core.notes import warning
-from mlcli.core.options import Count, Options, Positive, about
+from mlcli.core.options import Count, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
 
 MOST_KERNEL_ROWS = 500_000
@@ -62,11 +62,16 @@ HISTORY_POINTS = 500
 
 
 class SvmOptions(Options, frozen=True):
-    C: Annotated[Positive, about("Weight of the margin errors against the margin's width")] = 1.0
+    C: Annotated[
+        Positive,
+        about("Weight of the margin errors against the margin's width"),
+        tune(1.0, 0.1, 10.0, 100.0),
+    ] = 1.0
     kernel: KernelOption = "rbf"
     gamma: Annotated[
         Literal["scale", "auto"] | Positive,
         about("Sharpness of the kernel (scale: 1 / (features × variance), auto: 1 / features)"),
+        tune("scale", 0.001, 0.01, 0.1, 1.0),
     ] = "scale"
     degree: Degree = 3
     coef0: Annotated[float, COEF0_HELP] = 0.0

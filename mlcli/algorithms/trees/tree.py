@@ -55,9 +55,12 @@ from mlcli.algorithms.trees.packed import Trees, View
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import compiled
 from mlcli.core.errors import UserError, count
-from mlcli.core.options import Count, NonNegative, Options, Share, about
+from mlcli.core.options import Count, NonNegative, Options, Share, about, tune
 from mlcli.core.parallel import map_blocks
 
+MaxDepth = Annotated[
+    Count | None, about("Most questions from the root to a leaf (unset: no limit)")
+]
 MaxFeatures = Annotated[
     Literal["sqrt", "log2"] | Count | Share | None,
     about("Features tried at each node: sqrt, log2, a number or a share (unset: all)"),
@@ -66,11 +69,9 @@ MaxFeatures = Annotated[
 
 class GrowthOptions(Options, frozen=True):
     criterion: str  # each task declares its own
-    max_depth: Annotated[
-        Count | None, about("Most questions from the root to a leaf (unset: no limit)")
-    ] = None
+    max_depth: Annotated[MaxDepth, tune(None, 3, 5, 8, 12)] = None
     min_samples_split: Annotated[int, Meta(ge=2), about("Fewest rows in a node that is cut")] = 2
-    min_samples_leaf: Annotated[Count, about("Fewest rows in a leaf")] = 1
+    min_samples_leaf: Annotated[Count, about("Fewest rows in a leaf"), tune(1, 3, 10, 30)] = 1
     min_impurity_decrease: Annotated[
         NonNegative, about("Least fall in the whole tree's impurity that earns a cut")
     ] = 0.0

@@ -69,13 +69,13 @@ COMMANDS = {
     "regress": _experiment(
         "Predict a number.",
         _MODELS,
-        [flags.CV, flags.METRIC, flags.REPEATS],
+        [*flags.TIME, flags.CV, flags.METRIC, flags.REPEATS],
         ["housing", "sales.csv -t revenue -m all", "profit -m gradient-descent -p max_iter=50"],
     ),
     "classify": _experiment(
         "Predict a class.",
         _MODELS,
-        [flags.CV, flags.METRIC, flags.POSITIVE, flags.REPEATS],
+        [*flags.TIME, flags.CV, flags.METRIC, flags.POSITIVE, flags.REPEATS],
         [
             "iris",
             "patients.csv -t diagnosis -m all --require 'cv.recall >= 0.9'",
@@ -109,7 +109,7 @@ COMMANDS = {
     "prepare": _experiment(
         "Write the imputed, encoded, scaled and split tables.",
         [flags.SWEEP],
-        [],
+        flags.TIME,
         ["penguins --test-size 0.2 --scale minmax"],
     ),
     "run": Command(

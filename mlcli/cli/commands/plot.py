@@ -19,7 +19,7 @@ from mlcli.config.settings import Text
 from mlcli.config.sources import experiments_from
 from mlcli.core.errors import UserError
 from mlcli.core.notes import texts
-from mlcli.data.names import match_column
+from mlcli.evaluation.recording.data import plane_features
 from mlcli.output.folder import METRICS_FILE, OUTPUTS, Destination
 from mlcli.output.save import add_figures, save_files
 from mlcli.output.saved_run import find_run, is_run, read_json, short_names
@@ -71,20 +71,14 @@ def _redraw(
     asked = listed(arguments, "plot")
     check_kinds(asked, result.task)
     if arguments["plane"] and result.schema:
-        result.plane = _plane(arguments["plane"], result.schema.names)
+        result.plane = plane_features(
+            Text(arguments["plane"], "--plane", from_flag=True).listed(), result.schema
+        )
     drawn = _draw(drawer, result, asked or result.config.get("plots") or None)
     if options.folder is None or options.folder.resolve() == folder.resolve():
         add_figures(folder, result, drawn.files, document)
         return folder, drawn
     return save_files(Destination(options.folder, adding=True), None, drawn.files), drawn
-
-
-def _plane(given: str, features: list[str]) -> list[str]:
-    names = Text(given, "--plane", from_flag=True).listed()
-    plane = [features[match_column(name, features)] for name in names]
-    if not len(plane) == len(set(plane)) == 2:
-        raise UserError("--plane takes two different features.")
-    return plane
 
 
 def _overlay(

@@ -1,6 +1,7 @@
 """What a Result says of its data: a summary, a sample for figures, and hashes of the splits."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def summarise_data(problem: Problem) -> DataSummary:
         train_rows=len(problem.train),
         test_rows=0 if problem.test is None else len(problem.test),
         sha256=data.digest,
+        time=data.time,
     )
 
 
@@ -47,10 +49,18 @@ def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
         chosen.append(rows[kept])
     rows = np.concatenate(chosen)
     y = None if data.y is None else data.y[rows]
-    return rows, Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
+    sample = Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
+    sample.times = None if data.times is None else data.times[rows]
+    named = (
+        cells for name, cells in data.identifiers.items() if data.ignored.get(name) == "identifier"
+    )
+    sample.names = next((cells[rows].tolist() for cells in named), list[str]())
+    return rows, sample
 
 
-def plane_features(given: tuple[str, ...], schema: Schema) -> list[str]:
+def plane_features(given: Sequence[str], schema: Schema) -> list[str]:
+    if list(given) == ["principal"]:
+        return ["principal"]
     plane = [schema.names[match_column(name, schema.names)] for name in given]
     if plane and not len(plane) == len(set(plane)) == 2:
         raise fault(given[0], "a plane is two different features.")
