@@ -16,7 +16,7 @@ from mlcli.config.settings import read_settings
 from mlcli.config.sources import exercises
 from mlcli.core.declarations import fields
 from mlcli.core.options import Options
-from mlcli.output.reference import options_table
+from mlcli.output.table import options_table
 
 ROOT = Path(__file__).parent.parent
 MARKED = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -83,6 +83,13 @@ POSITIVE = Flag("--positive", "LABEL", "positive")
 REPEATS = Flag("--repeats", "N", "repeats")
 SEED = Flag("--seed", "N", "seed")
 REQUIRE = Flag("--require", "EXPR", None, "Exit 1 unless this holds: 'cv.accuracy >= 0.9'", True)
+MAX_DROP = Flag(
+    "--max-drop",
+    "METRIC=X",
+    None,
+    "Exit 1 if the last run is more than X worse than the first",
+    True,
+)
 SET = Flag("--set", "KEY=VALUE", None, "Set any config key: preprocess.reduce=2", True)
 PLOT = Flag(
     "--plot", "KIND", None, "Figure to draw; repeat it (see 'list plots')", True, _figure_kinds

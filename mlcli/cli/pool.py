@@ -27,22 +27,9 @@ Outcome = TypeVar("Outcome")
 GRACE = 1.0  # seconds that the workers have to tidy up
 
 
-def map_in_processes(
-    job: Callable[[Item], Outcome],
-    items: Sequence[Item],
-    crashed: Callable[[Item, bool], Outcome],
-    timeout: float | None = None,
-) -> list[Outcome]:
+class Pool(Generic[Item, Outcome]):
     """`crashed` gives the outcome of an item whose process dies, told whether its time ran out."""
-    pool = _Pool(job, items, crashed, timeout)
-    on_interrupt.append(pool.stop)
-    try:
-        return pool.run()
-    finally:
-        pool.stop()
 
-
-class _Pool(Generic[Item, Outcome]):
     def __init__(
         self,
         job: Callable[[Item], Outcome],
@@ -50,13 +37,13 @@ class _Pool(Generic[Item, Outcome]):
         crashed: Callable[[Item, bool], Outcome],
         timeout: float | None,
     ) -> None:
-        self._timeout = timeout
-        self._job, self._items, self._crashed = job, items, crashed
+        self._job, self._items, self._crashed, self._timeout = job, items, crashed, timeout
         self._size = min(jobs(), len(items))
         self._waiting = deque(range(len(items)))
         self._busy: dict[Any, int] = {}  # each worker's pipe, and the place of its item
         self._processes: list[multiprocessing.process.BaseProcess] = []
         self._stop_signal, self._stopper = multiprocessing.Pipe(duplex=False)
+        on_interrupt.append(self.close)
 
     def run(self) -> list[Outcome]:
         done: dict[int, Outcome] = {}
@@ -71,7 +58,7 @@ class _Pool(Generic[Item, Outcome]):
                 done[place] = self._collect(pipe, place)
         return [done[place] for place in range(len(self._items))]
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self._stopper.send_bytes(b"")  # nobody reads it, so every worker sees it
         deadline = time.monotonic() + GRACE
         for process in list(self._processes):

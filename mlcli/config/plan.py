@@ -36,22 +36,18 @@ class Candidate:
     optional: bool = False  # `-m all` skips a model that refuses the data
 
     @property
-    def keeps_gaps(self) -> bool:
-        return self.recipe.model.takes_gaps and self._unmixed
-
-    @property
-    def keeps_categories(self) -> bool:
-        return self.recipe.model.takes_categories and self._unmixed
-
-    @property
-    def _unmixed(self) -> bool:
-        """Powers and components need every cell to be a number."""
-        return self.preprocess.degree == 1 and self.preprocess.reduce is None
+    def takes(self) -> tuple[bool, bool]:
+        """Whether gaps, and categories, reach the model. Powers and components need numbers."""
+        model, unmixed = (
+            self.recipe.model,
+            self.preprocess.degree == 1 and not self.preprocess.reduce,
+        )
+        return model.takes_gaps and unmixed, model.takes_categories and unmixed
 
     @property
     def preparation(self) -> object:
         """Equal for candidates that see the same columns."""
-        return self.features, self.preprocess, self.keeps_gaps, self.keeps_categories
+        return self.features, self.preprocess, self.takes
 
     def having(self, **options: Any) -> "Candidate":
         recipe = replace(self.recipe, options=structs.replace(self.recipe.options, **options))

@@ -21,10 +21,7 @@ def fields(group: type[Options]) -> dict[str, Declared]:
     assert isinstance(info, types.StructType)
     defaults = group()
     return {
-        field.name: Declared(
-            field.type, getattr(defaults, field.name), _help(field.type), _search(field.type)
-        )
-        for field in info.fields
+        field.name: _declared(field.type, getattr(defaults, field.name)) for field in info.fields
     }
 
 
@@ -50,14 +47,10 @@ def describe_type(declared: types.Type) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def _help(declared: types.Type) -> str:
-    extra = declared.extra_json_schema if isinstance(declared, types.Metadata) else None
-    return str((extra or {}).get("description", ""))
-
-
-def _search(declared: types.Type) -> tuple[Any, ...]:
-    extra = declared.extra if isinstance(declared, types.Metadata) else None
-    return tuple((extra or {}).get("tune", ()))
+def _declared(kind: types.Type, default: Any) -> Declared:
+    meta = kind if isinstance(kind, types.Metadata) else types.Metadata(kind)
+    description = (meta.extra_json_schema or {}).get("description", "")
+    return Declared(kind, default, str(description), tuple((meta.extra or {}).get("tune", ())))
 
 
 def _words(kind: types.Type) -> list[str]:

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from mlcli.algorithms.model import Recipe
 from mlcli.config.experiment import Experiment
-from mlcli.config.plan import Analyses, Candidate, Entry, Plan
+from mlcli.config.plan import Candidate, Entry, Plan
 from mlcli.config.settings import fault
 from mlcli.core.errors import UserError, unknown
 from mlcli.evaluation.problem import Problem
@@ -15,14 +15,14 @@ from mlcli.evaluation.tasks.task import Task
 from mlcli.pipeline.width import check_width
 
 
-def cross_validates(task: Task, experiment: Experiment, analyses: Analyses, entry: Entry) -> bool:
+def cross_validates(task: Task, experiment: Experiment, plan: Plan, entry: Entry) -> bool:
     if not task.supervised:
         return bool(entry.cv.folds)
     if any(spec.optional or spec.name == "all" for spec in experiment.models):
         return True
     if entry.cv.folds is not None:
         return entry.cv.folds > 0
-    needed = entry.tuned or analyses.learning_curve or analyses.validation_curve
+    needed = entry.tuned or plan.analyses.learning_curve or plan.analyses.validation_curve
     return needed or not _has_test_rows(experiment)
 
 
@@ -34,7 +34,7 @@ def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
             raise fault(metric, unknown("metric", metric, task.metrics))
     every_part: dict[str, None] = {}
     for entry in plan.entries:
-        folded = cross_validates(task, experiment, plan.analyses, entry)
+        folded = cross_validates(task, experiment, plan, entry)
         _check_entry(task, experiment, entry, folded)
         if task.supervised and plan.analyses.learning_curve and not folded:
             raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
@@ -46,13 +46,13 @@ def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
 
 
 def fit_to_data(
-    task: Task, experiment: Experiment, analyses: Analyses, problem: Problem, entry: Entry
+    task: Task, experiment: Experiment, plan: Plan, problem: Problem, entry: Entry
 ) -> Entry:
     """Fix the number of folds, and turn an option that is left to choose into a grid."""
     if task.metrics and len(problem.train) < 2:
         raise UserError(f"{problem.data.name} has only 1 row to fit, and a model needs at least 2.")
     folds = 0
-    if cross_validates(task, experiment, analyses, entry):
+    if cross_validates(task, experiment, plan, entry):
         if entry.cv.folds == 0:
             problem.notes.remark(
                 "folds", "Comparing all models always cross-validates, despite --cv 0."

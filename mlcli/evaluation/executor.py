@@ -24,6 +24,6 @@ class Threads:
     def run(self, problem: Problem, jobs: Sequence[Job], progress: Progress) -> list[list[Trial]]:
         fits = sum(len(job.candidates) * len(job.fit_rows) for job in jobs)
         threads = fits * problem.data.X.shape[1] >= WORTH_THREADS
-        run = partial(run_job, problem, threads=threads, advance=progress.advance)
+        run = partial(run_job, problem, threads=threads, progress=progress)
         with repeated(len(jobs)):
             return parallel_map(run, jobs) if threads else list(map(run, jobs))

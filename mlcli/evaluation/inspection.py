@@ -17,10 +17,7 @@ LEARNING_STEPS = 10
 
 
 def inspect_models(
-    searcher: Searcher,
-    seed: int,
-    evaluations: list[Evaluation],
-    models: list[ModelResult],
+    searcher: Searcher, seed: int, evaluations: list[Evaluation], models: list[ModelResult]
 ) -> None:
     asked = searcher.analyses
     by_folds: dict[CrossValidation, list[tuple[Evaluation, ModelResult]]] = defaultdict(list)

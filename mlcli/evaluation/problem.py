@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from mlcli.core.arrays import Array, Ints
 from mlcli.core.errors import UserError, count, listing, unknown
 from mlcli.core.notes import Notes
 from mlcli.data.dataset import Dataset
-from mlcli.data.names import find_name, match_column
+from mlcli.data.names import find_name, match_column, quoted_list
 from mlcli.pipeline.steps.step import Column
 
 DEFAULT_FOLDS = 5
@@ -42,9 +43,8 @@ class Problem:
         if not cv.folds:
             return []
         classes = self.y[rows] if self.classifying else None
-        folds = self.splitter.of_rows(rows).folds(
-            len(rows), cv.folds, seed if cv.shuffle else None, classes
-        )
+        splitter, drawn = self.splitter.of_rows(rows), seed if cv.shuffle else None
+        folds = splitter.folds(len(rows), cv.folds, drawn, classes)
         return [Fold(rows[fit], rows[held]) for fit, held in folds]
 
     def sources(self, features: tuple[str, ...]) -> tuple[int, ...]:
@@ -54,11 +54,8 @@ class Problem:
         return tuple(chosen or range(len(names)))
 
     def columns(self, features: tuple[str, ...]) -> list[Column]:
-        every = self.data.schema.features
-        return [
-            Column(every[at].name, every[at].kind, at, every[at].levels or ())
-            for at in self.sources(features)
-        ]
+        chosen = ((at, self.data.schema.features[at]) for at in self.sources(features))
+        return [Column(each.name, each.kind, at, each.levels or ()) for at, each in chosen]
 
     def count_folds(self, asked: int | None) -> int:
         """The number of folds to use: the one asked for, or as near the default as rows allow."""
@@ -126,16 +123,17 @@ def pose_problem(
 
 def _joined(training: Dataset, test: Dataset) -> Dataset:
     blank = np.full(len(test.X), "", dtype=object)
-    has_target = training.y is not None and test.y is not None
+
+    def both(first: Array | None, second: Array | None) -> Any:
+        return None if first is None or second is None else np.concatenate([first, second])
+
     return replace(
         training,
         schema=test.schema,  # it may list more classes
-        X=np.concatenate([training.X, test.X]),
-        y=np.concatenate([training.y, test.y]) if has_target else None,
-        times=None
-        if test.times is None or training.times is None
-        else np.append(training.times, test.times),
-        rows=np.concatenate([training.rows, test.rows]),
+        X=both(training.X, test.X),
+        y=both(training.y, test.y),
+        times=both(training.times, test.times),
+        rows=both(training.rows, test.rows),
         identifiers={
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])
             for name, cells in training.identifiers.items()
@@ -149,13 +147,9 @@ def _check_classes(problem: Problem) -> None:
     if np.count_nonzero(sizes) < 2:
         only = problem.classes[sizes.argmax()]
         raise UserError(f"the training rows hold only class '{only}'. Lower --test-size.")
-    if absent := [
-        f"'{label}'" for label, size in zip(problem.classes, sizes, strict=True) if not size
-    ]:
-        problem.notes.warn(
-            "unseen-class",
-            f"No training row has class {listing(absent)}, so it is never predicted.",
-        )
+    if absent := quoted_list(problem.classes[at] for at in np.flatnonzero(sizes == 0)):
+        text = f"No training row has class {absent}, so it is never predicted."
+        problem.notes.warn("unseen-class", text)
 
 
 def _positive_class(problem: Problem, given: str | None, rows: int, among: int) -> int | None:

@@ -15,12 +15,7 @@ from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection import LEARNING_STEPS, inspect_models
 from mlcli.evaluation.problem import pose_problem
 from mlcli.evaluation.ranking import rank, ranking_part
-from mlcli.evaluation.recording.data import (
-    draw_sample,
-    plane_features,
-    split_hashes,
-    summarise_data,
-)
+from mlcli.evaluation.recording import data as summary
 from mlcli.evaluation.recording.models import record
 from mlcli.evaluation.recording.notes import note_on_models
 from mlcli.evaluation.recording.row_tables import row_tables
@@ -65,15 +60,13 @@ def run_experiment(
     progress.begin("Reading")
     data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
-    entries = [
-        fit_to_data(task, experiment, plan.analyses, problem, entry) for entry in plan.entries
-    ]
+    entries = [fit_to_data(task, experiment, plan, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)
-    result.schema, result.data = problem.data.schema, summarise_data(problem)
-    result.plane = plane_features(experiment.plane, result.schema)
+    result.schema, result.data = problem.data.schema, summary.summarise_data(problem)
+    result.plane = summary.plane_features(experiment.plane, result.schema)
     test_digest = test_data.digest if test_data else None
-    result.splits = split_hashes(problem, entries, seed, test_digest)
-    sample, result.sample = draw_sample(problem)
+    result.splits = summary.split_hashes(problem, entries, seed, test_digest)
+    sample, result.sample = summary.draw_sample(problem)
 
     metric = experiment.metric or task.ranks_by
     searcher = Searcher(task, problem, metric, plan.analyses, executor or Threads(), progress)

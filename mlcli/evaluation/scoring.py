@@ -58,20 +58,12 @@ def evaluate(searcher: Searcher, entries: list[Entry], seed: int) -> list[Evalua
             awaiting_folds[entry.cv].append(evaluation)
 
     chosen = [evaluation.candidate for evaluation in evaluations]
-    jobs = [Job(chosen, problem.train, problem.test, seed, "test", score_training=True, keep=True)]
+    jobs = [Job(chosen, problem.train, problem.test, seed, True, "test", keep=True)]
     owners: list[list[Evaluation]] = []
     for cv, alike in awaiting_folds.items():
         candidates = [evaluation.candidate for evaluation in alike]
-        for fit_rows, held_rows in problem.folds(problem.train, cv, seed):
-            jobs.append(
-                Job(
-                    candidates,
-                    fit_rows,
-                    held_rows,
-                    seed,
-                    score_training=searcher.analyses.validation_curve,
-                )
-            )
+        for fold in problem.folds(problem.train, cv, seed):
+            jobs.append(Job(candidates, *fold, seed, searcher.analyses.validation_curve))
             owners.append(alike)
     finals, *folds = searcher.run(jobs)
     for evaluation, final in zip(evaluations, finals, strict=True):
@@ -94,9 +86,7 @@ def score_parts(
             metrics[part] = {name: defined(value) for name, value in scored[0].items()}
             continue
         by_fold = {name: [defined(fold[name]) for fold in scored] for name in scored[0]}
-        unranked = [
-            each._replace(prediction=Prediction(each.prediction.values)) for each in outcomes
-        ]
+        unranked = [at._replace(prediction=Prediction(at.prediction.values)) for at in outcomes]
         whole = task.score(problem, pooled(unranked))
         metrics[part] = {}
         for name, values in by_fold.items():

@@ -87,8 +87,7 @@ class Searcher:
         work = f"scoring {cells:,} grid cells on {len(rows):,} rows"
         require_memory(8 * kept * cells * len(rows), work, "Use a smaller grid.")
         jobs = [
-            Job(entry.candidates, *fold, seed, score_training=self.analyses.validation_curve)
-            for fold in folds
+            Job(entry.candidates, *fold, seed, self.analyses.validation_curve) for fold in folds
         ]
         return [list(trials) for trials in zip(*self.run(jobs), strict=True)]
 

@@ -89,30 +89,22 @@ def cautions(runs: dict[str, SavedRun]) -> list[Note]:
     def differ(values: Any) -> bool:
         return len(set(values)) > 1
 
-    if differ(run.task for run in every):
-        return [warning("unlike-runs", "The runs are of different tasks.")]
-    if differ((run.data.get("sha256"), run.data.get("rows")) for run in every):
-        return [
-            warning(
-                "unlike-runs",
-                "The runs used different data, so their scores are not like for like.",
-            )
-        ]
-    if differ(run.data.get("target") for run in every):
-        return [
-            warning(
-                "unlike-runs",
-                "The runs have different targets, so their scores are not like for like.",
-            )
-        ]
-    notes = [
-        warning("unlike-runs", f"The runs used different splits: their {what} are not the same.")
-        for part, what in (("test", "test rows"), ("cv", "folds"))
-        if differ(run.splits.get(part) for run in every)
-    ]
-    if differ(run.data.get("positive") for run in every):
-        notes.append(warning("unlike-runs", "The runs have different positive classes."))
-    return notes
+    unlike = "so their scores are not like for like"
+    reasons = {
+        "are of different tasks": (run.task for run in every),
+        f"used different data, {unlike}": (
+            (at.data.get("sha256"), at.data.get("rows")) for at in every
+        ),
+        f"have different targets, {unlike}": (run.data.get("target") for run in every),
+    }
+    found = [reason for reason, values in reasons.items() if differ(values)][:1]
+    if not found:
+        found = [
+            f"used different splits: their {what} are not the same"
+            for part, what in (("test", "test rows"), ("cv", "folds"))
+            if differ(run.splits.get(part) for run in every)
+        ] + ["have different positive classes"] * differ(run.data.get("positive") for run in every)
+    return [warning("unlike-runs", f"The runs {reason}.") for reason in found]
 
 
 def gate(first: SavedRun, last: SavedRun, metric: str, allowed: float) -> Gate:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians
 from mlcli.output.headline import is_scored
+from mlcli.output.score_tables import PART_NAMES
 from mlcli.output.table import Table, shown
 from mlcli.result.document import jsonable, preview
 from mlcli.result.result import ModelResult, Result
@@ -46,9 +47,7 @@ def preview_tables(result: Result, model: ModelResult | None) -> Iterator[Table]
     earlier = None
     for stage, parts in preview(result, model).items():
         for part, records in parts.items() if parts != earlier else ():
-            rows = (
-                {"train": "training rows", "test": "test rows"}[part] if "test" in parts else "rows"
-            )
+            rows = PART_NAMES[part] if "test" in parts else "rows"
             brief = part == "train" and not is_scored(result)
             yield Table.of("preview", f"First {rows}, {stage}", _whole_as_int(records), brief)
         earlier = parts
@@ -73,11 +72,7 @@ def _whole_as_int(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def equation(result: Result, model: ModelResult) -> str | None:
     linear = model.findings.coefficients
-    if (
-        not (result.data and linear)
-        or result.data.classes
-        or len(linear.features) > LONGEST_EQUATION
-    ):
+    if not result.data or result.data.classes or not linear or linear.features[LONGEST_EQUATION:]:
         return None
     intercept, *slopes = jsonable(linear.lines[0].values)
     terms = [
@@ -112,10 +107,9 @@ def _coefficients(linear: Coefficients) -> Table:
         low, high = test.confidence_interval or (None, None)
         record |= {"std error": test.std_error, "t": test.t_value, "p": test.p_value}
         record |= {"95% low": low, "95% high": high}
-    for record, weight in zip(
-        records, line.scaled if line.scaled != line.values else (), strict=False
-    ):
-        record["on scaled features"] = weight
+    if line.scaled != line.values:
+        for record, weight in zip(records, line.scaled, strict=False):
+            record["on scaled features"] = weight
     towards = "" if line.towards is None else f", towards {line.towards}"
     table = Table.of("coefficients", f"Coefficients{towards}", records)
     sizes = line.scaled or [test.t_value or 0.0 for test in line.tests]
@@ -124,9 +118,7 @@ def _coefficients(linear: Coefficients) -> Table:
 
 
 def _by_class(linear: Coefficients) -> Table:
-    terms = zip(
-        ["(intercept)", *linear.features], *(line.values for line in linear.lines), strict=True
-    )
+    terms = zip(["(intercept)", *linear.features], *(at.values for at in linear.lines), strict=True)
     header = ["term", *(str(line.towards) for line in linear.lines)]
     sizes = list(map(_largest, zip(*(line.scaled for line in linear.lines), strict=True)))
     rows, interest = jsonable(list(terms)), [math.inf, *sizes[1:]]
@@ -135,10 +127,7 @@ def _by_class(linear: Coefficients) -> Table:
 
 def _weights(linear: Coefficients) -> Table:
     terms = zip(["(bias)", *linear.features], *(line.scaled for line in linear.lines), strict=True)
-    units = [
-        f"{at.towards} against {at.against}" if linear.by_pair else str(at.towards)
-        for at in linear.lines
-    ]
+    units = [f"{at.towards}" + f" against {at.against}" * linear.by_pair for at in linear.lines]
     title = "Weights on the features as the model saw them"
     return Table("weights", title, ["term", *units], jsonable(list(terms)), brief=False)
 
@@ -171,9 +160,8 @@ def _loadings(by_feature: dict[str, list[float]]) -> Table:
     components = len(next(iter(by_feature.values())))
     header = ["feature", *(f"pc{number + 1}" for number in range(components))]
     rows = [[name, *loadings] for name, loadings in by_feature.items()]
-    return Table(
-        "loadings", "Loadings", header, rows, interest=[_largest(row[1:3]) for row in rows]
-    )
+    interest = [_largest(row[1:3]) for row in rows]
+    return Table("loadings", "Loadings", header, rows, interest=interest)
 
 
 def _largest(values: Any) -> float:

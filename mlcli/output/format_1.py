@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from mlcli.core.notes import remark
+
 Saved = dict[str, Any]
 
 
 def from_format_1(result: Saved) -> Saved:
     for model in result["models"]:
         fitted, details = model.pop("fitted"), model.pop("details")
-        model["findings"], model["silhouettes"] = (
-            _findings(fitted, details),
-            details.get("silhouette"),
-        )
+        model["findings"] = _findings(fitted, details)
+        model["silhouettes"] = details.get("silhouette")
         if pipeline := model["pipeline"]:
             seen, names = pipeline.pop("seen"), pipeline["preparation"]["names"]
             pipeline["stages"] = [] if seen is None else [{"stage": "classes", "seen": seen}]
@@ -24,9 +24,7 @@ def from_format_1(result: Saved) -> Saved:
 
 def structured_notes(notes: Iterable[Any]) -> list[Any]:
     """Format 1 kept only their text."""
-    return [
-        {"code": "", "level": "remark", "text": at} if isinstance(at, str) else at for at in notes
-    ]
+    return [remark("", note) if isinstance(note, str) else note for note in notes]
 
 
 def _findings(facts: Saved, details: Saved) -> Saved:
@@ -35,10 +33,8 @@ def _findings(facts: Saved, details: Saved) -> Saved:
     def take(**keys: str) -> Saved:
         return {name: facts.pop(key, None) for name, key in keys.items()}
 
-    found = take(importances="importances") | {
-        "facts": facts,
-        "out_of_bag": details.get("oob_curve"),
-    }
+    found = take(importances="importances")
+    found |= {"facts": facts, "out_of_bag": details.get("oob_curve")}
     if "coefficients" in facts or "pairs" in facts:
         found["coefficients"] = _coefficients(facts)
     if facts.pop("root", None):
@@ -51,20 +47,15 @@ def _findings(facts: Saved, details: Saved) -> Saved:
             "nearest": details.get("nearest", False),
         }
     if "covariances" in facts:
-        shapes = {
-            "covariances": np.array(facts.pop("covariances")),
-            "scaled_covariances": details["covariances"],
-        }
-        found["gaussians"] = (
-            take(shares="weights", log_likelihood="log_likelihood", bic="bic") | shapes
-        )
+        shapes = {"covariances": np.array(facts.pop("covariances"))}
+        shapes |= take(shares="weights", log_likelihood="log_likelihood", bic="bic")
+        found["gaussians"] = shapes | {"scaled_covariances": details["covariances"]}
     if "dendrogram" in details:
         found["dendrogram"] = take(heights="heights") | details["dendrogram"]
     if "eigenvalues" in facts:
         kept = take(kept="n_components", eigenvalues="eigenvalues", loadings="loadings")
-        found["components"] = kept | take(
-            shares="explained_variance_ratio", cumulative="cumulative_variance_ratio"
-        )
+        shares = take(shares="explained_variance_ratio", cumulative="cumulative_variance_ratio")
+        found["components"] = kept | shares
     if "quadratic" in details:
         found["descent"] = details | details["quadratic"] | {"weights": details["path"]}
     return found
@@ -77,13 +68,11 @@ def _coefficients(facts: Saved) -> Saved:
     features = list(facts["coefficients"])
     if not isinstance(facts["intercept"], dict):
         return {"features": features, "lines": [_line(facts)]}
-    terms, scaled = (
-        [facts.pop("intercept"), *facts.pop("coefficients").values()],
-        facts.pop("weights"),
-    )
+    terms = [facts.pop("intercept"), *facts.pop("coefficients").values()]
+    by_class = facts.pop("weights")
     lines = [
-        {"values": [term[at] for term in terms], "scaled": scaled[at], "towards": at}
-        for at in scaled
+        {"values": [term[at] for term in terms], "scaled": by_class[at], "towards": at}
+        for at in by_class
     ]
     return {"features": features, "lines": lines}
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from mlcli.core.declarations import describe_type, fields
+from mlcli.core.options import Options
 from mlcli.core.text import printable, short_number, value_label
 
 DECIMALS = 4
@@ -89,3 +91,15 @@ def _shown_column(values: Sequence[Any]) -> list[str]:
         return [shown(value) for value in values]
     decimals = 0 if all(size.is_integer() for size in sizes) else 2
     return [f"{value:.{decimals}f}" if type(value) is float else shown(value) for value in values]
+
+
+def options_table(options: type[Options], title: str = "") -> Table:
+    rows = [
+        [
+            name,
+            value_label(each.default),
+            f"{each.help.rstrip('.')}. Takes {describe_type(each.type)}.",
+        ]
+        for name, each in fields(options).items()
+    ]
+    return Table("options", title, ["option", "default", "meaning"], rows)

@@ -4,6 +4,7 @@ import gc
 import os
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from mlcli.cli.arguments import CommandOptions, read_options, read_overrides
 from mlcli.cli.config_files import Config, find_configs
 from mlcli.cli.figures import load_matplotlib
 from mlcli.cli.flags import Arguments
-from mlcli.cli.pool import map_in_processes
+from mlcli.cli.pool import Pool
 from mlcli.cli.running import exit_code, faults, run_and_save
 from mlcli.cli.supervisor import explain
 from mlcli.config.experiment import Experiment
@@ -23,10 +24,10 @@ from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.forks import CAN_FORK
 from mlcli.core.notes import texts, warning
 from mlcli.output.batch import Line, junit_xml, summary_table, tally
+from mlcli.output.draft import write_whole
 from mlcli.output.folder import INDEX_FILE, METRICS_FILE, OUTPUTS, Destination, check_writable
 from mlcli.output.report import batch_index
 from mlcli.output.save import REPORT_FILE, save_files
-from mlcli.output.single_file import write_whole
 from mlcli.result.requirements import parse_requirement
 
 
@@ -42,8 +43,8 @@ def run(command: str, arguments: Arguments) -> int:
         load_matplotlib()  # once, before the workers are copied from this process
 
     job = _Job(overrides, options, home.folder)
-    outcomes = map_in_processes(job, configs, job.crashed, options.timeout)
-    lines = _told_apart(configs, outcomes)
+    with closing(Pool(job, configs, job.crashed, options.timeout)) as pool:
+        lines = _told_apart(configs, pool.run())
     if junit is not None:
         write_whole(junit, junit_xml(lines))
     links = [_link(line, home.folder) for line in lines]

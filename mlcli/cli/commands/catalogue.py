@@ -156,19 +156,7 @@ COMMANDS = {
         "compare",
         "Show what differs between runs.",
         [Argument("run", "Two or more runs' folders", True)],
-        {
-            "Options": [
-                Flag(
-                    "--max-drop",
-                    "METRIC=X",
-                    None,
-                    "Exit 1 if the last run is more than X worse than the first",
-                    True,
-                ),
-                flags.FORMAT,
-                flags.QUIET,
-            ]
-        },
+        {"Options": [flags.MAX_DROP, flags.FORMAT, flags.QUIET]},
         ["baseline outputs/latest --max-drop accuracy=0.01"],
     ),
     "list": Command(

@@ -14,8 +14,8 @@ from mlcli.core.notes import remark
 from mlcli.data.new_rows import read_new_rows
 from mlcli.evaluation.predicting import Predictor, choose_model
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
+from mlcli.output.draft import write_whole
 from mlcli.output.saved_run import find_run
-from mlcli.output.single_file import write_whole
 from mlcli.output.storage import load_result
 from mlcli.output.table import shown
 

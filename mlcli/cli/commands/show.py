@@ -12,9 +12,8 @@ from mlcli.core.errors import UserError, count, unknown
 from mlcli.core.notes import texts
 from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.spec import DataSpec
-from mlcli.output.reference import options_table
 from mlcli.output.saved_run import json_text
-from mlcli.output.table import Block, Table
+from mlcli.output.table import Block, Table, options_table
 
 
 def run(command: str, arguments: Arguments) -> int:

@@ -51,9 +51,7 @@ def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
     y = None if data.y is None else data.y[rows]
     sample = Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
     sample.times = None if data.times is None else data.times[rows]
-    named = (
-        cells for name, cells in data.identifiers.items() if data.ignored.get(name) == "identifier"
-    )
+    named = (at for name, at in data.identifiers.items() if data.ignored[name] == "identifier")
     sample.names = next((cells[rows].tolist() for cells in named), list[str]())
     return rows, sample
 

@@ -18,45 +18,41 @@ LARGE_FEATURE = 100  # standardised features stay far below this
 
 
 def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
+    notes = problem.notes
     speakers: dict[Note, list[str]] = defaultdict(list)
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
             speakers[note].append(evaluation.entry.label)
     for note, labels in speakers.items():
-        problem.notes.add(note.about(listing(labels, most=3)))
+        notes.add(note.about(listing(labels, most=3)))
 
     for evaluation, model in zip(evaluations, result.models, strict=True):
         if model.status == "diverged" and evaluation.candidate.preprocess.scale == "none":
             _blame_scale(problem, problem.sources(evaluation.candidate.features))
         if search := model.search:
             if search.rows < len(problem.train):
-                problem.notes.remark(
+                notes.remark(
                     "sampled", f"{model.label} was tuned on a sample of {search.rows:,} rows."
                 )
             if model.pipeline and search.cells[search.best].scores.get(search.metric) is None:
-                problem.notes.warn(
+                notes.warn(
                     "undefined-metric",
                     f"{model.label}: {search.metric} is undefined, so the first cell won.",
                 )
             if "cv" in model.metrics and problem.test is not None:
-                problem.notes.warn(
+                notes.warn(
                     "flattered",
                     "A tuned model's cv scores chose it, so they flatter it. Trust its test "
                     "scores.",
                 )
     if result.ranked_on == "train" and result.baseline and len(result.models) > 1:
-        problem.notes.warn(
+        notes.warn(
             "ranked-on-training",
             "Ranked on training rows, which favours models that memorise. Use --cv 5.",
         )
     leader, part, metric = result.leader, str(result.ranked_on), str(result.metric)
-    if (
-        leader
-        and result.best
-        and len(result.usable) > 1
-        and leader.metrics[part].get(metric) is None
-    ):
-        problem.notes.warn(
+    if result.best and result.usable[1:] and leader and leader.metrics[part].get(metric) is None:
+        notes.warn(
             "undefined-metric", f"No model has a {part}.{metric}, so the first stands as best."
         )
     _find_elbows(problem, [model for model in result.usable if model.sought_elbow])

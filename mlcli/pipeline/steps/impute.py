@@ -20,23 +20,17 @@ class Impute(Step, tag="impute"):
     def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
         if training.keep_gaps:
             return None
-        fillers = column_means(X)  # NaN where a column has gaps
-        for column, kind in enumerate(each.kind for each in columns):
-            if (
-                kind != "category"
-                and training.options.impute == "mean"
-                and not np.isnan(fillers[column])
-            ):
+        fillers, by_mean = column_means(X), training.options.impute == "mean"  # NaN if it has gaps
+        for at, column in enumerate(columns):
+            if by_mean and column.kind != "category" and not np.isnan(fillers[at]):
                 continue
-            known = X[:, column][~np.isnan(X[:, column])]
+            known = X[:, at][~np.isnan(X[:, at])]
             if len(known) == 0:
-                fillers[column] = 0.0
-            elif kind == "category":
-                fillers[column] = np.bincount(known.astype(np.int64)).argmax()
+                fillers[at] = 0.0
+            elif column.kind == "category":
+                fillers[at] = np.bincount(known.astype(np.int64)).argmax()
             else:
-                fillers[column] = (
-                    known.mean() if training.options.impute == "mean" else np.median(known)
-                )
+                fillers[at] = known.mean() if by_mean else np.median(known)
         return cls(fillers), columns
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:

@@ -31,16 +31,7 @@ class Polynomial(Step, tag="polynomial"):
                 terms += combinations_with_replacement(measured, degree)
             else:
                 terms += [(column,) * degree for column in measured]
-        products = [
-            Column(
-                _name(term, columns),
-                "number",
-                columns[term[0]].source if len({*term}) == 1 else None,
-                factors=term,
-            )
-            for term in terms
-        ]
-        return cls(tuple(terms)), columns + products
+        return cls(tuple(terms)), columns + [_product(term, columns) for term in terms]
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         expanded = np.empty((len(X), X.shape[1] + len(self.terms)))
@@ -54,8 +45,8 @@ class Polynomial(Step, tag="polynomial"):
         return expanded
 
 
-def _name(term: tuple[int, ...], columns: list[Column]) -> str:
-    return "*".join(
-        columns[column].name if power == 1 else f"{columns[column].name}^{power}"
-        for column, power in Counter(term).items()
-    )
+def _product(term: tuple[int, ...], columns: list[Column]) -> Column:
+    powers = Counter(term)
+    name = "*".join(columns[at].name + f"^{power}" * (power > 1) for at, power in powers.items())
+    source = columns[term[0]].source if len(powers) == 1 else None
+    return Column(name, "number", source, factors=term)
