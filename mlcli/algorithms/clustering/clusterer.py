@@ -4,15 +4,12 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from mlcli.algorithms.findings import (
-    Clusters,
-    Findings,
-)
+from mlcli.algorithms.findings import Clusters, Findings
 from mlcli.algorithms.model import Choice, Prediction, Unsupervised
 from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
-from mlcli.core.notes import Note, remark
+from mlcli.core.notes import remark, warning
 from mlcli.core.options import Count, Options, about
 from mlcli.core.parallel import map_blocks
 
@@ -37,16 +34,18 @@ class Clusterer(Unsupervised):
     _labels: Ints  # of the training rows
 
     def predict(self, X: Floats) -> Prediction:
-        return Prediction(nearest_center(X, self.centers_))
+        blocks = map_blocks(
+            lambda rows: squared_distances(X[rows], self.centers_).argmin(1), len(X)
+        )
+        return Prediction(np.concatenate(blocks))
 
     def predict_training(self, X: Floats) -> Prediction:
         return Prediction(self._labels)
 
     def findings(self) -> Findings:
         centers = self.context.in_user_units(self.centers_)
-        return Findings(
-            clusters=Clusters(self.sizes_.tolist(), centers, self.centers_, self.by_nearest)
-        )
+        clusters = Clusters(self.sizes_.tolist(), centers, self.centers_, self.by_nearest)
+        return Findings(clusters=clusters)
 
     def begin(self, X: Floats) -> int:
         """Start a fit, and return how many clusters it can make."""
@@ -59,17 +58,17 @@ class Clusterer(Unsupervised):
         possible = count_distinct_rows(X, wanted)
         self.notes_ = []
         if possible < wanted:
-            self.note(
-                remark(
-                    "few-distinct-rows",
-                    f"The data has only {count(possible, 'distinct row')}, which makes "
-                    f"{count(possible, 'cluster')} and not {wanted:,}.",
-                )
-            )
+            rows, clusters = count(possible, "distinct row"), count(possible, "cluster")
+            text = f"The data has only {rows}, which makes {clusters} and not {wanted:,}."
+            self.notes_ = [remark("few-distinct-rows", text)]
         return possible
 
-    def note(self, note: Note) -> None:
-        self.notes_ = [*self.notes_, note]
+    def warn(self, code: str, text: str) -> None:
+        self.notes_ = [*self.notes_, warning(code, text)]
+
+    def keep_centers(self, X: Floats, centers: Floats) -> None:
+        self.centers_ = centers[lexicographic_order(centers)]
+        self.keep_labels(self.predict(X).values)
 
     def keep_labels(self, labels: Ints) -> None:
         self._labels = labels
@@ -80,11 +79,6 @@ def lexicographic_order(centers: Floats) -> Ints:
     """Order centres by their first coordinate, then their second, so numbers mean the same
     whatever the seed."""
     return np.lexsort(centers.T[::-1])
-
-
-def nearest_center(X: Floats, centers: Floats) -> Ints:
-    blocks = map_blocks(lambda rows: squared_distances(X[rows], centers).argmin(axis=1), len(X))
-    return np.concatenate(blocks)
 
 
 def count_distinct_rows(X: Floats, enough: int) -> int:

@@ -98,20 +98,13 @@ class Dbscan(Unsupervised):
         return Findings(facts, clusters=Clusters(self.sizes_.tolist()))
 
     def _explain(self) -> list[Note]:
-        at = f"At eps {self.eps_:g}"
         if 2 * self.sizes_.sum() < len(self._labels):
-            return [
-                warning(
-                    "no-clusters", f"{at}, most rows are noise. Raise eps, or lower min_samples."
-                )
-            ]
-        if len(self.sizes_) == 1:
-            return [
-                warning(
-                    "no-clusters", f"{at}, no gap divides the rows. A smaller eps may split them."
-                )
-            ]
-        return []
+            trouble = "most rows are noise. Raise eps, or lower min_samples."
+        elif len(self.sizes_) == 1:
+            trouble = "no gap divides the rows. A smaller eps may split them."
+        else:
+            return []
+        return [warning("no-clusters", f"At eps {self.eps_:g}, {trouble}")]
 
 
 def derive_eps(X: Floats, min_samples: int) -> float:

@@ -40,7 +40,6 @@ from mlcli.algorithms.numerics.centring import column_means, column_variances
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.core.limits import require_memory
-from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Positive, about
 
 KMEANS_STARTS = 3
@@ -93,11 +92,8 @@ class GaussianMixture(Clusterer):
         self.keep_labels(self._training.values)
         self.bic_ = self._bic(X, variances + floor)
         if self.status_ == "stopped":
-            self.note(
-                warning(
-                    "unconverged",
-                    "The likelihood was still rising at the last round. Raise max_iter.",
-                )
+            self.warn(
+                "unconverged", "The likelihood was still rising at the last round. Raise max_iter."
             )
         return self
 
@@ -124,13 +120,10 @@ class GaussianMixture(Clusterer):
             covariances = np.where(thin[:, None, None], np.diag(variances), self.covariances_)
             widened = Mixture(self.weights_, self.centers_, covariances)
             log_likelihood = widened.expect(X).log_likelihood
-            self.note(
-                warning(
-                    "thin-clusters",
-                    f"Too few rows to fix the shape of {thin.sum()} of the {k} Gaussians, so the "
-                    "BIC counts those as being as wide as the whole data. Fewer clusters may fit "
-                    "better.",
-                )
+            self.warn(
+                "thin-clusters",
+                f"Too few rows to fix the shape of {thin.sum()} of the {k} Gaussians, so the BIC "
+                "counts those as being as wide as the whole data. Fewer clusters may fit better.",
             )
         parameters = (k - 1) + k * d + k * d * (d + 1) // 2
         return float(-2 * log_likelihood + parameters * math.log(len(X)))

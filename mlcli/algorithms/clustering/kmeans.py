@@ -24,16 +24,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from mlcli.algorithms.clustering.clusterer import (
-    Clusterer,
-    ClusterOptions,
-    lexicographic_order,
-    nearest_center,
-)
+from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions
 from mlcli.algorithms.clustering.partition import CentredRows, Partition
 from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, about
 from mlcli.core.parallel import parallel_map
 
@@ -73,14 +67,10 @@ class KMeans(Clusterer):
         run_all = parallel_map if X.size > WORTH_THREADS else map
         runs = run_all(lambda centers: self._lloyd(centred, centers), starts)
         centers, self.history_, self.status_ = min(runs, key=lambda run: run.history[-1])
-        self.centers_ = centers[lexicographic_order(centers)] + centred.origin
-        self.keep_labels(nearest_center(X, self.centers_))
+        self.keep_centers(X, centers + centred.origin)
         if self.status_ == "stopped":
-            self.note(
-                warning(
-                    "unconverged",
-                    "The centres were still moving at the last round. Raise max_iter.",
-                )
+            self.warn(
+                "unconverged", "The centres were still moving at the last round. Raise max_iter."
             )
         return self
 

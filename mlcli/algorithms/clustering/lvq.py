@@ -21,13 +21,7 @@ from typing import Annotated, Self
 import numpy as np
 from numpy.random import Generator
 
-from mlcli.algorithms.clustering.clusterer import (
-    Clusterer,
-    ClusterOptions,
-    count_distinct_rows,
-    lexicographic_order,
-    nearest_center,
-)
+from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions, count_distinct_rows
 from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats
 from mlcli.core.options import Count, Share, about
@@ -67,8 +61,7 @@ class VectorQuantiser(Clusterer):
             compete(prototypes, X[random.integers(len(X), size=len(t))], rates)
             history.append(len(X) * float(squared_distances(sample, prototypes).min(axis=1).mean()))
         self.history_ = history
-        self.centers_ = prototypes[lexicographic_order(prototypes)]
-        self.keep_labels(nearest_center(X, self.centers_))
+        self.keep_centers(X, prototypes)
         return self
 
 

@@ -32,11 +32,7 @@ class CentredRows(NamedTuple):
     @classmethod
     def of(cls, X: Floats) -> "CentredRows":
         mean = column_means(X)
-
-        def spread(rows: slice) -> Floats:
-            return squared_norms(X[rows] - mean)
-
-        spreads = np.concatenate(map_blocks(spread, len(X)))
+        spreads = np.concatenate(map_blocks(lambda rows: squared_norms(X[rows] - mean), len(X)))
         total, zero = float(spreads.sum()), np.zeros_like(mean)
         if mean @ mean > 100 * total / len(X):
             return cls(X - mean, mean, spreads, spreads, zero, total)

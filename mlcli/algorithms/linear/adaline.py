@@ -23,24 +23,21 @@ from typing import Annotated, Self
 
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.descent import (
-    LearningRate,
-    Momentum,
+    DescentOptions,
     QuadraticCost,
     Tolerance,
     descend,
 )
 from mlcli.algorithms.linear.solvers.moments import measure
-from mlcli.algorithms.linear.units import LinearUnits, unit_targets
+from mlcli.algorithms.linear.weights import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.options import Count, Options, about
+from mlcli.core.options import Count, about
 
 
-class AdalineOptions(Options, frozen=True):
-    learning_rate: LearningRate = None
+class AdalineOptions(DescentOptions, frozen=True):
     max_iter: Annotated[Count, about("Most epochs, each of which is one update")] = 10_000
     tol: Tolerance = 1e-5
-    momentum: Momentum = None
     class_weight: ClassWeight = None
 
 

@@ -30,7 +30,7 @@ import numpy as np
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.descent import LARGEST_COST, LearningRate, divergence_note
 from mlcli.algorithms.linear.solvers.online import Epochs, OnlineLearner, Shuffle, has_levelled
-from mlcli.algorithms.linear.units import LinearUnits, unit_targets
+from mlcli.algorithms.linear.weights import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
@@ -133,10 +133,6 @@ class StochasticAdaline(LinearUnits):
         if self.status_ == "diverged":
             return [divergence_note(self.learning_rate_, safe_rate)]
         if self.status_ == "stopped" and self.options.tol:
-            epochs = count(self.options.max_iter, "epoch")
-            return [
-                warning(
-                    "unconverged", f"The cost had not levelled off after {epochs}. Raise max_iter."
-                )
-            ]
+            text = f"The cost had not levelled off after {count(self.options.max_iter, 'epoch')}."
+            return [warning("unconverged", f"{text} Raise max_iter.")]
         return []

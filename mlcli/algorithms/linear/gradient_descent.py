@@ -16,38 +16,24 @@ narrow valley, as it is for unscaled or nearly collinear features.
 Reference: Boyd and Vandenberghe, Convex Optimization (2004), section 9.3.
 """
 
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
 
 from mlcli.algorithms.findings import DescentPath, Findings
-from mlcli.algorithms.linear.solvers.descent import (
-    LearningRate,
-    Momentum,
-    QuadraticCost,
-    Tolerance,
-    descend,
-)
+from mlcli.algorithms.linear.solvers.descent import DescentOptions, QuadraticCost, descend
 from mlcli.algorithms.linear.solvers.moments import measure
 from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
 from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.core.arrays import Floats
-from mlcli.core.options import Count, Options, about
 
 MOST_DRAWN_FEATURES = 100  # beyond this the bowl's matrix is too large to keep for a figure
-
-
-class GradientDescentOptions(Options, frozen=True):
-    learning_rate: LearningRate = None
-    max_iter: Annotated[Count, about("Most steps to take")] = 50_000
-    tol: Tolerance = 1e-12
-    momentum: Momentum = None
 
 
 class GradientDescent(Supervised):
     """Least squares by batch gradient descent, which shows its cost at every step."""
 
-    options: GradientDescentOptions
+    options: DescentOptions
     step_label = "step"
 
     def fit(self, X: Floats, y: Floats) -> Self:

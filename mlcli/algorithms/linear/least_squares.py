@@ -74,7 +74,7 @@ class LinearRegression(Supervised):
         names = self.context.feature_names(X.shape[1])
         self._collinear = [names[column] for column in np.flatnonzero(usable[1:])]
         self._references = [names[column] for column in references]
-        self.notes_ = self._explain_collinear(len(X)) if self._collinear else []
+        self.notes_ = [self._explain_collinear(len(X))] if self._collinear else []
         self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
         return self
 
@@ -94,22 +94,16 @@ class LinearRegression(Supervised):
             return Basis(np.zeros(X.shape[1]), 0.0, terms, product_steps(terms))
         return Basis(typical(X), float(typical(y)), terms, product_steps(terms))
 
-    def _explain_collinear(self, rows: int) -> list[Note]:
+    def _explain_collinear(self, rows: int) -> Note:
         names = listing(self._collinear)
         if len(self._solution.factors.kept) == rows:
-            return [
-                warning(
-                    "too-few-rows",
-                    f"With only {count(rows, 'row')}, the earlier columns already fit exactly, so "
-                    f"the fit leaves out {names}. The ridge and lasso models can weigh them all.",
-                )
-            ]
-        return [
-            remark(
-                "collinear",
-                f"Left out as collinear (constant, or determined by earlier columns): {names}.",
+            return warning(
+                "too-few-rows",
+                f"With only {count(rows, 'row')}, the earlier columns already fit exactly, so the "
+                f"fit leaves out {names}. The ridge and lasso models can weigh them all.",
             )
-        ]
+        why = "constant, or determined by earlier columns"
+        return remark("collinear", f"Left out as collinear ({why}): {names}.")
 
 
 def solve(design: Design, candidates: Ints) -> Solution:

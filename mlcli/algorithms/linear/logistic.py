@@ -34,8 +34,7 @@ import numpy as np
 
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
-from mlcli.algorithms.linear.solvers.log_loss import LogLoss
-from mlcli.algorithms.linear.solvers.rehearsal import rehearse
+from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
 from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.linear.weights import describe_weights
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
@@ -47,6 +46,12 @@ from mlcli.core.errors import count
 from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
+
+SEPARABLE_NOTE = warning(
+    "separable",
+    "A plane separates the classes, so with no penalty the weights could grow without end and "
+    "their size means nothing. Use penalty=l2.",
+)
 
 
 class LogisticOptions(Options, frozen=True):
@@ -107,9 +112,8 @@ class LogisticRegression(Weighted):
         counts = self.row_weights(y, options.class_weight, weights)
         targets = one_hot(y)
         free_bias = options.fit_intercept and not options.penalize_bias
-        design = RowBlocks(
-            X, float(options.fit_intercept), distant_centre(X) if free_bias else None
-        )
+        centre = distant_centre(X) if free_bias else None
+        design = RowBlocks(X, float(options.fit_intercept), centre)
 
         def descend(group: slice) -> Descent:
             begin = None if start is None else design.centred(start[group])
@@ -135,9 +139,8 @@ class LogisticRegression(Weighted):
         earlier: list[float] = []
         if start is None:
             start, earlier, _ = rehearse(loss, penalty, options.max_iter // 2)
-        weights, history, status = minimise(
-            loss, start, options.max_iter - len(earlier), options.tol
-        )
+        steps_left = options.max_iter - len(earlier)
+        weights, history, status = minimise(loss, start, steps_left, options.tol)
         return Descent(loss.balanced(weights), earlier + history, status)
 
     @property
@@ -153,16 +156,7 @@ class LogisticRegression(Weighted):
         stopped = any(each.status == "stopped" for each in descents)
         self.status_ = "stopped" if stopped else "converged"
         steps = count(len(self.history_), "step")
-        unsettled = warning(
-            "unconverged",
-            f"The cost had not settled after {steps}. Scale the features or raise max_iter.",
-        )
-        self.notes_ = [unsettled] if stopped else []
+        unsettled = f"The cost had not settled after {steps}. Scale the features or raise max_iter."
+        self.notes_ = [warning("unconverged", unsettled)] if stopped else []
         if not self._penalised and min(each.history[-1] for each in descents) < 1e-9:
-            self.notes_ = [
-                warning(
-                    "separable",
-                    "A plane separates the classes, so with no penalty the weights could grow "
-                    "without end and their size means nothing. Use penalty=l2.",
-                )
-            ]
+            self.notes_ = [SEPARABLE_NOTE]

@@ -27,7 +27,7 @@ import numpy as np
 
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.solvers.online import Epochs, OnlineLearner, Shuffle, has_levelled
-from mlcli.algorithms.linear.units import LinearUnits, unit_targets
+from mlcli.algorithms.linear.weights import LinearUnits, unit_targets
 from mlcli.algorithms.model import ClassWeight
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, far_from_scaled
 from mlcli.core.arrays import Floats, Ints
@@ -86,8 +86,7 @@ class Perceptron(LinearUnits):
 
     def _explain_mistakes(self) -> Note:
         ending = ", so the weights are an average" if self.options.average else ""
+        epochs = count(len(self.history_), "epoch")
         return remark(
-            "not-separable",
-            f"No line separating the classes was found in {count(len(self.history_), 'epoch')}"
-            f"{ending}.",
+            "not-separable", f"No line separating the classes was found in {epochs}{ending}."
         )

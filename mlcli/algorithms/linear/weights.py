@@ -4,14 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlcli.algorithms.findings import (
-    Coefficients,
-    Findings,
-    Line,
-)
-from mlcli.algorithms.model import Context
-from mlcli.core.arrays import Floats
+from mlcli.algorithms.findings import Coefficients, Findings, Line
+from mlcli.algorithms.model import Context, Prediction, Weighted
+from mlcli.algorithms.numerics.probability import one_hot
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
+
+
+class LinearUnits(Weighted):
+    """A classifier with one unit for two classes, or else one for each against the rest."""
+
+    step_label = "epoch"
+
+    weights_: Floats  # (units, 1 + features), bias first
+
+    def predict(self, X: Floats) -> Prediction:
+        sums = weighted_sums(X, self.weights_)
+        if len(self.weights_) > 1:
+            return Prediction.from_scores(sums)
+        return Prediction((sums[:, 0] >= 0).astype(np.int64), np.hstack([-sums, sums]))
+
+    def findings(self) -> Findings:
+        return describe_weights(self.weights_, self.context).plus({"epochs": len(self.history_)})
+
+
+def unit_targets(y: Ints) -> Floats:
+    """(rows, units): +1 where a row is of the unit's class, and -1 elsewhere."""
+    return np.where(np.ascontiguousarray(one_hot(y).T), 1.0, -1.0)
 
 
 def unscaled(weights: Floats, context: Context) -> Floats:
@@ -25,17 +44,14 @@ def describe_weights(
 ) -> Findings:
     """One row of weights (a regression, or two classes), or one for each class or each pair."""
     labels = context.class_names(pairs[-1][1] + 1 if pairs else len(weights))
+    sides: list[tuple[str | None, str | None]]
+    sides = [(labels[b], labels[a]) for a, b in pairs] or [(label, None) for label in labels]
     if len(weights) == 1:
-        sides: list[tuple[str | None, str | None]] = [
-            (context.classes[1] if context.classes else None, None)
-        ]
-    else:
-        sides = [(labels[b], labels[a]) for a, b in pairs] or [(label, None) for label in labels]
+        sides = [(context.classes[1] if context.classes else None, None)]
     rows = zip(unscaled(weights, context).tolist(), weights.tolist(), sides, strict=True)
     lines = [Line(values, scaled, *side) for values, scaled, side in rows]
-    return Findings(
-        coefficients=Coefficients([*context.feature_names(weights.shape[1] - 1)], lines)
-    )
+    features = list(context.feature_names(weights.shape[1] - 1))
+    return Findings(coefficients=Coefficients(features, lines))
 
 
 def weighted_sums(X: Floats, weights: Floats) -> Floats:

@@ -9,7 +9,7 @@ of Computational Mathematics 15 (2015).
 """
 
 import math
-from typing import Annotated, NamedTuple, Protocol
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -18,28 +18,23 @@ from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
 from mlcli.core.notes import Note, warning
-from mlcli.core.options import NonNegative, Positive, about
+from mlcli.core.options import Count, NonNegative, Options, Positive, about
 
 LARGEST_COST = 1e150  # a diverging fit ends here, while its curve can still be drawn
 
 LearningRate = Annotated[Positive | None, about("Step size (unset: from the data)")]
-Momentum = Annotated[
-    bool | None, about("Let steps gather speed (unset: only if learning_rate is unset too)")
-]
 Tolerance = Annotated[
     NonNegative, about("Stop when the gradient is this small beside the target; 0 never stops")
 ]
 
 
-class Settings(Protocol):
-    @property
-    def learning_rate(self) -> float | None: ...
-    @property
-    def momentum(self) -> bool | None: ...
-    @property
-    def max_iter(self) -> int: ...
-    @property
-    def tol(self) -> float: ...
+class DescentOptions(Options, frozen=True):
+    learning_rate: LearningRate = None
+    max_iter: Annotated[Count, about("Most steps to take")] = 50_000
+    tol: Tolerance = 1e-12
+    momentum: Annotated[
+        bool | None, about("Let steps gather speed (unset: only if learning_rate is unset too)")
+    ] = None
 
 
 class QuadraticCost:
@@ -94,7 +89,7 @@ class Trajectory(NamedTuple):
     notes: list[Note]
 
 
-def descend(quadratic: QuadraticCost, settings: Settings, pace: float = 1.0) -> Trajectory:
+def descend(quadratic: QuadraticCost, settings: DescentOptions, pace: float = 1.0) -> Trajectory:
     """Walk downhill from zero. A derived rate is `pace` over the sharpest curvature."""
     safe_rate = 1 / quadratic.sharpest_curvature()
     rate = settings.learning_rate or pace * safe_rate
@@ -147,7 +142,7 @@ def _is_checkpoint(taken: int) -> bool:
     return taken % (1 << max(taken.bit_length() - 6, 0)) == 0
 
 
-def _explain(status: Status, rate: float, safe_rate: float, settings: Settings) -> list[Note]:
+def _explain(status: Status, rate: float, safe_rate: float, settings: DescentOptions) -> list[Note]:
     if status == "diverged":
         return [divergence_note(rate, safe_rate)]
     if status == "converged" or not settings.tol:
@@ -157,9 +152,5 @@ def _explain(status: Status, rate: float, safe_rate: float, settings: Settings) 
         if rate < safe_rate / 2
         else "Features that are unscaled or nearly collinear slow it: scale them or raise max_iter."
     )
-    return [
-        warning(
-            "unconverged",
-            f"The descent had not settled after {count(settings.max_iter, 'step')}. {advice}",
-        )
-    ]
+    steps = count(settings.max_iter, "step")
+    return [warning("unconverged", f"The descent had not settled after {steps}. {advice}")]

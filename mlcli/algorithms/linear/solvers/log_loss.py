@@ -14,6 +14,7 @@ by each class's own block.
 import numpy as np
 
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks
+from mlcli.algorithms.numerics import newton
 from mlcli.algorithms.numerics.newton import InverseHessian, Objective, Point, Solve, solve
 from mlcli.algorithms.numerics.probability import cross_entropy
 from mlcli.core.arrays import Bools, Floats
@@ -23,6 +24,8 @@ MOST_FOR_HESSIAN = 250  # weights
 MOST_FOR_CLASS_BLOCKS = 2**23  # entries in all
 BLOCK_DAMPING = 0.05  # of the first diagonal, for each unit of cost still left
 FEW_ROWS = 2000  # too few to be worth sampling
+REHEARSAL_ROWS = 50_000  # with fewer, it starts from zero
+REHEARSAL_STRIDE = 17  # a prime, to keep out of step with any period in the rows
 
 
 class LogLoss(Objective):
@@ -141,6 +144,19 @@ class LogLoss(Objective):
     def balanced(self, weights: Floats) -> Floats:
         """Softmax ignores what is added to every class alike, and the penalty wants none of it."""
         return weights - weights.mean(axis=0) if self.outputs > 1 else weights
+
+
+def rehearse(loss: LogLoss, ridge: Floats, max_iter: int) -> newton.Descent:
+    """A rough fit to some of many rows, which leaves few steps to take on all of them."""
+    zero = np.zeros((loss.outputs, loss.design.width))
+    if loss.design.rows <= REHEARSAL_ROWS or loss.size > MOST_FOR_HESSIAN:
+        return newton.Descent(zero, [], "stopped")
+    some = slice(None, None, REHEARSAL_STRIDE)
+    design = RowBlocks(np.ascontiguousarray(loss.design.features(some)), loss.design.constant)
+    shares = loss.shares[some] * REHEARSAL_STRIDE
+    # More ridge keeps the weights finite if the sample is separable or misses a class.
+    small = LogLoss(design, loss.targets[:, some].copy(), shares, ridge + 0.1 / design.rows)
+    return newton.minimise(small, zero, max_iter, tol=1e-2)
 
 
 def product(few: Floats, many: Floats) -> Floats:
