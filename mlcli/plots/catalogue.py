@@ -16,15 +16,14 @@ from typing import Literal, NamedTuple
 
 from mlcli.config.settings import fault
 from mlcli.core.errors import unknown
-from mlcli.plots import chart_needs, needs
-from mlcli.plots.needs import Need
+from mlcli.plots import needs
 
 
 class Kind(NamedTuple):
     function: str  # within mlcli.plots; imported only to draw
     scope: Literal["panel", "file", "run", "sheet"]
     tasks: tuple[str, ...]
-    needs: Need
+    needs: needs.Need
     summary: str
 
 
@@ -59,45 +58,45 @@ FIGURES: dict[str, Kind] = {
     "correlations": Kind("maps.overview.correlations", "run", EVERY, needs.two_numbers,
         "Pearson's r between the numeric columns"),
     # Charts
-    "cost": Kind("charts.cost.cost", "sheet", SUPERVISED + CLUSTER, chart_needs.history,
+    "cost": Kind("charts.cost.cost", "sheet", SUPERVISED + CLUSTER, needs.history,
         "The cost at each step of fitting"),
-    "cost-surface": Kind("charts.surface.cost_surface", "file", REGRESS, chart_needs.bowl,
+    "cost-surface": Kind("charts.surface.cost_surface", "file", REGRESS, needs.bowl,
         "The cost over two weights as a surface, with the descent"),
-    "cost-contours": Kind("charts.bowl.cost_contours", "file", REGRESS, chart_needs.bowl,
+    "cost-contours": Kind("charts.bowl.cost_contours", "file", REGRESS, needs.bowl,
         "The cost over two weights as contours, with the descent"),
     "confusion": Kind("charts.confusion.confusion", "panel", CLASSIFY, needs.fit,
         "Which classes are taken for which"),
-    "roc": Kind("charts.roc.roc", "run", CLASSIFY, chart_needs.roc,
+    "roc": Kind("charts.roc.roc", "run", CLASSIFY, needs.roc,
         "True against false positive rate, as the threshold falls"),
-    "roc-folds": Kind("charts.roc.roc_folds", "file", CLASSIFY, chart_needs.roc_folds,
+    "roc-folds": Kind("charts.roc.roc_folds", "file", CLASSIFY, needs.roc_folds,
         "ROC curves in cross-validation, by fold or by class"),
-    "scores": Kind("charts.scores.scores", "run", SUPERVISED + CLUSTER, chart_needs.score,
+    "scores": Kind("charts.scores.scores", "run", SUPERVISED + CLUSTER, needs.score,
         "The models ranked, with their spread and the baseline"),
     "probabilities": Kind("charts.probabilities.probabilities", "panel", CLASSIFY,
-        chart_needs.probabilities, "Class probabilities of some scored rows"),
+        needs.probabilities, "Class probabilities of some scored rows"),
     "learning-curve": Kind("charts.curves.learning_curve", "panel", SUPERVISED,
-        chart_needs.learning_curve, "Training and held-out scores against the number of rows"),
+        needs.learning_curve, "Training and held-out scores against the number of rows"),
     "validation-curve": Kind("charts.curves.validation_curve", "sheet", SUPERVISED + CLUSTER,
-        chart_needs.one_option, "Scores against the values of one option"),
+        needs.one_option, "Scores against the values of one option"),
     "weight-path": Kind("charts.weight_path.weight_path", "sheet", SUPERVISED,
-        chart_needs.weight_path, "A linear model's weights along a sweep"),
-    "grid": Kind("charts.grid.grid", "sheet", SUPERVISED + CLUSTER, chart_needs.any_options,
+        needs.weight_path, "A linear model's weights along a sweep"),
+    "grid": Kind("charts.grid.grid", "sheet", SUPERVISED + CLUSTER, needs.any_options,
         "The score of each combination of values tried"),
-    "tree": Kind("charts.tree.tree", "file", SUPERVISED, chart_needs.tree,
+    "tree": Kind("charts.tree.tree", "file", SUPERVISED, needs.tree,
         "The tree as a flow chart, also written as a Graphviz .dot file"),
-    "importances": Kind("charts.forests.importances", "panel", SUPERVISED, chart_needs.importances,
+    "importances": Kind("charts.forests.importances", "panel", SUPERVISED, needs.importances,
         "Each feature's share of the fall in impurity"),
-    "oob": Kind("charts.forests.out_of_bag", "run", SUPERVISED, chart_needs.out_of_bag,
+    "oob": Kind("charts.forests.out_of_bag", "run", SUPERVISED, needs.out_of_bag,
         "Out-of-bag error against the number of trees"),
-    "elbow": Kind("charts.elbow.elbow", "sheet", CLUSTER, chart_needs.cluster_counts,
+    "elbow": Kind("charts.elbow.elbow", "sheet", CLUSTER, needs.cluster_counts,
         "SSE, and silhouette or BIC, against the number of clusters"),
-    "silhouette": Kind("charts.silhouette.silhouette", "panel", CLUSTER, chart_needs.silhouettes,
+    "silhouette": Kind("charts.silhouette.silhouette", "panel", CLUSTER, needs.silhouettes,
         "How well each row sits in its cluster"),
-    "dendrogram": Kind("charts.dendrogram.dendrogram", "file", CLUSTER, chart_needs.merges,
+    "dendrogram": Kind("charts.dendrogram.dendrogram", "file", CLUSTER, needs.merges,
         "The last merges, and the cut that makes the clusters"),
     "variance": Kind("charts.variance.variance", "sheet", REDUCE, needs.fit,
         "Each component's eigenvalue and share of the variance"),
-    "function": Kind("charts.function.function", "run", ("plot",), chart_needs.function,
+    "function": Kind("charts.function.function", "run", ("plot",), needs.function,
         "The curves of a function, with no data"),
 }
 # fmt: on

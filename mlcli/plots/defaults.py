@@ -1,8 +1,12 @@
 """The figures that a run gets when none is asked for."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from mlcli.result.result import Result
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mlcli.result.result import Result
 
 MOST_FIGURES = 4
 
@@ -17,7 +21,12 @@ BY_TASK: dict[str, tuple[tuple[str, ...], ...]] = {
 }
 
 
-def wishes(result: Result) -> Iterator[tuple[str, ...]]:
+def default_kinds(result: Result, possible: Callable[[str], bool]) -> list[str]:
+    firsts = (next(filter(possible, choices), "") for choices in _wishes(result))
+    return list(dict.fromkeys(filter(None, firsts)))[:MOST_FIGURES]
+
+
+def _wishes(result: Result) -> Iterator[tuple[str, ...]]:
     """Choices of figure, the most telling first."""
     models = result.models
     if any(model.status == "diverged" for model in models):

@@ -46,3 +46,87 @@ def two_numbers(result: Result, model: ModelResult | None) -> str | None:
         if numbers + bool(schema.target and not schema.classes) < 2:
             return "it takes two numeric columns, so use --plot histograms"
     return rows(result, model)
+
+
+def _having(has: Callable[[ModelResult], object], otherwise: str, unfitted: bool = False) -> Need:
+    """`otherwise` follows the model's label. With `unfitted`, one that diverged may do too."""
+
+    def need(result: Result, model: ModelResult | None) -> str | None:
+        if model is None or (model.pipeline is None and not unfitted):
+            return fit(result, model)
+        return None if has(model) else f"{model.label} {otherwise}"
+
+    return need
+
+
+def tried(model: ModelResult) -> list[set[str]]:
+    """The options of a model's sweep, and those that its search varied."""
+    from mlcli.plots.charts.studies import varying
+
+    options = [set(model.sweep.values)] if model.sweep else []
+    if model.search:
+        options.append(set(varying([cell.params for cell in model.search.cells])))
+    return options
+
+
+def score(result: Result, model: ModelResult | None) -> str | None:
+    if model is None:
+        return fit(result, model)
+    scores = (each.metrics.get(result.ranked_on or "", {}) for each in result.models)
+    defined = any(each.get(result.metric or "") is not None for each in scores)
+    return None if defined else f"no model has a defined {result.metric}"
+
+
+def function(result: Result, model: ModelResult | None) -> str | None:
+    return None if result.function else "this run plots data, not a function"
+
+
+history = _having(lambda model: model.history, "is not fitted step by step", unfitted=True)
+bowl = _having(
+    lambda model: model.findings.descent,
+    "has no cost bowl, so use -m gradient-descent, with at most 100 features",
+    unfitted=True,
+)
+roc = _having(lambda model: model.scored_on in model.roc, "was not scored on rows of two classes")
+roc_folds = _having(
+    lambda model: "cv" in model.roc, "has no folds that hold two classes, so add --cv 5"
+)
+probabilities = _having(
+    lambda model: model.examples and model.examples[0].probabilities,
+    "gave no probabilities, so run it again with --plot probabilities, or use -m logistic",
+)
+learning_curve = _having(
+    lambda model: model.learning_curve,
+    "was not fitted at several sizes, so run it again with --plot learning-curve and --cv 5",
+)
+one_option = _having(
+    lambda model: any(len(options) == 1 for options in tried(model)),
+    "was not tried at several values of one option, so give it a sweep or a --grid of one",
+)
+any_options = _having(
+    lambda model: any(tried(model)), "was not tuned, so add a grid, as in --grid C=0.1,1,10"
+)
+weight_path = _having(
+    lambda model: model.sweep and len(model.sweep.values) == 1 and model.findings.coefficients,
+    "is not a linear model swept along one option, such as C or alpha",
+)
+tree = _having(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
+importances = _having(
+    lambda model: model.findings.importances, "has no importances, so use -m tree or -m forest"
+)
+out_of_bag = _having(
+    lambda model: model.findings.out_of_bag is not None,
+    "leaves no rows out of bag, so use -m forest",
+)
+cluster_counts = _having(
+    lambda model: {"n_clusters"} in tried(model),
+    "was not tried at several numbers of clusters, so leave n_clusters unset or sweep it",
+)
+silhouettes = _having(
+    lambda model: model.silhouettes and len(model.silhouettes.values),
+    "has no silhouette, which takes two clusters or more and more rows than clusters",
+)
+merges = _having(
+    lambda model: model.findings.dendrogram and len(model.findings.dendrogram.merges),
+    "makes no merges, so use -m ward",
+)

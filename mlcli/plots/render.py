@@ -12,6 +12,7 @@ from mlcli.core.notes import Note, remark
 from mlcli.core.text import distinct_stems
 from mlcli.plots import backend
 from mlcli.plots.catalogue import FIGURES
+from mlcli.plots.defaults import default_kinds
 
 if TYPE_CHECKING:
     from mlcli.plots.drawing.canvas import Sheet
@@ -43,7 +44,9 @@ class Drawn(NamedTuple):
 def plan_figures(result: Result, kinds: Sequence[str] | None) -> tuple[list[FigureJob], list[Note]]:
     """A job for each file, and a note for each kind that was asked for in vain."""
     jobs, notes = [], []
-    for kind in _default_kinds(result) if kinds is None else dict.fromkeys(map(str, kinds)):
+    if kinds is None:
+        kinds = default_kinds(result, lambda kind: not _obstacle(result, kind))
+    for kind in dict.fromkeys(map(str, kinds)):
         if reason := _obstacle(result, kind):
             notes.append(remark("no-figure", f"No {kind} figure: {reason}."))
         else:
@@ -65,14 +68,13 @@ def draw_all(
 
 @backend.house_style()
 def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
-    from mlcli.plots.drawing.export import export
     from mlcli.plots.drawing.lettering import can_write
     from mlcli.plots.drawing.pen import all_text
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         sheet = compose(job)
-        files = {f"{job.stem}.{image_format}": export(sheet.figure, image_format, dpi)}
+        files = {f"{job.stem}.{image_format}": sheet.export(image_format, dpi)}
     files |= {job.stem + suffix: content for suffix, content in sheet.attachments.items()}
     return Drawn(files, [] if can_write("".join(all_text(sheet.figure))) else [MISSING_LETTERS])
 
@@ -105,24 +107,13 @@ def compose(job: FigureJob) -> Sheet:
 def preload() -> None:
     """Pay now for what the first figure would: imports and fonts."""
     from mlcli.plots.drawing.canvas import Sheet
-    from mlcli.plots.drawing.export import export
     from mlcli.plots.drawing.layout import lay_out
 
     import_module("mlcli.plots.maps.regions")
     sheet = Sheet(title="Title")
     sheet.add_panels(1, size=(0.5, 0.5))[0].ax.plot([0, 1], "o-")
     lay_out(sheet)
-    export(sheet.figure, "png", 20)
-
-
-def _default_kinds(result: Result) -> list[str]:
-    from mlcli.plots.defaults import MOST_FIGURES, wishes
-
-    kinds: dict[str, None] = {}
-    for choices in wishes(result):
-        possible = [kind for kind in choices if kind in FIGURES and not _obstacle(result, kind)]
-        kinds |= dict.fromkeys(possible[:1])
-    return list(kinds)[:MOST_FIGURES]
+    sheet.export("png", 20)
 
 
 def _obstacle(result: Result, name: str) -> str | None:
@@ -145,16 +136,10 @@ def _jobs(result: Result, name: str) -> list[FigureJob]:
     if kind.scope == "panel" or len(result.models) == 1:
         return [FigureJob(name, name, kind.summary, result, kept, left_out)]
     stems = distinct_stems([model.label for model in result.models])
+    names = [(f"{name}-{stems[each.label]}", f"{kind.summary}: {each.label}") for each in kept]
     return [
-        FigureJob(
-            name,
-            f"{name}-{stems[model.label]}",
-            f"{kind.summary}: {model.label}",
-            result,
-            [model],
-            left_out,
-        )
-        for model in kept
+        FigureJob(name, stem, caption, result, [model], left_out)
+        for (stem, caption), model in zip(names, kept, strict=True)
     ]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.collections import PolyCollection
 
-from mlcli.plots.drawing.labels import Labels
+from mlcli.plots.drawing.pen import Labels
 
 UNSCALED = "preprocess: {scale: none}"
 NO_FOLDS = "cv: {folds: 0}"

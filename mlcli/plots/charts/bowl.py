@@ -10,9 +10,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 
 from mlcli.core.arrays import Floats
-from mlcli.plots.charts.parts import footnote, number, trace
+from mlcli.plots.charts.parts import trace
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RED, Key
+from mlcli.plots.words import number
 from mlcli.result.result import ModelResult, Result
 
 LEVELS = 16
@@ -104,10 +105,9 @@ def explain(panel: Panel, model: ModelResult, bowl: Slice) -> None:
     panel.subtitle += f"; the least is {number(bowl.least, 4)}"
     if bowl.held:
         others = "the other is" if bowl.held == 1 else "the others are"
-        footnote(
-            panel,
+        panel.footnote(
             f"A slice through 2 of {bowl.held + 2} weights: {others} held at the minimum, "
             "and the path is projected onto it.",
         )
     if model.findings.descent and model.findings.descent.scaled:
-        footnote(panel, "The weights are those of the scaled features.")
+        panel.footnote("The weights are those of the scaled features.")

@@ -4,11 +4,12 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.plots.charts.parts import ROWS, boxes, footnote, line
+from mlcli.plots.charts.parts import boxes, line
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import text_width
+from mlcli.plots.drawing.pen import Labels
 from mlcli.plots.drawing.style import BLUE, FAINT, INK, RED, RULE, SMALL, Key
+from mlcli.plots.words import ROWS
 from mlcli.result.result import ModelResult, Result
 
 MOST_NUMBERED = 30  # classes
@@ -28,7 +29,7 @@ def confusion(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.label(f"predicted {result.data.target}", f"true {result.data.target}")
     panel.x.names = panel.y.names = classes
     panel.frame = "box"
-    footnote(panel, "Blue is right, orange wrong. Darker is more of the true class.")
+    panel.footnote("Blue is right, orange wrong. Darker is more of the true class.")
 
     size = 12.0 if len(classes) <= MOST_WITH_ZEROS and len(panel.sheet.panels) == 1 else SMALL
     numbered = len(classes) <= MOST_NUMBERED

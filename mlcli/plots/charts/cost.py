@@ -6,17 +6,10 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import (
-    capitalised,
-    floats,
-    line,
-    number,
-    padded,
-    place_of,
-    split_shared,
-)
+from mlcli.plots.charts.parts import floats, line, padded, place_of, split_shared
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import MUTED, Key, color, dash
+from mlcli.plots.words import capitalised, number
 from mlcli.result.result import ModelResult, Result
 
 WIDE_RANGE = 100  # a ratio of costs or of lengths that calls for a log scale
@@ -65,13 +58,8 @@ def _draw(panel: Panel, models: list[ModelResult], keys: list[Key]) -> None:
     for model, curve, key in zip(models, curves, keys, strict=True):
         x = np.arange(1, len(curve) + 1)
         line(panel.ax, x, curve, key._replace(marker="o"), markersize=3.2)
-        line(
-            panel.ax,
-            x[-1:],
-            curve[-1:],
-            ENDINGS[model.status]._replace(color=key.color),
-            markersize=7,
-        )
+        ending = ENDINGS[model.status]._replace(color=key.color)
+        line(panel.ax, x[-1:], curve[-1:], ending, markersize=7)
 
 
 def _outcome(models: list[ModelResult], curves: list[Floats]) -> str:

@@ -9,21 +9,11 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.text import value_label
-from mlcli.plots.charts.parts import (
-    PARTS,
-    band,
-    floats,
-    footnote,
-    line,
-    number,
-    option_axis,
-    padded,
-    study_panels,
-)
+from mlcli.plots.charts.parts import band, floats, option_axis, padded, series, study_panels
 from mlcli.plots.charts.studies import Study, studies_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import BLUE, GREEN, INK, ORANGE, Key
-from mlcli.plots.metric_names import SHARES, metric_name
+from mlcli.plots.words import PARTS, SHARES, metric_name, number
 from mlcli.result.result import LearningCurve, ModelResult, Result
 
 KEYS = {
@@ -73,8 +63,7 @@ def along_one_option(panel: Panel, study: Study) -> None:
     _limit(panel, list(parts.values()), metric)
     for place, attempt in zip(x, attempts, strict=True):
         if attempt is study.best and (score := attempt.score(study.part, metric)) is not None:
-            line(panel.ax, [place], [score], BEST, markersize=12, markerfacecolor="none")
-            panel.legend([BEST])
+            series(panel, [place], [score], BEST, markersize=12)
             panel.subtitle = (
                 f"Best at {option}={value_label(attempt.params[option])}: "
                 f"{PARTS[study.part]} {metric_name(metric)} {number(score)}"
@@ -101,9 +90,8 @@ def _draw(panel: Panel, x: Floats, parts: dict[str, Scored], metric: str) -> Non
         if not np.isnan(scored.mean).all():
             low, high = _reach(scored, metric)
             band(panel.ax, x, low, high, KEYS[part].color)
-            line(panel.ax, x, scored.mean, KEYS[part])
-            panel.legend([KEYS[part]])
-            footnote(panel, "" if np.isnan(low).all() else "Bands are ± 1 sd over the folds.")
+            series(panel, x, scored.mean, KEYS[part])
+            panel.footnote("" if np.isnan(low).all() else "Bands are ± 1 sd over the folds.")
 
 
 def _limit(panel: Panel, parts: list[Scored], metric: str) -> None:
@@ -112,5 +100,5 @@ def _limit(panel: Panel, parts: list[Scored], metric: str) -> None:
     values = np.concatenate([means, *(end for part in parts for end in _reach(part, metric))])
     if metric == "r2" and (means > 0).any() and (values < LOWEST_R2).any():
         values = np.maximum(values, LOWEST_R2)
-        footnote(panel, "R² below −1 is off the scale.")
+        panel.footnote("R² below −1 is off the scale.")
     panel.ax.set_ylim(*padded(values, 0.06))

@@ -5,10 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import number, trace
+from mlcli.plots.charts.parts import trace
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.lettering import text_width
 from mlcli.plots.drawing.style import INK, MUTED, Key, color
+from mlcli.plots.words import number
 from mlcli.result.result import ModelResult, Result
 
 MIXED = -1  # a node that spans clusters

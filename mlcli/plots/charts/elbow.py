@@ -6,11 +6,11 @@ import numpy as np
 
 from mlcli.core.errors import listing
 from mlcli.metrics.catalogue import METRICS
-from mlcli.plots.charts.parts import capitalised, floats, line, padded
+from mlcli.plots.charts.parts import floats, line, padded
 from mlcli.plots.charts.studies import Study, studies_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import INK, Key, color, dash
-from mlcli.plots.metric_names import metric_name
+from mlcli.plots.words import capitalised, metric_name
 from mlcli.result.result import ModelResult, Result
 
 CLUSTERS = "n_clusters"
@@ -54,7 +54,7 @@ def _draw(panel: Panel, study: Study, metric: str, key: Key) -> str:
         k, mark = study.best.params[CLUSTERS] if study.best else None, BEST
     if k is None:
         return "no elbow" if metric == "sse" else "undefined"
-    line(panel.ax, [k], [scores[counts.index(k)]], mark, markersize=12, markerfacecolor="none")
+    line(panel.ax, [k], [scores[counts.index(k)]], mark, markersize=12)
     return f"{mark.label} at k = {k}"
 
 

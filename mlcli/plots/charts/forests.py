@@ -6,11 +6,11 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, footnote, line, number, padded
-from mlcli.plots.charts.studies import written_params
+from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, line, padded, series
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.labels import Labels
+from mlcli.plots.drawing.pen import Labels
 from mlcli.plots.drawing.style import BLUE, ORANGE, Key, color
+from mlcli.plots.words import number, written_params
 from mlcli.result.result import ModelResult, Result
 
 MOST_FEATURES = 20
@@ -56,7 +56,7 @@ def out_of_bag(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     panel.label(f"number of {_member(models)}s", "RMSE" if regressing else "share of rows wrong")
     panel.ax.set_ylim(0, padded([0, panel.ax.dataLim.y1])[1])
     panel.x.whole = panel.y.grid = True
-    footnote(panel, f"Each training row is predicted by the {_member(models)}s that never saw it.")
+    panel.footnote(f"Each training row is predicted by the {_member(models)}s that never saw it.")
 
 
 def _curve(model: ModelResult) -> Floats:
@@ -82,9 +82,8 @@ def _draw_test_errors(panel: Panel, family: list[ModelResult], key: Key, regress
         line="--" if len(family) > 1 else None,
         marker=key.marker if len(family) <= MOST_MARKERS else None,
     )
-    line(panel.ax, sizes, scores if regressing else 1 - scores, key)
-    panel.legend([key])
+    series(panel, sizes, scores if regressing else 1 - scores, key)
     if repeats := family[-1].repeats:
-        footnote(
-            panel, f"Test errors are medians of {repeats.seeds} seeds; the rest is the first's."
+        panel.footnote(
+            f"Test errors are medians of {repeats.seeds} seeds; the rest is the first's."
         )

@@ -1,6 +1,6 @@
 """A function's curves, with no data."""
 
-from mlcli.plots.charts.parts import line
+from mlcli.plots.charts.parts import series
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, Key, color, dash
 from mlcli.result.result import ModelResult, Result
@@ -11,12 +11,9 @@ def function(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     assert plot
     for place, curve in enumerate(plot.curves):
         key = Key(curve.label, color(place), line=dash(place))
-        line(panel.ax, curve.x, curve.y, key, linewidth=2)
-        panel.legend([key])
+        series(panel, curve.x, curve.y, key, linewidth=2)
     for guide in plot.guides:
-        key = Key(guide.label, INK, line=":")
-        line(panel.ax, guide.x, guide.y, key, linewidth=1.2, zorder=3)
-        panel.legend([key])
+        series(panel, guide.x, guide.y, Key(guide.label, INK, line=":"), linewidth=1.2, zorder=3)
     panel.ax.margins(0.02, 0.04)
     panel.title = plot.title
     panel.label(plot.x_label, plot.y_label)

@@ -10,21 +10,13 @@ from mlcli.core.errors import count, listing
 from mlcli.core.text import value_label
 from mlcli.metrics.catalogue import METRICS
 from mlcli.plots.charts.curves import along_one_option
-from mlcli.plots.charts.parts import PARTS, boxes, floats, footnote, number, padded, study_panels
-from mlcli.plots.charts.studies import (
-    Attempt,
-    Study,
-    is_number,
-    order,
-    studies_of,
-    varying,
-    written_params,
-)
+from mlcli.plots.charts.parts import boxes, floats, padded, study_panels
+from mlcli.plots.charts.studies import Attempt, Study, is_number, order, studies_of, varying
 from mlcli.plots.drawing.canvas import Panel, Sheet
-from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import text_width
+from mlcli.plots.drawing.pen import Labels
 from mlcli.plots.drawing.style import INK, ORANGE
-from mlcli.plots.metric_names import metric_name
+from mlcli.plots.words import PARTS, metric_name, number, written_params
 from mlcli.result.result import ModelResult, Result
 
 MOST_NUMBERED = 15  # rows or columns
@@ -121,7 +113,7 @@ def _write_scores(panel: Panel, table: Floats, darkness: Floats, whole: bool) ->
     rows, columns = table.shape
     width = max(min(panel.size[0], 1.3 * columns), (widest + 0.12) * columns)
     panel.size = width, max(min(panel.size[1], 0.9 * rows), 0.26 * rows, 2.2)
-    footnote(panel, "A dash was not tried, or has no score." * bool(np.isnan(table).any()))
+    panel.footnote("A dash was not tried, or has no score." * bool(np.isnan(table).any()))
 
 
 def _explain_other_options(panel: Panel, study: Study, down: str, across: str) -> None:
@@ -131,18 +123,16 @@ def _explain_other_options(panel: Panel, study: Study, down: str, across: str) -
     ]
     hidden = [option for option in varying(block) if option not in (down, across)]
     if hidden:
-        footnote(
-            panel, f"For {study.label}, a cell is the best over all values of {listing(hidden)}."
+        panel.footnote(
+            f"For {study.label}, a cell is the best over all values of {listing(hidden)}."
         )
     others = [option for option in study.options if option not in (down, across, *hidden)]
     fixed = {option: block[0][option] for option in others if block and option in block[0]}
     lacks_across = any(across not in each.params for each in study.attempts)
     if fixed:
         (panel.x if lacks_across else panel.y).label += f" ({written_params(fixed)})"
-    for axis, option, rule in (
-        (panel.x, across, panel.ax.axvline),
-        (panel.y, down, panel.ax.axhline),
-    ):
+    for axis, option in ((panel.x, across), (panel.y, down)):
+        rule = panel.ax.axvline if axis is panel.x else panel.ax.axhline
         values = len({value_label(each.params[option]) for each in study.along(option)})
         if values < len(axis.names or ()):
             rule(values - 0.5, color="white", linewidth=4)

@@ -11,27 +11,14 @@ from numpy.typing import ArrayLike
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import listing
-from mlcli.core.text import short_number, value_label
+from mlcli.core.text import value_label
 from mlcli.plots.charts.studies import Study, is_number
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import Key
 from mlcli.plots.render import MOST_PANELS
 from mlcli.result.result import ModelResult, Result
 
-ROWS = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
-PARTS = {"train": "training", "cv": "cross-validation", "test": "test"}
 MOST_MARKERS = 40
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def number(value: float, decimals: int = 3) -> str:
-    """A score or a weight, in few characters whatever its size."""
-    text = f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else short_number(value, decimals)
-    text = f"{value:.3g}" if abs(value) >= 1e7 else text
-    return "−" + text[1:] if text.startswith("-") else text
 
 
 def floats(values: Iterable[Any]) -> Floats:
@@ -67,11 +54,6 @@ def scaled_note(models: Sequence[ModelResult]) -> str:
     return f"The weights{whose} are those of the scaled features." if labels else ""
 
 
-def footnote(panel: Panel, sentence: str) -> None:
-    if sentence:
-        panel.sheet.footnotes.append(sentence)
-
-
 def study_panels(sheet: Sheet, studies: list[Study], title: str) -> list[tuple[Panel, Study]]:
     """A titled panel for each sweep or search."""
     drawn = studies[:MOST_PANELS]
@@ -87,9 +69,15 @@ def study_panels(sheet: Sheet, studies: list[Study], title: str) -> list[tuple[P
 def line(ax: Axes, x: ArrayLike, y: ArrayLike, key: Key, **style: Any) -> None:
     """A series that looks like its key. Markers that would run together are left out."""
     marker = key.marker if np.size(x) <= MOST_MARKERS else None
-    face = "white" if key.hollow else key.color
+    face = "none" if key.hollow else key.color
     look: dict[str, Any] = {"marker": marker, "markerfacecolor": face, "markersize": 4.5}
     ax.plot(x, y, color=key.color, linestyle=key.line or "", label=key.label, **look | style)
+
+
+def series(panel: Panel, x: ArrayLike, y: ArrayLike, key: Key, **style: Any) -> None:
+    """A line that is in the legend too."""
+    line(panel.ax, x, y, key, **style)
+    panel.legend([key])
 
 
 def trace(ax: Axes, points: ArrayLike, key: Key, **style: Any) -> None:

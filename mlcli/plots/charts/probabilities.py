@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mlcli.plots.charts.parts import ROWS, boxes, footnote
+from mlcli.plots.charts.parts import boxes
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.labels import Labels
 from mlcli.plots.drawing.lettering import shorten
+from mlcli.plots.drawing.pen import Labels
 from mlcli.plots.drawing.style import COLORS, Key, color, tint
+from mlcli.plots.words import ROWS
 from mlcli.result.result import ModelResult, Result
 
 LABEL_WIDTH = 0.32  # inches
@@ -24,16 +25,8 @@ def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
     shades = [tint(color(place), 0.6) for place in range(len(classes))]
     left, right = (ends - chances)[rows, columns], ends[rows, columns]
     faces = [shades[column] for column in columns]
-    boxes(
-        panel.ax,
-        left,
-        right,
-        rows - 0.38,
-        rows + 0.38,
-        facecolors=faces,
-        edgecolors="white",
-        linewidths=0.6,
-    )
+    look = {"facecolors": faces, "edgecolors": "white", "linewidths": 0.6}
+    boxes(panel.ax, left, right, rows - 0.38, rows + 0.38, **look)
 
     labels = Labels(panel)
     for row, column in zip(*np.nonzero(chances * panel.size[0] >= LABEL_WIDTH), strict=True):
@@ -41,8 +34,7 @@ def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
         text = f"{chance:.2f}"
         if len(classes) > len(COLORS):  # colours repeat, so a bar names its class
             text = shorten(f"{classes[column]}: {text}", chance * panel.size[0] - 0.04, labels.size)
-        middle = ends[row, column] - chance / 2
-        labels.write(middle, row, text)
+        labels.write(ends[row, column] - chance / 2, row, text)
 
     wrong = [each.predicted != each.actual for each in examples]
     panel.y.names = [
@@ -57,4 +49,4 @@ def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
     seen = (chances.max(axis=0) > VISIBLE) | (len(classes) <= len(COLORS))
     keys = (Key(classes[place], shades[place]) for place in np.flatnonzero(seen))
     panel.legend(keys, str(result.data.target))
-    footnote(panel, "✗ marks a row that was classified wrongly." * any(wrong))
+    panel.footnote("✗ marks a row that was classified wrongly." * any(wrong))

@@ -1,17 +1,10 @@
 """ROC curves: the positives found against the false alarms raised, as the threshold falls."""
 
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import (
-    PARTS,
-    ROWS,
-    capitalised,
-    footnote,
-    line,
-    place_of,
-    split_shared,
-)
+from mlcli.plots.charts.parts import line, place_of, split_shared
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, MUTED, Key, color, dash
+from mlcli.plots.words import PARTS, ROWS, capitalised
 from mlcli.result.result import ModelResult, Result
 
 CHANCE, PERFECT = Key("chance", MUTED, line="--"), Key("perfect", MUTED, line=":")
@@ -37,7 +30,7 @@ def roc(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     _finish(panel, result, keys, ROWS[parts.pop()] if len(parts) == 1 else "scored rows", shared)
     if any(model.roc[model.scored_on].mean for model in models):
         over = "folds" if result.data and result.data.positive else "classes"
-        footnote(panel, f"A curve and its AUC are the means over the {over}.")
+        panel.footnote(f"A curve and its AUC are the means over the {over}.")
 
 
 def roc_folds(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -60,7 +53,7 @@ def _one_model(panel: Panel, result: Result, model: ModelResult, part: str) -> N
         total = len(result.data.classes if by_class else model.folds["auc"])
         if total > len(curves):
             whole = count(total, *(("class", "classes") if by_class else ("fold",)))
-            footnote(panel, f"{len(curves)} of {whole} are drawn.")
+            panel.footnote(f"{len(curves)} of {whole} are drawn.")
     _finish(panel, result, keys, ROWS[part])
 
 

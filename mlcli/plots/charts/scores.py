@@ -4,11 +4,11 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.metrics.catalogue import METRICS
-from mlcli.plots.charts.parts import PARTS, capitalised, floats, footnote, line, number, padded
+from mlcli.plots.charts.parts import floats, line, padded, series
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.labels import Labels
+from mlcli.plots.drawing.pen import Labels
 from mlcli.plots.drawing.style import BLUE, MUTED, ORANGE, RULE, Key, tint
-from mlcli.plots.metric_names import SHARES, metric_name
+from mlcli.plots.words import PARTS, SHARES, capitalised, metric_name, number
 from mlcli.result.result import ModelResult, Result
 
 MOST_MODELS = 25
@@ -34,8 +34,7 @@ def scores(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     _mark_models(panel, ranked, values, limits)
     panel.legend([Key(spread, MUTED, line="-")] if spread else [])
     if not np.isnan(tests).all():
-        line(panel.ax, tests, places, TEST, markersize=5, markerfacecolor="none", zorder=4)
-        panel.legend([TEST])
+        series(panel, tests, places, TEST, markersize=5, zorder=4)
     if result.baseline and baseline is not None:
         _mark_baseline(panel, result.baseline.name, baseline, limits)
 
@@ -46,9 +45,9 @@ def scores(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     panel.subtitle = f"{'Higher' if METRICS[metric].sign > 0 else 'Lower'} is better"
     panel.x.label = f"{PARTS[part]} {metric_name(metric)}"
     if any(model.tied for model in ranked):
-        footnote(panel, "A tied model differs from the best by no more than noise could explain.")
+        panel.footnote("A tied model differs from the best by no more than noise could explain.")
     if len(models) > len(ranked):
-        footnote(panel, f"The best {len(ranked)} of {len(models)} models are drawn.")
+        panel.footnote(f"The best {len(ranked)} of {len(models)} models are drawn.")
 
 
 def _spreads(
@@ -86,7 +85,7 @@ def _limits(
 def _mark_models(
     panel: Panel, models: list[ModelResult], values: Floats, limits: tuple[float, float]
 ) -> None:
-    ax, labels, inset = panel.ax, Labels(panel), 0.07 * (limits[1] - limits[0])
+    labels, inset = Labels(panel), 0.07 * (limits[1] - limits[0])
     drawn = np.clip(values, limits[0] + inset, limits[1] - inset)
     level = np.isclose(values, values[0], rtol=1e-12, atol=0)
     keys = [TIED if each.tied or same else BEHIND for each, same in zip(models, level, strict=True)]
@@ -94,8 +93,7 @@ def _mark_models(
     for key in dict.fromkeys(keys):
         places = np.flatnonzero([each == key for each in keys] & (drawn == values))
         if len(places):
-            line(ax, drawn[places], places, key, markersize=7.5, zorder=3)
-            panel.legend([key])
+            series(panel, drawn[places], places, key, markersize=7.5, zorder=3)
     for place, (model, value, x) in enumerate(zip(models, values, drawn, strict=True)):
         if np.isnan(value):
             reason = "undefined" if model.pipeline else model.status
@@ -106,9 +104,7 @@ def _mark_models(
         else:
             left = value < x
             text = f"← {number(value)}" if left else f"{number(value)} →"
-            labels.write(
-                limits[0 if left else 1], place - 0.36, text, align="left" if left else "right"
-            )
+            labels.write(limits[not left], place - 0.36, text, align="left" if left else "right")
 
 
 def _mark_baseline(panel: Panel, name: str, score: float, limits: tuple[float, float]) -> None:
@@ -117,4 +113,4 @@ def _mark_baseline(panel: Panel, name: str, score: float, limits: tuple[float, f
         panel.ax.axvline(score, color=key.color, linestyle="--", linewidth=1, label=key.label)
         panel.legend([key])
     else:
-        footnote(panel, f"{capitalised(name)} baseline: {number(score)}, off the scale.")
+        panel.footnote(f"{capitalised(name)} baseline: {number(score)}, off the scale.")

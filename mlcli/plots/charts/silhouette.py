@@ -9,9 +9,9 @@ from matplotlib.collections import PolyCollection
 
 from mlcli.core.errors import count
 from mlcli.metrics.clustering import SILHOUETTE_ROWS
-from mlcli.plots.charts.parts import number
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RULE, Key, color
+from mlcli.plots.words import number
 from mlcli.result.result import ModelResult, Result
 
 MEAN = Key("mean", INK, line="--")

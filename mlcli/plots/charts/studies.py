@@ -38,40 +38,32 @@ class Study(NamedTuple):
         return sorted(having, key=lambda attempt: order(attempt.params[option]))
 
 
-def searched(result: Result, model: ModelResult) -> Study | None:
-    if (search := model.search) is None:
-        return None
-    part = "cv" if result.task in ("regress", "classify") else "train"
-    attempts = [Attempt(cell.params, {part: cell.scores}, model) for cell in search.cells]
-    best = attempts[search.best]
-    defined = best.score(part, search.metric) is not None
-    return Study(model.label, search.metric, part, attempts, best if defined else None, True)
-
-
-def swept(result: Result, model: ModelResult) -> Study | None:
-    """The whole sweep to which a model belongs."""
-    if model.sweep is None:
-        return None
-    attempts = [
-        Attempt(each.sweep.values, each.metrics, each)
-        for each in result.models
-        if each.sweep and each.sweep.family == model.sweep.family
-    ]
-    metric, part = result.metric or "", result.ranked_on or "train"
-    ranked = (attempt for attempt in attempts if attempt.score(part, metric) is not None)
-    best = min(ranked, key=lambda attempt: attempt.model.rank or 0, default=None)
-    return Study(model.sweep.family, metric, part, attempts, best, False)
-
-
 def sweeps_of(result: Result, models: Sequence[ModelResult]) -> list[Study]:
-    families = {model.sweep.family: model for model in models if model.sweep}
-    return [study for model in families.values() if (study := swept(result, model))]
+    """Each whole sweep to which one of the models belongs."""
+    metric, part, studies = result.metric or "", result.ranked_on or "train", []
+    for family in dict.fromkeys(model.sweep.family for model in models if model.sweep):
+        attempts = [
+            Attempt(each.sweep.values, each.metrics, each)
+            for each in result.models
+            if each.sweep and each.sweep.family == family
+        ]
+        ranked = (attempt for attempt in attempts if attempt.score(part, metric) is not None)
+        best = min(ranked, key=lambda attempt: attempt.model.rank or 0, default=None)
+        studies.append(Study(family, metric, part, attempts, best, False))
+    return studies
 
 
 def studies_of(result: Result, models: Sequence[ModelResult]) -> list[Study]:
     """Each sweep once, and then each search."""
-    searches = [study for model in models if (study := searched(result, model))]
-    return sweeps_of(result, models) + searches
+    studies = sweeps_of(result, models)
+    part = "cv" if result.task in ("regress", "classify") else "train"
+    for model in models:
+        if search := model.search:
+            attempts = [Attempt(cell.params, {part: cell.scores}, model) for cell in search.cells]
+            winner = attempts[search.best]
+            best = None if winner.score(part, search.metric) is None else winner
+            studies.append(Study(model.label, search.metric, part, attempts, best, True))
+    return studies
 
 
 def varying(settings: Sequence[dict[str, Any]]) -> list[str]:
@@ -82,10 +74,6 @@ def varying(settings: Sequence[dict[str, Any]]) -> list[str]:
         for option in options
         if len({value_label(each[option]) if option in each else None for each in settings}) > 1
     ]
-
-
-def written_params(params: dict[str, Any]) -> str:
-    return ", ".join(f"{option}={value_label(value)}" for option, value in params.items())
 
 
 def is_number(value: Any) -> bool:

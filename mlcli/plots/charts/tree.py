@@ -4,12 +4,12 @@ import numpy as np
 
 from mlcli.algorithms.findings import TreeNode
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import boxes, footnote, trace
+from mlcli.plots.charts.parts import boxes, trace
 from mlcli.plots.charts.tree_layout import Box, cut, lay_out, nodes
 from mlcli.plots.charts.tree_text import MOST_COUNTS, Wording, dot_source
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.labels import TYPE_SIZE, Labels
 from mlcli.plots.drawing.lettering import shorten, text_width
+from mlcli.plots.drawing.pen import TYPE_SIZE, Labels
 from mlcli.plots.drawing.style import INK, MUTED, RULE, Key, color, tint
 from mlcli.result.result import ModelResult, Result
 
@@ -39,7 +39,7 @@ def tree(panel: Panel, result: Result, model: ModelResult) -> None:
     _explain(panel, wording, str(result.data.target))
     if levels < depth:
         kept = "is whole" if not any(node.more for node in nodes(whole)) else "goes deeper"
-        footnote(panel, f"Cut at depth {levels}: dots mark what goes on. The .dot file {kept}.")
+        panel.footnote(f"Cut at depth {levels}: dots mark what goes on. The .dot file {kept}.")
     source = dot_source(whole, wording, f"{model.label}: {result.data.target}")
     panel.sheet.attachments[".dot"] = source.encode()
 
@@ -107,9 +107,9 @@ def _draw_boxes(panel: Panel, laid: list[Box], wording: Wording, height: float) 
 
 def _explain(panel: Panel, wording: Wording, target: str) -> None:
     if not wording.classes:
-        footnote(panel, f"A leaf predicts its rows' mean {target}; darker is higher.")
+        panel.footnote(f"A leaf predicts its rows' mean {target}; darker is higher.")
         return
     keys = (Key(label, tint(color(at), 0.5)) for at, label in enumerate(wording.classes))
     panel.legend(keys, target)
     if len(wording.classes) <= MOST_COUNTS:
-        footnote(panel, "Brackets count the training rows of each class, in the legend's order.")
+        panel.footnote("Brackets count the training rows of each class, in the legend's order.")

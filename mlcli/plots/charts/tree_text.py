@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from mlcli.algorithms.findings import Tree, TreeNode
 from mlcli.core.errors import count
 from mlcli.core.text import printable
-from mlcli.plots.charts.parts import number
 from mlcli.plots.charts.tree_layout import nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
+from mlcli.plots.words import number
 from mlcli.result.result import Result
 
 MOST_COUNTS = 5  # classes; beyond them, the drawing names only a node's largest

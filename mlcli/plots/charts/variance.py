@@ -5,9 +5,10 @@ import numpy as np
 from mlcli.algorithms.findings import Components
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import boxes, floats, line, number
+from mlcli.plots.charts.parts import boxes, floats, line
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import BLUE, INK, Key, tint
+from mlcli.plots.words import number
 from mlcli.result.result import ModelResult, Result
 
 MOST_COMPONENTS, MOST_MODELS = 40, 4
@@ -24,9 +25,7 @@ def variance(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
         _shares(left, model.findings.components)
         _eigenvalues(right, model.findings.components)
         if not alone:
-            left.title, right.title = (
-                f"{model.label}: {each}" for each in ("shares", "eigenvalues")
-            )
+            left.title, right.title = f"{model.label}: shares", f"{model.label}: eigenvalues"
     if len(models) > len(drawn):
         sheet.footnotes.append(f"The first {len(drawn)} of {len(models)} models are drawn.")
 

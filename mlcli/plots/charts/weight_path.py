@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from mlcli.algorithms.findings import Coefficients
-from mlcli.plots.charts.parts import floats, footnote, line, option_axis, padded, scaled_note
+from mlcli.plots.charts.parts import floats, line, option_axis, padded, scaled_note
 from mlcli.plots.charts.studies import Study, sweeps_of
 from mlcli.plots.drawing.canvas import Panel, Sheet
 from mlcli.plots.drawing.style import RULE, Key, color, dash, tint
@@ -21,10 +21,8 @@ Weights = dict[str | None, float]  # by feature, with None for the bias
 def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None:
     studies = sweeps_of(result, models)
     paths = [(study, *each) for study in studies for each in _paths(study).items()]
-    if len(paths) > MOST_PANELS:
-        sheet.footnotes.append(
-            f"The first {MOST_PANELS} of {len(paths)} sets of weights are drawn."
-        )
+    if (total := len(paths)) > MOST_PANELS:
+        sheet.footnotes.append(f"The first {MOST_PANELS} of {total} sets of weights are drawn.")
     paths = paths[:MOST_PANELS]
     keys = _keys([weights for *_, path in paths for weights in path.values()])
     panels = sheet.add_panels(len(paths))
@@ -35,7 +33,7 @@ def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None
     if len(panels) == 1:
         sheet.subtitle, panels[0].title = panels[0].title, ""
     panels[0].legend(keys.values())
-    footnote(panels[0], scaled_note(models))
+    panels[0].footnote(scaled_note(models))
 
 
 def _units(linear: Coefficients | None) -> dict[str, Weights]:
@@ -95,9 +93,8 @@ def _draw(
         named = len(curves) == 1
         xs, ys = np.tile(np.append(x, np.nan), len(curves))[:-1], np.concatenate(curves)[:-1]
         look = key._replace(marker="o" if named and key != BIAS else None)
-        line(
-            panel.ax, xs, ys, look, linewidth=1.5 if named else 0.6, markersize=3, zorder=2 + named
-        )
+        width = 1.5 if named else 0.6
+        line(panel.ax, xs, ys, look, linewidth=width, markersize=3, zorder=2 + named)
     panel.ax.axhline(0, color=RULE, linewidth=0.8, zorder=1)
     panel.ax.set_ylim(*padded([0, *(weight for each in steps for weight in each.values())]))
     panel.y.label, panel.y.grid = "weight", True

@@ -6,21 +6,29 @@ them, so nothing is clipped. It makes that text printable and makes it fit; text
 should pass through `lettering.shorten`. No text is read as mathematics, so `$` needs no escape.
 """
 
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+from mlcli.core.errors import UserError
 from mlcli.plots.drawing.axes import BareAxes
 from mlcli.plots.drawing.lettering import DPI
 from mlcli.plots.drawing.style import Key
 
 Size = tuple[float, float]  # width and height in inches
 FULL_SIZE: Size = (5.4, 4.0)
+MOST_PIXELS = 250_000_000
+FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 1}},
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
+}
 
 
 @dataclass
@@ -58,6 +66,9 @@ class Panel:
     def label(self, x: str, y: str) -> None:
         self.x.label, self.y.label = x, y
 
+    def footnote(self, sentence: str) -> None:
+        self.sheet.footnotes += [sentence] if sentence else []
+
     def legend(self, keys: Iterable[Key], title: str = "") -> None:
         """Add to the sheet's one legend. A key that is already there is not repeated."""
         self.sheet.keys.update(dict.fromkeys(keys))
@@ -82,3 +93,13 @@ class Sheet:
         size = size or (FULL_SIZE if count == 1 else (3.6, 2.9) if count <= 4 else (2.8, 2.2))
         self.panels += [Panel(self, size) for _ in range(count)]
         return self.panels
+
+    def export(self, image_format: str, dpi: int | None) -> bytes:
+        """The bytes of a file, the same every time."""
+        dpi = dpi or DPI
+        width, height = (round(side * dpi) for side in self.figure.get_size_inches())
+        if width * height > MOST_PIXELS:
+            raise UserError(f"a figure of {width:,} x {height:,} pixels is too large. Lower --dpi.")
+        file = io.BytesIO()
+        self.figure.savefig(file, format=image_format, dpi=dpi, **FORMATS[image_format])
+        return file.getvalue()

@@ -37,9 +37,8 @@ class Frame:
             drawn, label = panel.colorbar
             log = isinstance(drawn.norm, LogNorm)
             low, high = drawn.get_clim()
-            self.bar = choose_ticks(
-                Axis(), (low, high if high > low else low + 1), log, height, False
-            )
+            limits = low, high if high > low else low + 1
+            self.bar = choose_ticks(Axis(), limits, log, height, False)
             self.bar_label = wrap(label, height, LABEL)
         self._measure()
 

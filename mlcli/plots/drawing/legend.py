@@ -19,9 +19,8 @@ class Legend:
             keys[MOST_KEYS - 1 :] = [Key(f"and {len(keys) - MOST_KEYS + 1:,} more", "none")]
         keys += [key for key in sheet.keys if key.color in (INK, MUTED)]  # guides follow the series
         keys = [key._replace(label=shorten(key.label, LONGEST_LABEL)) for key in keys]
-        self.title = [shorten(sheet.legend_title, LONGEST_LABEL, bold=True)] * bool(
-            keys and sheet.legend_title
-        )
+        title = sheet.legend_title if keys else ""
+        self.title = [shorten(title, LONGEST_LABEL, bold=True)] if title else []
         self.swatch = 0.36 if any(key.line for key in keys) else 0.22
         columns = math.ceil(len(keys) / max(int(height / ROW) + 1, 14))
         rows = math.ceil(len(keys) / columns) if keys else 1

@@ -10,10 +10,11 @@ from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, Key
 from mlcli.plots.maps.columns import Variable, pad, sample_of
-from mlcli.plots.maps.marks import Marks, joined
+from mlcli.plots.maps.marks import Marks
 from mlcli.plots.maps.plane import Plane, plane_for
 from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
 from mlcli.plots.maps.regions import agreement_phrase, picture_rows
+from mlcli.plots.words import joined
 from mlcli.result.result import ModelResult, Result
 
 FAITHFUL = 0.9  # borders that misplace more of the rows than this allows are left out
@@ -49,7 +50,7 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
         _draw_centers(panel, places)
     bordered = found.nearest and _draw_borders(panel, model, plane, marks)
     if plane.caption and (bordered or not result.plane):
-        panel.sheet.footnotes.append(plane.caption)
+        panel.footnote(plane.caption)
 
 
 def _projection(
@@ -75,15 +76,7 @@ def _projection(
 
 def _draw_centers(panel: Panel, places: Floats) -> None:
     size = 11 if len(places) <= 12 and panel.size[0] > 3 else 8
-    panel.ax.plot(
-        *places.T,
-        "X",
-        color=INK,
-        markersize=size,
-        markeredgecolor="white",
-        zorder=4,
-        label="centre",
-    )
+    panel.ax.plot(*places.T, "X", color=INK, ms=size, mec="white", zorder=4, label="centre")
     panel.legend([Key("centre", INK, "X")])
 
 

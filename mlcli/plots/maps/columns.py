@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats
 from mlcli.plots.drawing.canvas import Axis
 from mlcli.result.result import Result, Sample
 
@@ -106,17 +106,13 @@ def association(first: Variable, second: Variable) -> float:
         return 0.0
     if first.levels is None:
         return float(np.nan_to_num(np.corrcoef(a, b)[0, 1]) ** 2)
-    groups = _renumbered(a)
+    groups = np.unique_inverse(a).inverse_indices
     if second.levels is None:
         b = b - b.mean()
         between = np.bincount(groups, b) ** 2 / np.bincount(groups)
         return float(np.nan_to_num(between.sum() / (b @ b)))
-    others = _renumbered(b)
+    others = np.unique_inverse(b).inverse_indices
     table = np.zeros((groups.max() + 1, others.max() + 1))
     np.add.at(table, (groups, others), 1)
     phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
     return float(phi_squared / (min(table.shape) - 1))
-
-
-def _renumbered(values: Floats) -> Ints:
-    return np.unique(values, return_inverse=True)[1]

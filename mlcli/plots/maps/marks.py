@@ -10,10 +10,7 @@ from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import Key
 from mlcli.plots.maps.columns import Variable, sample_of
-from mlcli.plots.metric_names import metric_name
-from mlcli.result.result import ModelResult, Result
-
-PARTS = {"train": "training", "cv": "CV", "test": "test"}
+from mlcli.result.result import Result
 
 
 class Marks:
@@ -38,7 +35,7 @@ class Marks:
 
     def note_gaps(self) -> None:
         if self.gaps:
-            self.panel.sheet.footnotes.append(f"Not drawn: {count(self.gaps, 'row')} with a gap.")
+            self.panel.footnote(f"Not drawn: {count(self.gaps, 'row')} with a gap.")
 
     def dots(self, rows: Bools, color: str, marker: str = "o", label: str = "") -> None:
         self.panel.ax.plot(
@@ -112,24 +109,4 @@ def note_sample(panel: Panel, result: Result) -> None:
     assert result.data is not None
     drawn, total = len(sample_of(result).X), result.data.rows
     if drawn < total:
-        panel.sheet.footnotes.append(f"Drawn from a sample of {drawn:,} of the {total:,} rows.")
-
-
-def score(model: ModelResult, metric: str) -> str:
-    """Such as 'CV accuracy 0.953', or nothing if that is undefined."""
-    part = model.scored_on
-    value = model.metrics.get(part, {}).get(metric)
-    if value is None:
-        return ""
-    median = "median " if model.repeats else ""
-    written = f"{value:.3f}" if metric != "rmse" and abs(value) < 100 else rounded(value)
-    return f"{median}{PARTS[part]} {metric_name(metric)} {written.replace('-', '−')}"
-
-
-def rounded(value: float) -> str:
-    """Four significant digits, or all those before the point."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:z.4g}"
-
-
-def joined(*phrases: str) -> str:
-    return "; ".join(filter(None, phrases))
+        panel.footnote(f"Drawn from a sample of {drawn:,} of the {total:,} rows.")

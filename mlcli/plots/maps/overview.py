@@ -97,7 +97,7 @@ def correlations(panel: Panel, result: Result, models: list[ModelResult]) -> Non
     panel.title = _titled("Correlations", result)
     note_sample(panel, result)
     if np.isnan(matrix).any():
-        panel.sheet.footnotes.append("A dash means that a column does not vary.")
+        panel.footnote("A dash means that a column does not vary.")
 
 
 def correlation_matrix(table: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.plots.maps.columns import Variable, feature_columns, sample_of
-from mlcli.plots.maps.marks import rounded
+from mlcli.plots.words import rounded
 from mlcli.result.result import ModelResult, Result
 
 MOST_LEVELS = 20  # of one text feature, that can shape the principal plane

@@ -78,25 +78,15 @@ def map_regions(
 
 def paint(panel: Panel, regions: RegionMap, strength: float = 0.24) -> None:
     """Fill each region with its class's tint, and outline it."""
-    for number in np.flatnonzero(np.bincount(regions.classes.ravel())).tolist():
-        shade = style.color(number)
-        patch = PathPatch(
-            _outline(regions, number),
-            facecolor=style.tint(shade, strength),
-            edgecolor=style.tint(style.MUTED, 0.75),
-            linewidth=0.7,
-            snap=False,
-            zorder=0,
-        )
+    xs, ys, classes = regions
+    cell = [np.ptp(xs) / (len(xs) - 1), np.ptp(ys) / (len(ys) - 1)]
+    for number in np.flatnonzero(np.bincount(classes.ravel())).tolist():
+        points, codes = trace(classes == number)
+        outline = Path(points * cell + [xs[0], ys[0]], codes)
+        fill, edge = style.tint(style.color(number), strength), style.tint(style.MUTED, 0.75)
+        patch = PathPatch(outline, fc=fill, ec=edge, linewidth=0.7, snap=False, zorder=0)
         panel.ax.add_artist(patch)  # add_patch would walk the path to find its limits
     panel.frame = "box"
-
-
-def _outline(regions: RegionMap, number: int) -> Path:
-    points, codes = trace(regions.classes == number)
-    xs, ys = regions.xs, regions.ys
-    cell = [(xs[-1] - xs[0]) / (len(xs) - 1), (ys[-1] - ys[0]) / (len(ys) - 1)]
-    return Path(points * cell + [xs[0], ys[0]], codes)
 
 
 def _crossed(classes: Array) -> Bools:

@@ -7,10 +7,10 @@ import numpy as np
 from mlcli.core.arrays import Bools, Ints
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.maps.columns import target_column
-from mlcli.plots.maps.marks import Marks, group_numbers, joined, score
+from mlcli.plots.maps.marks import Marks, group_numbers
 from mlcli.plots.maps.plane import Plane, plane_for
 from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
-from mlcli.plots.metric_names import SHARES
+from mlcli.plots.words import SHARES, joined, score
 from mlcli.result.result import ModelResult, Result
 
 POOR_AGREEMENT = 0.8
@@ -23,10 +23,8 @@ def regions(panel: Panel, result: Result, model: ModelResult) -> None:
     marks = Marks(panel, result, plane.x, plane.y)
     pictured, agreement = picture_rows(plane, model, marks.shown)
     limits = plane.x.limits, plane.y.limits
-    paint(
-        panel,
-        map_regions(classifier_on(plane, model), *limits, plane.places[marks.shown], pictured),
-    )
+    landmarks = plane.places[marks.shown]
+    paint(panel, map_regions(classifier_on(plane, model), *limits, landmarks, pictured))
     marks.by_group(group_numbers(target.values), target.levels, target.name)
     marks.ring_test_rows()
     marks.note_gaps()
@@ -35,9 +33,9 @@ def regions(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.subtitle = score(model, result.metric if result.metric in SHARES else "accuracy")
     if plane.caption:
         panel.subtitle = joined(panel.subtitle, agreement_phrase(agreement))
-        panel.sheet.footnotes.append(plane.caption)
+        panel.footnote(plane.caption)
     if plane.caption and agreement < POOR_AGREEMENT:
-        panel.sheet.footnotes.append("A row may lie far from this plane, in another region.")
+        panel.footnote("A row may lie far from this plane, in another region.")
 
 
 def picture_rows(plane: Plane, model: ModelResult, rows: Bools) -> tuple[Ints, float]:

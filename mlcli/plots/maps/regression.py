@@ -6,7 +6,8 @@ from mlcli.core.arrays import Floats
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import BLUE, INK, RED, Key, tint
 from mlcli.plots.maps.columns import Variable, feature_columns, pad, sample_of, target_column
-from mlcli.plots.maps.marks import Marks, joined, rounded, score
+from mlcli.plots.maps.marks import Marks
+from mlcli.plots.words import joined, rounded, score
 from mlcli.result.result import ModelResult, Result
 
 CURVE_POINTS = 600
@@ -103,6 +104,6 @@ def _actual_and_predicted(
 ) -> tuple[Variable, Variable]:
     target = target_column(result)
     assert target is not None and model.sample_held_out is not None
-    panel.sheet.footnotes.append(PREDICTIONS[model.scored_on])
+    panel.footnote(PREDICTIONS[model.scored_on])
     predicted = Variable(f"predicted {target.name}", model.sample_held_out)
     return target._replace(name=f"actual {target.name}"), predicted

@@ -50,9 +50,9 @@ def voronoi(panel: Panel, result: Result, models: list[ModelResult]) -> None:
         panel.subtitle += f", {mixed.sum():,} with more than one class"
         panel.legend([style.Key("several classes", MIXED)])
     if plane.caption:
-        panel.sheet.footnotes.append("Distances are measured within the plane that is drawn.")
+        panel.footnote("Distances are measured within the plane that is drawn.")
     elif (units != 1).any():
-        panel.sheet.footnotes.append("Distances are measured between scaled features.")
+        panel.footnote("Distances are measured between scaled features.")
 
 
 def voronoi_cells(sites: Floats, corners: Floats) -> list[Floats]:
