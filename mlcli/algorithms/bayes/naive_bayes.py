@@ -116,13 +116,10 @@ class NaiveBayes(Weighted):
             return dict(zip(labels, map(context.by_feature, table), strict=True))
 
         spreads = np.sqrt(self.variances_) * context.scale
-        return Findings(
-            {
-                "priors": dict(zip(labels, self.priors_.tolist(), strict=True)),
-                "means": by_class(context.in_user_units(self.means_ + self.origin_)),
-                "standard_deviations": by_class(np.where(spreads > 0, spreads, np.array(None))),
-            }
-        )
+        priors = dict(zip(labels, self.priors_.tolist(), strict=True))
+        means = by_class(context.in_user_units(self.means_ + self.origin_))
+        deviations = by_class(np.where(spreads > 0, spreads, np.array(None)))
+        return Findings({"priors": priors, "means": means, "standard_deviations": deviations})
 
     def _priors(self, masses: Floats) -> Floats:
         priors = np.array(self.options.priors or masses, np.float64)

@@ -35,7 +35,7 @@ from mlcli.algorithms.ensembles.members import ballots, build_member, with_every
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Model, Prediction, Recipe, Weighted
 from mlcli.algorithms.numerics.probability import softmax
-from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
+from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, tree_seeds
 from mlcli.algorithms.trees.packed import Trees
 from mlcli.algorithms.trees.tree import (
     DecisionTree,
@@ -51,6 +51,12 @@ from mlcli.core.options import Count, Options, Positive, about, tune
 
 LIGHTEST = 1e-100  # a row's weight stops here, so that its square is still a number
 DIVERGED = math.log(2)  # the loss starts at 1, and falls at every round of a sound fit
+
+GROWING = "as its loss was growing. Use a learning_rate of 1 or less."
+PERFECT = (
+    "made no mistakes. A weaker base, such as a tree with a small max_depth, leaves more to boost."
+)
+GUESSING = "did no better than guessing. Try a stronger base, such as a deeper tree."
 
 # Fits the member of a round to weighted rows. Returns it, and the class it gives to each row.
 Learner = Callable[[int, Floats], tuple[Any, Array]]
@@ -78,9 +84,8 @@ class AdaBoost(Ensemble):
         base = self.members[0].build(self.context)
         with repeated(self.options.n_estimators):
             if isinstance(base, DecisionTree):
-                trees, gains = zip(
-                    *self._boost(self._tree_learner(base, X, y), y, weights), strict=True
-                )
+                grown = self._boost(self._tree_learner(base, X, y), y, weights)
+                trees, gains = zip(*grown, strict=True)
                 self.trees_, self._gains = list(Trees.join(trees)), np.concatenate(gains)
             else:
                 self.models_ = self._boost(self._model_learner(X, y), y, weights)
@@ -160,28 +165,11 @@ class AdaBoost(Ensemble):
         ended = f"Boosting ended after {count(rounds, 'round')}"
         if self._log_losses[-1] > DIVERGED:
             self.status_ = "diverged"
-            notes.append(
-                warning(
-                    "diverged",
-                    f"{ended}, as its loss was growing. Use a learning_rate of 1 or less.",
-                )
-            )
+            notes.append(warning("diverged", f"{ended}, {GROWING}"))
         elif rounds < self.options.n_estimators and error == 0:
-            notes.append(
-                remark(
-                    "early-end",
-                    f"{ended}, as the base model made no mistakes. A weaker base, such as a tree "
-                    "with a small max_depth, leaves more to boost.",
-                )
-            )
+            notes.append(remark("early-end", f"{ended}, as the base model {PERFECT}"))
         elif rounds < self.options.n_estimators or self._is_guessing(error):
-            notes.append(
-                warning(
-                    "early-end",
-                    f"{ended}, as the base model did no better than guessing. Try a stronger base, "
-                    "such as a deeper tree.",
-                )
-            )
+            notes.append(warning("early-end", f"{ended}, as the base model {GUESSING}"))
         self.notes_ = notes
 
     def answer(self, prediction: Prediction) -> Floats:
@@ -197,13 +185,8 @@ class AdaBoost(Ensemble):
         super().inherit(larger)
         rounds = len(self.say_)
         self._errors, self._log_losses = larger._errors[:rounds], larger._log_losses[:rounds]
-        if self.trees_:
-            self._gains = larger._gains[:rounds]
         self._explain()
 
     def findings(self) -> Findings:
         facts = {"rounds": len(self.say_), "errors": self._errors, "alphas": self.say_.tolist()}
-        shares = (
-            self.context.by_feature(importances(self._gains, self.say_)) if self.trees_ else None
-        )
-        return Findings(facts, importances=shares)
+        return Findings(facts, importances=self.importances())

@@ -14,7 +14,7 @@ from mlcli.algorithms.ensembles.ensemble import Ensemble
 from mlcli.algorithms.ensembles.members import beliefs, build_member, with_every_class, worst_status
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Model, Prediction, Recipe
-from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
+from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, tree_seeds
 from mlcli.algorithms.trees.packed import Trees
 from mlcli.algorithms.trees.tree import DecisionTree, grow_trees
 from mlcli.core.arrays import Array, Floats, Ints
@@ -60,9 +60,8 @@ class Bagged(Ensemble):
             drawn += len(y) * np.arange(size)[:, np.newaxis]
             counts = np.bincount(drawn.ravel(), minlength=size * len(y)).reshape(size, len(y))
             bags = counts.astype(np.float64) if self.options.bootstrap else counts * weights
-            return *Grower(grow_trees, plan, size).grow(bags, seeds[batch]), np.packbits(
-                counts == 0, axis=1
-            )
+            left_out = np.packbits(counts == 0, axis=1)
+            return *Grower(grow_trees, plan, size).grow(bags, seeds[batch]), left_out
 
         with repeated(-(-trees // per_batch)):
             parts, gains, left_out = zip(*map_blocks(grow, trees, per_batch), strict=True)
@@ -134,9 +133,7 @@ class Bagged(Ensemble):
     def inherit(self, larger: Self) -> None:
         super().inherit(larger)
         self._out_of_bag = larger._out_of_bag
-        if self.trees_:
-            self._gains = larger._gains[: len(self.say_)]
-        else:
+        if self.models_:
             self.status_, self.notes_ = worst_status(self.models_)
 
     def oob_error(self) -> float | None:
@@ -144,13 +141,8 @@ class Bagged(Ensemble):
         return None if np.isnan(error) else float(error)
 
     def findings(self) -> Findings:
-        return Findings(
-            self.out_of_bag_score(),
-            importances=self.context.by_feature(importances(self._gains)) if self.trees_ else None,
-            out_of_bag=None
-            if self.oob_error() is None
-            else self._out_of_bag.curve[: len(self.say_)],
-        )
+        curve = None if self.oob_error() is None else self._out_of_bag.curve[: len(self.say_)]
+        return Findings(self.out_of_bag_score(), importances=self.importances(), out_of_bag=curve)
 
     def out_of_bag_score(self) -> dict[str, float | None]:
         return {"oob_error": self.oob_error()}

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from mlcli.algorithms.model import Model, Prediction, Weighted
+from mlcli.algorithms.trees.growth.grower import importances
 from mlcli.algorithms.trees.packed import Trees
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
@@ -28,6 +29,7 @@ class Ensemble(Weighted):
     models_: list[Model]
     say_: Floats  # the weight of each member's answer
     outputs_: int  # classes, or 1
+    _gains: Floats  # (trees, columns)
 
     def answer(self, prediction: Prediction) -> Floats:
         """What a member that is not a tree adds to the totals."""
@@ -52,6 +54,11 @@ class Ensemble(Weighted):
         self.trees_ = list(Trees(*larger.trees_).first(size)) if larger.trees_ else []
         self.models_, self.say_ = larger.models_[:size], larger.say_[:size]
         self.outputs_ = larger.outputs_
+        if self.trees_:
+            self._gains = larger._gains[:size]
+
+    def importances(self) -> dict[str, float] | None:
+        return self.context.by_feature(importances(self._gains, self.say_)) if self.trees_ else None
 
     def predict(self, X: Floats) -> Prediction:
         return self.predict_path([self], X)[0]

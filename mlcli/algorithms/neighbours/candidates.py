@@ -35,9 +35,8 @@ class Sieve:
         # Larger groups leave fewer minima to compare, and more points to measure exactly.
         self.size = max(1, int((rows / (3 * k * (features + 8))) ** 0.5))
         self.groups = -(-rows // self.size)
-        self.block_rows = int(
-            np.clip(2_500_000 // self.groups // 16 * 16, 32, 496 if rows > 1000 else 2000)
-        )
+        most_rows = 496 if rows > 1000 else 2000
+        self.block_rows = min(max(2_500_000 // self.groups // 16 * 16, 32), most_rows)
         self.centre = typical(points)  # a median, which outliers do not drag away
         self.unit = np.float64(np.ptp(points, axis=0).max() or 1.0)
         self.single = self._layers(np.float32)
@@ -72,9 +71,8 @@ class Sieve:
         order = asking.astype(np.int16).argsort(kind="stable")  # a radix sort, for narrow numbers
         rows = (groups[order, None] * self.size + np.arange(self.size)).ravel()
         real = rows < len(self.points)
-        return Candidates(
-            asking[order].repeat(self.size)[real], rows[real], reach * self.unit**self.p
-        )
+        asking = asking[order].repeat(self.size)
+        return Candidates(asking[real], rows[real], reach * self.unit**self.p)
 
     def _sift(self, queries: Floats, layers: Array) -> tuple[Bools, Floats, bool]:
         """Which (groups, queries) pass, the reach, and whether rounding widened it by much."""

@@ -93,13 +93,11 @@ class NeighbourModel(Supervised):
         return predictions
 
     def _says(self, distances: Floats) -> Floats:
-        if self.options.weights == "uniform":
-            return np.ones(distances.shape)
-        # Relative to the nearest, so that neighbours at distance 0 share the whole say.
-        least = distances[:, :1]
-        says: Floats = np.divide(
-            least, distances, out=np.ones(distances.shape), where=distances > least
-        )
+        says = np.ones(distances.shape)
+        if self.options.weights == "distance":
+            # Relative to the nearest, so that neighbours at distance 0 share the whole say.
+            least = distances[:, :1]
+            np.divide(least, distances, out=says, where=distances > least)
         return says
 
     def combine(self, targets: Array, says: Floats) -> Prediction:

@@ -112,15 +112,9 @@ class MultilayerPerceptron(Supervised):
     alpha_: float
 
     def findings(self) -> Findings:
-        return Findings(
-            {
-                "layers": list(self.sizes_),
-                "parameters": len(self.weights_),
-                "solver": self.solver_,
-                "alpha": self.alpha_,
-                "iterations": len(self.history_),
-            }
-        )
+        shape = {"layers": list(self.sizes_), "parameters": len(self.weights_)}
+        solved = {"solver": self.solver_, "alpha": self.alpha_, "iterations": len(self.history_)}
+        return Findings(shape | solved)
 
     def outputs(self, X: Floats) -> Floats:
         """The last layer's sums, (rows, outputs)."""
@@ -155,20 +149,14 @@ class MultilayerPerceptron(Supervised):
         self.notes_ = []
         if self.status_ == "diverged":
             rate = self._default_rate(cost, start)
-            self.notes_ = [
-                warning(
-                    "diverged", f"The cost grew instead of falling. Try learning_rate={rate:.2g}."
-                )
-            ]
+            advice = f"The cost grew instead of falling. Try learning_rate={rate:.2g}."
+            self.notes_ = [warning("diverged", advice)]
         elif far_from_scaled(X):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         elif self.status_ == "stopped" and options.tol:
             epochs = count(len(self.history_), "epoch")
-            self.notes_ = [
-                warning(
-                    "unconverged", f"The cost had not levelled off after {epochs}. Raise max_iter."
-                )
-            ]
+            advice = f"The cost had not levelled off after {epochs}. Raise max_iter."
+            self.notes_ = [warning("unconverged", advice)]
 
     def _solve(self, cost: NetworkCost, start: Floats, random: np.random.Generator) -> Descent:
         options = self.options

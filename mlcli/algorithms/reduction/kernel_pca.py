@@ -99,9 +99,8 @@ class KernelPca(Unsupervised):
 
     def findings(self) -> Findings:
         facts = {} if self.options.kernel == "linear" else {"gamma": self.gamma_}
-        return Findings(
-            facts, components=describe_variance(len(self.axes_), self.eigenvalues_, self.trace_)
-        )
+        components = describe_variance(len(self.axes_), self.eigenvalues_, self.trace_)
+        return Findings(facts, components=components)
 
     def _default_gamma(self) -> float:
         if self.options.kernel != "rbf":

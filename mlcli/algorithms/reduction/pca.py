@@ -27,11 +27,7 @@ import numpy as np
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.numerics.centring import column_means
-from mlcli.algorithms.reduction.spectrum import (
-    descending_eigenpairs,
-    describe_variance,
-    fix_signs,
-)
+from mlcli.algorithms.reduction.spectrum import descending_eigenpairs, describe_variance, fix_signs
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory

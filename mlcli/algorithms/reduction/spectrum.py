@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from mlcli.algorithms.findings import (
-    Components,
-)
+from mlcli.algorithms.findings import Components
 from mlcli.core.arrays import Floats
 from mlcli.core.blas import one_blas_thread
 

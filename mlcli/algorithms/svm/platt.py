@@ -48,9 +48,7 @@ def calibrate(problem: TwoClasses, Cs: Sequence[float], context: Context) -> lis
 
     def decide(fold: Fold) -> Floats:
         rest = problem.take(fold.fit)
-        return np.array(
-            [rest.decide(boundary, problem.X[fold.held]) for boundary in rest.solve(Cs)]
-        )
+        return np.array([rest.decide(each, problem.X[fold.held]) for each in rest.solve(Cs)])
 
     held = np.concatenate([fold.held for fold in folds])
     return [fit_sigmoid(each, positive[held]) for each in np.hstack(parallel_map(decide, folds))]

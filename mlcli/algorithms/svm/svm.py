@@ -59,6 +59,7 @@ from mlcli.core.parallel import map_blocks, parallel_map
 MOST_KERNEL_ROWS = 500_000
 MOST_CLASSES = 500
 HISTORY_POINTS = 500
+UNCONVERGED = "svm stopped short of its optimum. Scale the features, lower C or raise max_iter."
 
 
 class SvmOptions(Options, frozen=True):
@@ -131,15 +132,13 @@ class SupportVectorMachine(Weighted):
         _refuse_hopeless(y, classes, options.kernel)
         weights = lead.row_weights(y, options.class_weight, weights)
         gamma = 1.0 if options.kernel == "linear" else resolve_gamma(options.gamma, X)
-        kernel = lead._kernel(gamma)
+        kernel, limits = lead._kernel(gamma), (options.tol, options.max_iter)
 
         def separate(pair: tuple[int, int]) -> tuple[Ints, list[Boundary], list[Floats]]:
             rows = np.flatnonzero(((y == pair[0]) | (y == pair[1])) & (weights > 0))
             signs = np.where(y[rows] == pair[1], 1.0, -1.0)
             points = X if len(rows) == len(X) else X[rows]
-            problem = TwoClasses(
-                points, signs, weights[rows], kernel, options.tol, options.max_iter
-            )
+            problem = TwoClasses(points, signs, weights[rows], kernel, *limits)
             context = lead.context.of_rows(rows)
             sigmoids = calibrate(problem, Cs, context) if options.probability else []
             return rows, problem.solve(Cs), sigmoids
@@ -180,14 +179,7 @@ class SupportVectorMachine(Weighted):
         self.history_ = np.sum(costs, axis=0).tolist()
         self.status_, self.notes_ = "converged", []
         if not all(each.converged for each in boundaries):
-            self.status_ = "stopped"
-            self.notes_ = [
-                warning(
-                    "unconverged",
-                    "svm stopped short of its optimum. Scale the features, lower C or raise "
-                    "max_iter.",
-                )
-            ]
+            self.status_, self.notes_ = "stopped", [warning("unconverged", UNCONVERGED)]
 
     def predict(self, X: Floats) -> Prediction:
         return self._predict_along_C([self], X)[0]

@@ -60,13 +60,10 @@ class Trees(NamedTuple):
         answers[~pure] = self.values[link[~pure]]
         return answers
 
-    def steps(self, rows: int, trees: int) -> float:
-        """About how much work `add` is."""
-        return rows * trees * (2 + float(np.log2(len(self.link) / len(self.node_counts))))
-
     def add(self, span: range, say: Floats, X: Floats, rows: Ints, totals: Floats) -> None:
         """For each tree in `span`, add its `say` times its answers to these rows of `totals`."""
-        add_answers.sized(self.steps(len(rows), len(span)))(
+        depth = float(np.log2(len(self.link) / len(self.node_counts)))
+        add_answers.sized(len(rows) * len(span) * (2 + depth))(
             Trees(*map(read_only, self)),
             span.start,
             span.stop,

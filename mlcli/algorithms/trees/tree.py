@@ -33,11 +33,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from msgspec import Meta
 
-from mlcli.algorithms.findings import (
-    Findings,
-    Tree,
-    TreeNode,
-)
+from mlcli.algorithms.findings import Findings, Tree, TreeNode
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.trees.growth.cuts import best_cut
 from mlcli.algorithms.trees.growth.grower import Grower, GrowthPlan, importances, tree_seeds
@@ -52,7 +48,7 @@ from mlcli.algorithms.trees.growth.nodes import (
 from mlcli.algorithms.trees.growth.state import Output, RankedRows, Rules, Scratch
 from mlcli.algorithms.trees.outline import outline
 from mlcli.algorithms.trees.packed import Trees, View
-from mlcli.core.arrays import Array, Floats
+from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import compiled
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, NonNegative, Options, Share, about, tune
@@ -140,13 +136,11 @@ class DecisionTree(Weighted):
 
     def findings(self) -> Findings:
         tree, (X, y, weights) = Trees(*self.trees_), self._training
-        root = outline(
-            tree,
-            X,
-            np.flatnonzero(weights),
-            self.context,
-            lambda rows: self.summarise(y[rows], weights[rows]),
-        )
+
+        def describe_rows(rows: Ints) -> TreeNode:
+            return self.summarise(y[rows], weights[rows])
+
+        root = outline(tree, X, np.flatnonzero(weights), self.context, describe_rows)
         return Findings(
             tree=Tree(root, tree.depth(), int((tree.feature < 0).sum()), self.options.criterion),
             importances=self.context.by_feature(importances(self._gains)),

@@ -126,15 +126,8 @@ class Grower:
         nodes, mixed = self._grow(
             table, rules, read_only(bags), read_only(seeds), self._scratch, self._out
         )
-        trees = Trees(
-            node_counts.copy(),
-            value_counts.copy(),
-            feature[:nodes].copy(),
-            threshold[:nodes].copy(),
-            link[:nodes].copy(),
-            values[:mixed].copy(),
-        )
-        return trees, gains.copy()
+        used = node_counts, value_counts, feature[:nodes], threshold[:nodes], link[:nodes]
+        return Trees._make(map(np.copy, (*used, values[:mixed]))), gains.copy()
 
 
 def importances(gains: Floats, say: Floats | None = None) -> Floats:

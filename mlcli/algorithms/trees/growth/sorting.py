@@ -6,14 +6,7 @@ sweep runs from the highest value down, so the rows at a column's minimum, which
 one-hot column, stay on the left throughout: they are neither sorted nor visited.
 """
 
-from mlcli.algorithms.trees.growth.state import (
-    ONE_BUCKET,
-    ROW_BITS,
-    Scratch,
-    Span,
-    clear,
-    unsigned,
-)
+from mlcli.algorithms.trees.growth.state import ONE_BUCKET, ROW_BITS, Scratch, Span, clear, unsigned
 from mlcli.algorithms.trees.packed import View
 from mlcli.core.compiled import helper
 
