@@ -1,16 +1,14 @@
 """From a data spec to a Dataset: read the table, then give each column its role."""
 
-import dataclasses
-
 import numpy as np
 from msgspec.structs import replace
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
-from mlcli.core.notes import Note, Notes, remark, warning
-from mlcli.data.columns.cautions import cautions, gap_notes, repeated_rows
+from mlcli.core.notes import Notes
+from mlcli.data.columns.cautions import add_cautions, gap_notes, repeated_rows
 from mlcli.data.columns.duplicates import group_duplicates
-from mlcli.data.columns.features import Screen, choose_features, left_out_notes
+from mlcli.data.columns.features import choose_features, left_out_notes
 from mlcli.data.columns.roles import Roles, assign_roles, rows_in_range
 from mlcli.data.columns.screening import ends_in_its_sum, has_id_word, named_like_identifier
 from mlcli.data.columns.subjects import (
@@ -20,7 +18,6 @@ from mlcli.data.columns.subjects import (
     named_like_subjects,
 )
 from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, read_target
-from mlcli.data.columns.values import text_gaps
 from mlcli.data.dataset import Dataset, Schema, TargetUse
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
@@ -39,30 +36,27 @@ def load_dataset(
 
 
 def _load(source: Source, spec: DataSpec, use: TargetUse, group: str | None) -> Dataset:
-    heading = source.heading
-    bundled = source.bundled
+    heading, bundled = source.heading, source.bundled
     roles = assign_roles(heading, spec, use, bundled.target if bundled else None, group)
     suspects = [] if roles.group or bundled else named_like_subjects(heading, roles)
     others = [column for column in (roles.target, roles.group) if column]
     others += [column for column in suspects if column not in roles.candidates]
     as_text = columns_read_as_text(heading, roles, use, spec) | {*suspects}
-    wanted = Wanted(roles.candidates, others, as_text)
-    table = source.read(wanted)
+    table = source.read(Wanted(roles.candidates, others, as_text))
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
     if subject := guess_group(table, suspects):
-        candidates = [column for column in roles.candidates if column != subject]
-        roles = dataclasses.replace(roles, candidates=candidates, group=subject, group_guessed=True)
+        roles.candidates = [column for column in roles.candidates if column != subject]
+        roles.group, roles.group_guessed = subject, True
     # x = 1, 2, 3 is a real feature of a curve, but beside classes it is the file's order.
     counters = use == "classes" or (use == "optional" and len(roles.candidates) > 2)
-    screen = Screen(doubtful=not (roles.chosen or bundled), counters=counters)
-    dataset = _assemble(source.name, table, roles, _read_target(table, roles, use, spec), screen)
-    dataset.digest = table.digest
+    target = _read_target(table, roles, use, spec)
+    dataset = _assemble(source.name, table, roles, target, counters)
     if spec.rows is None:
         _refuse_unlabelled_totals(table, dataset)
     if use != "optional" and not (roles.group or bundled):
         group_duplicates(dataset)
-    dataset.notes += cautions(dataset, supervised=use != "optional")
+    add_cautions(dataset, supervised=use != "optional")
     return dataset
 
 
@@ -87,7 +81,6 @@ def load_test(
     if spec.classes and match.target:
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
-    test.digest = table.digest
     test.notes = Notes(note.about("Test file") for note in test.notes + gap_notes(test))
     test.notes += check_subjects(test, training, guessed=group is None)
     test.notes += repeated_rows(test, training)
@@ -113,7 +106,7 @@ def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) 
     if roles.target_guessed and roles.target:
         name = quoted(roles.target.name)
         table.notes.remark("guessed-target", f"The target is the last column, {name} (--target).")
-    table.notes += _shared_gaps(table, roles.target if use != "number" else None)
+    _note_shared_gaps(table, roles.target if use != "number" else None)
     if roles.target is None:
         if spec.classes:
             raise UserError("data.classes needs a target. Name its column with --target.")
@@ -121,7 +114,7 @@ def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) 
     return read_target(table, roles.target, roles, use, spec.classes)
 
 
-def _shared_gaps(table: RawTable, labels: Column | None) -> list[Note]:
+def _note_shared_gaps(table: RawTable, labels: Column | None) -> None:
     """Note the spellings that would have been labels, had the numbers not used them as gaps."""
     spellings = table.gaps - table.heading.style.missing - {""}
     shared = {
@@ -130,31 +123,29 @@ def _shared_gaps(table: RawTable, labels: Column | None) -> list[Note]:
         for spelling in spellings.intersection(cells.values)
         if column == labels or not any(map(is_number, cells.values[:20]))
     }
-    if not shared:
-        return []
-    return [
-        remark(
-            "gap-spelling",
-            f"Gaps in numbers are written {quoted_list(sorted(shared))}, so that is a gap in text "
-            "too.",
-        )
-    ]
+    if shared:
+        text = f"Gaps in numbers are written {quoted_list(sorted(shared))}"
+        table.notes.remark("gap-spelling", f"{text}, so that is a gap in text too.")
 
 
 def _assemble(
-    name: str, table: RawTable, roles: Roles, target: Target | None, screen: Screen
+    name: str, table: RawTable, roles: Roles, target: Target | None, counters: bool
 ) -> Dataset:
-    features, left_out = choose_features(table, roles, screen)
+    features, left_out = choose_features(table, roles, counters)
     identifiers = _identifiers(table, left_out)
+    reasons = dict.fromkeys(roles.ignored, "ignored")
     if roles.group:
+        reasons[roles.group] = "group"
         identifiers[roles.group.name] = table.text[roles.group].spelled()
     table.keep_features([column for column in roles.candidates if column not in left_out])
+    table.notes += left_out_notes(left_out)
+    _warn_of_repeating_identifiers(table, roles)
     schema = Schema(
         tuple(features),
         roles.target.name if roles.target else None,
         target.classes if target else (),
         tuple(identifiers),
-        tuple(sorted(text_gaps(table) - {""})),
+        tuple(sorted(table.text_gaps - {""})),
         target.ordinal if target else None,
     )
     return Dataset(
@@ -163,10 +154,11 @@ def _assemble(
         table.matrix,
         target.y if target else None,
         table.rows,
-        identifiers=identifiers,
+        table.digest,
+        identifiers,
         groups=group_numbers(table, roles.group, roles.group_guessed) if roles.group else None,
-        ignored=_reasons(roles, left_out),
-        notes=Notes(table.notes + left_out_notes(left_out) + _repeating_identifiers(table, roles)),
+        ignored={column.name: reason for column, reason in (reasons | left_out).items()},
+        notes=table.notes,
     )
 
 
@@ -180,28 +172,14 @@ def _identifiers(table: RawTable, left_out: dict[Column, str]) -> dict[str, Arra
     }
 
 
-def _reasons(roles: Roles, left_out: dict[Column, str]) -> dict[str, str]:
-    reasons = {column.name: "ignored" for column in roles.ignored}
-    if roles.group:
-        reasons[roles.group.name] = "group"
-    return reasons | {column.name: reason for column, reason in left_out.items()}
-
-
-def _repeating_identifiers(table: RawTable, roles: Roles) -> list[Note]:
-    names = [
-        column.name
-        for column in table.slots
-        if column not in roles.categorical and has_id_word(column.name)
-    ]
-    if not names or roles.chosen:
-        return []
-    return [
-        warning(
+def _warn_of_repeating_identifiers(table: RawTable, roles: Roles) -> None:
+    used = [column.name for column in table.slots if column not in roles.categorical]
+    if not roles.chosen and (names := list(filter(has_id_word, used))):
+        table.notes.warn(
             "repeating-identifier",
             "Named like an identifier, but not unique, so kept as a feature: "
             f"{quoted_list(names)}. If it names a subject, use --group; if a kind, --categorical.",
         )
-    ]
 
 
 def _refuse_unlabelled_totals(table: RawTable, dataset: Dataset) -> None:

@@ -9,14 +9,7 @@ from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, remark
 from mlcli.data.columns.roles import refuse_repeated_names
 from mlcli.data.columns.target import class_numbers, drop_rows_without_target
-from mlcli.data.columns.values import (
-    fill_feature,
-    level_codes,
-    number_values,
-    ordinal_values,
-    sorted_levels,
-    text_gaps,
-)
+from mlcli.data.columns.values import fill_feature, level_codes, number_values, sorted_levels
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
@@ -61,9 +54,7 @@ def match_schema(heading: Heading, schema: Schema) -> Match:
         if heading.header_line is not None or len(names) != len(found):
             raise UserError(_missing(heading, [name for name in found if not found[name]], schema))
         features, target, identifiers = heading.columns, None, {}
-        notes.append(
-            remark("column-order", f"The columns are taken as {quoted_list(schema.names)}.")
-        )
+        notes = [remark("column-order", f"The columns are taken as {quoted_list(schema.names)}.")]
     as_text = {
         column
         for column, feature in zip(features, schema.features, strict=True)
@@ -88,11 +79,10 @@ def apply_schema(
     for column, feature in zip(match.features, schema.features, strict=True):
         fill_feature(table, column, feature)
         if feature.levels is not None:
-            table.notes += _unseen_levels(table, column)
+            _note_unseen_levels(table, column)
     identifiers = {key: table.text[column].spelled() for key, column in match.identifiers.items()}
-    return Dataset(
-        name, schema, table.matrix, y, table.rows, identifiers=identifiers, notes=table.notes
-    )
+    X, rows = table.matrix, table.rows
+    return Dataset(name, schema, X, y, rows, table.digest, identifiers, notes=table.notes)
 
 
 def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
@@ -108,11 +98,9 @@ def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
 
 
 def _target(table: RawTable, column: Column, schema: Schema) -> tuple[Array, Schema]:
-    if schema.target_ordinal:
-        return ordinal_values(table, column, schema.target_ordinal), schema
     if not schema.classes:
-        return number_values(table, column), schema
-    cells, gaps = table.text[column], text_gaps(table)
+        return number_values(table, column, ordinal=schema.target_ordinal), schema
+    cells, gaps = table.text[column], table.text_gaps
     labels = sorted_levels(cells, gaps)
     codes = level_codes(labels, schema.classes, gaps)
     new = tuple(label for label, code in zip(labels, codes, strict=True) if code == UNSEEN)
@@ -122,15 +110,12 @@ def _target(table: RawTable, column: Column, schema: Schema) -> tuple[Array, Sch
     return class_numbers(cells, schema.classes, gaps), schema
 
 
-def _unseen_levels(table: RawTable, column: Column) -> list[Note]:
+def _note_unseen_levels(table: RawTable, column: Column) -> None:
     unseen = table.numbers(column) == UNSEEN
-    if not unseen.any():
-        return []
-    values = quoted_list(sorted(table.text[column].take(unseen).values))
-    return [
-        remark(
+    if unseen.any():
+        values = quoted_list(sorted(table.text[column].take(unseen).values))
+        table.notes.remark(
             "unseen-values",
             f"{quoted(column.name)} has values unseen in training, in "
             f"{count(int(unseen.sum()), 'row')}: {values}. They count as none of the known ones.",
         )
-    ]

@@ -12,9 +12,8 @@ from mlcli.data.columns.values import fill_feature
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import find_name, quoted_list
-from mlcli.data.sources.frame import WrittenRows
+from mlcli.data.sources.frame import written_table
 from mlcli.data.sources.opening import open_source
-from mlcli.data.sources.table import Wanted
 from mlcli.data.spec import DataSpec
 
 if TYPE_CHECKING:
@@ -47,9 +46,7 @@ def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Flo
     """The matrix for a config's `predict` rows. A typing slip is refused, not imputed."""
     cells = [_in_order(row, number, schema) for number, row in enumerate(rows, 1)]
     columns = {name: [row[at] for row in cells] for at, name in enumerate(schema.names)}
-    spec = DataSpec(missing=schema.missing, decimal=".")
-    source = WrittenRows(columns, spec, "predict")
-    table = source.read(Wanted(source.heading.columns, (), ()))
+    table = written_table(columns, DataSpec(missing=schema.missing, decimal="."), "predict")
     for column, feature in zip(table.slots, schema.features, strict=True):
         fill_feature(table, column, feature)
         unseen = table.numbers(column) == UNSEEN

@@ -1,7 +1,7 @@
 """Describe each column of a source as it would be read, problems included."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,25 +10,22 @@ from mlcli.core.errors import UserError, count, listing
 from mlcli.core.notes import Note
 from mlcli.data.columns.features import Kind, kind_of
 from mlcli.data.columns.roles import Roles, rows_in_range, stated_kinds
-from mlcli.data.columns.values import number_values, ordinal_values, text_gaps
+from mlcli.data.columns.values import number_values
 from mlcli.data.load import columns_read_as_text
 from mlcli.data.names import quoted
-from mlcli.data.sources.numbers import Reading
 from mlcli.data.sources.source import Source
 from mlcli.data.sources.table import Column, RawTable, Wanted
 from mlcli.data.spec import DataSpec
 
 
-@dataclass(frozen=True)
-class ColumnProfile:
+class ColumnProfile(NamedTuple):
     name: str
     kind: str  # a features.Kind, or "problem" for a column that a run would refuse
     missing: int
     summary: str
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     name: str
     rows: int
     columns: list[ColumnProfile]
@@ -57,18 +54,13 @@ def _describe(table: RawTable, column: Column, roles: Roles) -> ColumnProfile:
         return ColumnProfile(column.name, kind, len(table.rows), "")
     if kind in ("number", "ordinal"):
         try:
-            return _describe_numbers(column, kind, _numbers(table, column, roles, reading))
+            ordinal = roles.ordinal.get(column)
+            return _describe_numbers(column, kind, number_values(table, column, reading, ordinal))
         except UserError as problem:
             summary = str(problem).removeprefix(f"{table.heading.label}, ")
             summary = summary.replace(f", column {quoted(column.name)}", "", 1)
             return ColumnProfile(column.name, "problem", _gaps(table, column), summary)
     return ColumnProfile(column.name, kind, _gaps(table, column), _commonest(table, column, kind))
-
-
-def _numbers(table: RawTable, column: Column, roles: Roles, reading: Reading | None) -> Floats:
-    if column in roles.ordinal:
-        return ordinal_values(table, column, roles.ordinal[column])
-    return number_values(table, column, reading=reading)
 
 
 def _describe_numbers(column: Column, kind: Kind, values: Floats) -> ColumnProfile:
@@ -84,12 +76,12 @@ def _describe_numbers(column: Column, kind: Kind, values: Floats) -> ColumnProfi
 
 def _gaps(table: RawTable, column: Column) -> int:
     cells = table.text[column]
-    return int(cells.counts()[cells.among(text_gaps(table))].sum())
+    return int(cells.counts()[cells.among(table.text_gaps)].sum())
 
 
 def _commonest(table: RawTable, column: Column, kind: Kind) -> str:
     cells = table.text[column]
-    counts = np.where(cells.among(text_gaps(table)), 0, cells.counts())
+    counts = np.where(cells.among(table.text_gaps), 0, cells.counts())
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     if kind != "category":
         return f"{count(len(order), 'value')}, such as {quoted(cells.values[order[0]])}"

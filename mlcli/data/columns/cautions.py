@@ -7,7 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import count, listing
-from mlcli.core.notes import Note, remark, warning
+from mlcli.core.notes import Note, Notes, remark, warning
 from mlcli.core.parallel import map_blocks
 from mlcli.data.columns.screening import ENOUGH_ROWS
 from mlcli.data.dataset import Dataset
@@ -18,18 +18,22 @@ IMBALANCE = 9  # rows of the commonest class for each of the rarest
 SAMPLE_ROWS = 256
 
 
-def cautions(dataset: Dataset, supervised: bool) -> list[Note]:
-    schema, notes = dataset.schema, gap_notes(dataset)
+def add_cautions(dataset: Dataset, supervised: bool) -> None:
+    schema, notes, y = dataset.schema, dataset.notes, dataset.y
+    notes += gap_notes(dataset)
     for feature in schema.features:
-        notes += _lookalikes(feature.name, feature.levels or ())
-    if dataset.y is None or schema.target is None:
-        return notes
-    notes += _lookalikes(schema.target, schema.classes) + _odd_classes(schema.classes)
+        _lookalikes(feature.name, feature.levels or (), notes)
+    if y is None or schema.target is None:
+        return
+    _lookalikes(schema.target, schema.classes, notes)
+    if odd := [label for label in schema.classes if label.lower() in GAPS or is_failed_sum(label)]:
+        text = f"The classes include {quoted_list(odd)}. If that means no label, use --missing."
+        notes.warn("odd-classes", text)
     if supervised:
-        notes += _copies(dataset, dataset.y)
+        notes += _copies(dataset, y)
     if supervised and schema.classes:
-        notes += _imbalance(schema.classes, dataset.y) + _cut_label(schema.classes, dataset.y)
-    return notes
+        _imbalance(schema.classes, y, notes)
+        _cut_label(schema.classes, y, notes)
 
 
 def gap_notes(dataset: Dataset) -> list[Note]:
@@ -53,12 +57,8 @@ def repeated_rows(test: Dataset, training: Dataset) -> list[Note]:
     if not repeats:
         return []
     verb = "is also a training row" if repeats == 1 else "are also training rows"
-    return [
-        warning(
-            "test-overlap",
-            f"{repeats:,} of the {len(test.X):,} test rows {verb}, which flatters the test score.",
-        )
-    ]
+    text = f"{repeats:,} of the {len(test.X):,} test rows {verb}, which flatters the test score."
+    return [warning("test-overlap", text)]
 
 
 def _gaps_by_column(block: Floats) -> Ints:
@@ -81,67 +81,41 @@ def fingerprints(dataset: Dataset) -> Array:
     return np.concatenate(map_blocks(of_block, len(X)))
 
 
-def _lookalikes(column: str, labels: Sequence[str]) -> list[Note]:
+def _lookalikes(column: str, labels: Sequence[str], notes: Notes) -> None:
     numbers = plain_numbers(labels)
     keys = [label.casefold() for label in labels] if numbers is None else numbers.tolist()
     groups = defaultdict(list)
     for key, label in zip(keys, labels, strict=True):
         groups[key].append(quoted(label))
     alike = [" and ".join(group[:3]) for group in groups.values() if len(group) > 1]
-    if not alike:
-        return []
-    how = "case" if numbers is None else "spelling"
-    return [
-        warning(
-            "similar-labels",
-            f"In {quoted(column)}, labels that differ only by {how} are kept apart: "
-            f"{listing(alike, most=3)}.",
-        )
-    ]
+    if alike:
+        how = "case" if numbers is None else "spelling"
+        text = f"In {quoted(column)}, labels that differ only by {how} are kept apart"
+        notes.warn("similar-labels", f"{text}: {listing(alike, most=3)}.")
 
 
-def _odd_classes(classes: Sequence[str]) -> list[Note]:
-    odd = [label for label in classes if label.lower() in GAPS or is_failed_sum(label)]
-    if not odd:
-        return []
-    return [
-        warning(
-            "odd-classes",
-            f"The classes include {quoted_list(odd)}. If that means no label, use --missing.",
-        )
-    ]
-
-
-def _imbalance(classes: Sequence[str], y: Ints) -> list[Note]:
+def _imbalance(classes: Sequence[str], y: Ints, notes: Notes) -> None:
     counts = np.bincount(y, minlength=len(classes))
     common, rare = int(counts.argmax()), int(counts.argmin())
-    if counts[common] < IMBALANCE * counts[rare]:
-        return []
-    sizes = (
-        f"{quoted(classes[common])} has {counts[common]:,} rows and "
-        f"{quoted(classes[rare])} {counts[rare]:,}"
-    )
-    return [
-        remark("imbalance", f"The classes are imbalanced: {sizes}."),
-        warning(
-            "accuracy-misleads",
-            "A class is rare, so judge by balanced_accuracy or f1, not accuracy (--metric).",
-        ),
-    ]
+    if counts[common] >= IMBALANCE * counts[rare]:
+        notes.remark(
+            "imbalance",
+            f"The classes are imbalanced: {quoted(classes[common])} has {counts[common]:,} rows "
+            f"and {quoted(classes[rare])} {counts[rare]:,}.",
+        )
+        advice = "A class is rare, so judge by balanced_accuracy or f1, not accuracy (--metric)."
+        notes.warn("accuracy-misleads", advice)
 
 
-def _cut_label(classes: Sequence[str], y: Ints) -> list[Note]:
+def _cut_label(classes: Sequence[str], y: Ints, notes: Notes) -> None:
     last = classes[y[-1]]
     longer = [label for label in classes if label.startswith(last) and label != last]
-    if not longer or np.count_nonzero(y == y[-1]) > 1:
-        return []
-    return [
-        warning(
+    if longer and np.count_nonzero(y == y[-1]) == 1:
+        notes.warn(
             "cut-off",
             f"Only the last row has the class {quoted(last)}. If the file is cut off, it should be "
             f"{quoted(longer[0])}.",
         )
-    ]
 
 
 def _copies(dataset: Dataset, y: Array) -> list[Note]:

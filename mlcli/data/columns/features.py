@@ -1,7 +1,6 @@
 """Decide what each candidate column is, and leave out those that a careful analyst would."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,6 @@ from mlcli.data.columns.values import (
     fill_feature,
     number_values,
     sorted_levels,
-    text_gaps,
 )
 from mlcli.data.dataset import Feature
 from mlcli.data.names import quoted, quoted_list
@@ -27,21 +25,13 @@ FEW_SIZES = 5
 Kind = Literal["number", "category", "ordinal", "date", "identifier", "free text", "empty"]
 
 
-@dataclass(frozen=True)
-class Screen:
-    """Which doubtful columns to leave out."""
-
-    doubtful: bool  # identifiers, dates, free text and constants
-    counters: bool  # columns that number the rows, whatever their name
-
-
 def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Reading | None]:
     """What a column holds, and its reading as numbers if that had to be made."""
     if column not in table.text:
         return "number", None
     if column in roles.ordinal:
         return "ordinal", None
-    cells, style, gaps = table.text[column], table.heading.style, text_gaps(table)
+    cells, style, gaps = table.text[column], table.heading.style, table.text_gaps
     values = [value for value in cells.values if value not in gaps]
     if all(map(style.is_gap, values)):
         return "empty", None
@@ -64,7 +54,7 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
 
 
 def choose_features(
-    table: RawTable, roles: Roles, screen: Screen
+    table: RawTable, roles: Roles, counters: bool
 ) -> tuple[list[Feature], dict[Column, str]]:
     """Fill the table's matrix with the features. Also return why each other column is left out."""
     features: dict[Column, Feature] = {}
@@ -73,11 +63,11 @@ def choose_features(
         kind, reading = kind_of(table, column, roles)
         if kind == "empty" and roles.chosen:
             raise UserError(f"{quoted(column.name)} is empty, so it cannot be in --features.")
-        if kind == "empty" or (screen.doubtful and kind in ("date", "identifier", "free text")):
+        if kind == "empty" or (roles.screened and kind in ("date", "identifier", "free text")):
             left_out[column] = kind
             continue
         feature = _fill(table, column, kind, reading, roles)
-        if reason := _uselessness(table, column, feature, screen, alone=len(table.slots) == 1):
+        if reason := _uselessness(table, column, feature, roles.screened, counters):
             left_out[column] = reason
         else:
             features[column] = feature
@@ -104,7 +94,7 @@ def _fill(
         reading = read_numbers(table.text[column], table.heading.style)
         kind = "category" if reading.bad.any() else "number"
     if kind == "number":
-        values = number_values(table, column, FEATURE_REMEDIES, reading)
+        values = number_values(table, column, reading, remedies=FEATURE_REMEDIES)
         if column in table.text:
             table.numbers(column)[:] = values
         return Feature(column.name)
@@ -112,28 +102,26 @@ def _fill(
         feature = Feature(column.name, ordinal=roles.ordinal[column])
     elif kind == "date":
         feature = Feature(column.name, date=True)
-        table.notes.remark(
-            "dates", f"The dates in {quoted(column.name)} are used as days since 1970."
-        )
+        table.notes.remark("dates", f"{quoted(column.name)} is used as days since 1970.")
     else:
-        feature = Feature(column.name, sorted_levels(table.text[column], text_gaps(table)))
+        feature = Feature(column.name, sorted_levels(table.text[column], table.text_gaps))
     fill_feature(table, column, feature)
     return feature
 
 
 def _uselessness(
-    table: RawTable, column: Column, feature: Feature, screen: Screen, alone: bool
+    table: RawTable, column: Column, feature: Feature, screened: bool, counters: bool
 ) -> str | None:
     values = table.numbers(column)
     if np.isnan(values[0]) and np.isnan(values).all():
         return "empty"
-    if not screen.doubtful or len(values) < 2:
+    if not screened or len(values) < 2:
         return None
     if feature.levels is not None:  # one level and gaps, as in a column of ticks, still varies
         return "constant" if len(table.text[column].values) == 1 else None
     if screening.is_constant(values):
         return "constant"
-    if screen.counters and not alone and screening.counts_rows(column, values, table.rows):
+    if counters and len(table.slots) > 1 and screening.counts_rows(column, values, table.rows):
         return "row counter"
     return None
 

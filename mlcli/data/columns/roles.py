@@ -10,12 +10,12 @@ import numpy as np
 from mlcli.core.arrays import Bools
 from mlcli.core.errors import UserError
 from mlcli.data.dataset import TargetUse
-from mlcli.data.names import match_column, quoted, tidy
+from mlcli.data.names import quoted, tidy
 from mlcli.data.sources.table import Column, Heading
 from mlcli.data.spec import DataSpec
 
 
-@dataclass(frozen=True)
+@dataclass
 class Roles:
     candidates: list[Column]
     categorical: set[Column]
@@ -24,6 +24,7 @@ class Roles:
     target_guessed: bool = False
     group: Column | None = None
     chosen: bool = False  # the user named the candidates, so none is screened out
+    screened: bool = False  # identifiers, free text and constants are to be left out
     ignored: Sequence[Column] = ()
     group_guessed: bool = False
 
@@ -31,11 +32,8 @@ class Roles:
 def assign_roles(
     heading: Heading, spec: DataSpec, use: TargetUse, own_target: str | None, group: str | None
 ) -> Roles:
-    names = heading.names
-
-    def find(given: str) -> Column:
-        return heading.columns[match_column(given, names)]
-
+    roles = stated_kinds(heading, spec)
+    find = heading.find
     features = list(dict.fromkeys(map(find, spec.features)))
     ignored = list(dict.fromkeys(map(find, spec.ignore)))
     grouping = None if group is None else find(group)
@@ -51,28 +49,19 @@ def assign_roles(
     taken = {*ignored, target, grouping}
     candidates = [column for column in features or heading.columns if column not in taken]
     refuse_repeated_names(heading, [*candidates, *filter(None, (target, grouping))])
-    kinds = stated_kinds(heading, spec)
-    return Roles(
-        candidates,
-        kinds.categorical,
-        kinds.ordinal,
-        target,
-        guessed,
-        grouping,
-        bool(features),
-        ignored,
-    )
+    roles.candidates, roles.chosen, roles.ignored = candidates, bool(features), ignored
+    roles.target, roles.target_guessed, roles.group = target, guessed, grouping
+    roles.screened = not (features or own_target)
+    return roles
 
 
 def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
     """Roles in which every column is a candidate, of the kind that the spec gives it."""
-    columns, names = heading.columns, heading.names
-    categorical = {columns[match_column(name, names)] for name in spec.categorical}
     ordinal = {
-        columns[match_column(name, names)]: {tidy(text): value for text, value in values.items()}
+        heading.find(name): {tidy(text): value for text, value in values.items()}
         for name, values in spec.ordinal.items()
     }
-    return Roles(columns, categorical, ordinal)
+    return Roles(heading.columns, set(map(heading.find, spec.categorical)), ordinal)
 
 
 def refuse_repeated_names(heading: Heading, used: Iterable[Column]) -> None:

@@ -57,10 +57,14 @@ def is_identifier(values: list[str], filled_rows: int, by_name: bool) -> bool:
     if len(values) < NEARLY_ALL * filled_rows or filled_rows < (3 if by_name else ENOUGH_ROWS):
         return False
     sample = values[:200]
-    if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in sample):
+    if have_fractions(values):
         return False
     letters, words = sum(map(len, sample)), sum(len(value.split()) for value in sample)
     return by_name or (letters <= LONG_TEXT * len(sample) and words < SENTENCE * len(sample))
+
+
+def have_fractions(values: list[str]) -> bool:
+    return any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in values[:200])
 
 
 def is_free_text(values: list[str], filled_rows: int) -> bool:

@@ -8,8 +8,8 @@ from mlcli.core.arrays import Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, warning
 from mlcli.data.columns.roles import Roles
-from mlcli.data.columns.screening import NEARLY_ALL, words_in
-from mlcli.data.columns.values import level_codes, text_gaps
+from mlcli.data.columns.screening import NEARLY_ALL, have_fractions, words_in
+from mlcli.data.columns.values import level_codes
 from mlcli.data.dataset import Dataset
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.table import Column, Heading, RawTable
@@ -38,9 +38,10 @@ def guess_group(table: RawTable, suspects: list[Column]) -> Column | None:
     """The first suspect in which many subjects have several rows."""
     for column in suspects:
         cells = table.text[column]
-        sizes = cells.counts()[~cells.among(text_gaps(table))]
-        measured = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", each) for each in cells.values[:200])
-        if FEWEST_SUBJECTS <= len(sizes) < NEARLY_ALL * sizes.sum() and not measured:
+        sizes = cells.counts()[~cells.among(table.text_gaps)]
+        if FEWEST_SUBJECTS <= len(sizes) < NEARLY_ALL * sizes.sum() and not have_fractions(
+            cells.values
+        ):
             table.notes.remark(
                 "subjects",
                 f"{quoted(column.name)} names {len(sizes):,} subjects, so it is not a "
@@ -54,7 +55,7 @@ def guess_group(table: RawTable, suspects: list[Column]) -> Column | None:
 def group_numbers(table: RawTable, column: Column, guessed: bool) -> Ints:
     """A row with a gap is refused, or stands alone if the user did not ask for groups."""
     cells = table.text[column]
-    gaps = cells.among(text_gaps(table))
+    gaps = cells.among(table.text_gaps)
     if gaps.any() and not guessed:
         raise UserError(
             f"{table.where(cells.first_row(gaps), column)}: this row has no group. "
@@ -70,12 +71,8 @@ def check_subjects(test: Dataset, training: Dataset, guessed: bool) -> list[Note
     if name is None:
         return []
     if name not in test.identifiers:
-        return [
-            warning(
-                "shared-subjects",
-                f"The test file has no {quoted(name)}, so it may share subjects with training.",
-            )
-        ]
+        text = f"The test file has no {quoted(name)}, so it may share subjects with training."
+        return [warning("shared-subjects", text)]
     subjects = list(dict.fromkeys(test.identifiers[name]))
     known = list(dict.fromkeys(training.identifiers[name]))
     codes = level_codes(subjects, known, frozenset())

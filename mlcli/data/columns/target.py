@@ -10,13 +10,7 @@ from mlcli.core.arrays import Array, Bools, Ints
 from mlcli.core.errors import UserError, count, unknown
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.screening import ENOUGH_ROWS, NEARLY_ALL
-from mlcli.data.columns.values import (
-    level_codes,
-    number_values,
-    ordinal_values,
-    sorted_levels,
-    text_gaps,
-)
+from mlcli.data.columns.values import level_codes, number_values, sorted_levels
 from mlcli.data.dataset import UNSEEN, TargetUse
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.cells import Cells
@@ -71,7 +65,7 @@ def class_numbers(cells: Cells, classes: Sequence[str], gaps: frozenset[str]) ->
 
 
 def keep_classes(table: RawTable, column: Column, classes: Sequence[str]) -> None:
-    table.keep_rows(class_numbers(table.text[column], classes, text_gaps(table)) >= 0)
+    table.keep_rows(class_numbers(table.text[column], classes, table.text_gaps) >= 0)
 
 
 def drop_rows_without_target(table: RawTable, column: Column, y: Array) -> Array:
@@ -97,10 +91,8 @@ def _the_target(column: Column, roles: Roles) -> str:
 def _numeric_target(
     table: RawTable, column: Column, roles: Roles, ordinal: dict[str, float] | None
 ) -> Target:
-    if ordinal is not None:
-        return Target(ordinal_values(table, column, ordinal), ordinal=ordinal)
     reading = None
-    if cells := table.text.get(column):
+    if ordinal is None and (cells := table.text.get(column)):
         reading = read_numbers(cells, table.heading.style)
         if reading.bad.any() and not mostly_numbers(cells, reading):
             example = quoted(cells.at(cells.first_row(reading.bad)))
@@ -108,13 +100,13 @@ def _numeric_target(
                 f"{_the_target(column, roles)} holds text, such as {example}. Use "
                 "'mlcli classify', or name a column of numbers with --target."
             )
-    return Target(number_values(table, column, reading=reading))
+    return Target(number_values(table, column, reading, ordinal), ordinal=ordinal)
 
 
 def _class_target(
     table: RawTable, column: Column, wanted: Sequence[str], ordinal: dict[str, float] | None
 ) -> Target:
-    gaps = text_gaps(table)
+    gaps = table.text_gaps
     classes = sorted_levels(table.text[column], gaps)
     if wanted:
         classes = tuple(dict.fromkeys(_find_class(label, classes) for label in wanted))

@@ -24,32 +24,28 @@ from mlcli.data.sources.table import Column, RawTable
 FEATURE_REMEDIES = ", read the column with --categorical, or leave it out with --ignore"
 
 
-def text_gaps(table: RawTable) -> frozenset[str]:
-    """The spellings that are gaps in text: the user's, and those of the file's number columns."""
-    return table.gaps | table.heading.style.missing
-
-
 def number_values(
-    table: RawTable, column: Column, remedies: str = "", reading: Reading | None = None
+    table: RawTable,
+    column: Column,
+    reading: Reading | None = None,
+    ordinal: dict[str, float] | None = None,
+    remedies: str = "",
 ) -> Floats:
+    if ordinal is not None:
+        return _ordinal_values(table, column, ordinal)
     style = table.heading.style
     if column in table.text:
         cells = table.text[column]
         reading = reading or read_numbers(cells, style)
         _require_numbers(table, column, reading, remedies)
+        name, remark = quoted(column.name), table.notes.remark
         if reading.sign == "%":
-            table.notes.remark(
-                "unit", f"{quoted(column.name)} holds percentages: 50% is read as 0.5."
-            )
+            remark("unit", f"{name} holds percentages: 50% is read as 0.5.")
         if reading.unit:
-            table.notes.remark(
-                "unit", f"{quoted(column.name)} is read as numbers of {reading.unit}."
-            )
+            remark("unit", f"{name} is read as numbers of {reading.unit}.")
         if reading.mark != style.mark:
             mark = "commas" if reading.mark == "," else "points"
-            table.notes.remark(
-                "decimal-mark", f"{quoted(column.name)} is read with decimal {mark} (--decimal)."
-            )
+            remark("decimal-mark", f"{name} is read with decimal {mark} (--decimal).")
         values = reading.numbers[cells.codes]
     else:
         values = table.numbers(column)
@@ -79,14 +75,13 @@ def level_codes(values: Sequence[str], levels: Sequence[str], gaps: frozenset[st
     return codes
 
 
-def ordinal_values(table: RawTable, column: Column, numbers: dict[str, float]) -> Floats:
+def _ordinal_values(table: RawTable, column: Column, numbers: dict[str, float]) -> Floats:
     cells = table.text[column]
-    known = dict.fromkeys(text_gaps(table), np.nan) | numbers
+    known = dict.fromkeys(table.text_gaps, np.nan) | numbers
     unknown = ~cells.among(set(known))
     if unknown.any():
-        row = cells.first_row(unknown)
         raise UserError(
-            f"{table.where(row, column)}: {quoted(cells.at(row))} has no number in data.ordinal, "
+            f"{table.cite(column, unknown)} has no number in data.ordinal, "
             f"which lists {quoted_list(numbers)}."
         )
     return np.array([known[value] for value in cells.values], dtype=np.float64)[cells.codes]
@@ -115,13 +110,11 @@ def fill_feature(table: RawTable, column: Column, feature: Feature) -> None:
     """Write a column into the matrix as `feature` says."""
     if feature.levels is not None:
         cells = table.text[column]
-        values = level_codes(cells.values, feature.levels, text_gaps(table))[cells.codes]
-    elif feature.ordinal is not None:
-        values = ordinal_values(table, column, feature.ordinal)
+        values = level_codes(cells.values, feature.levels, table.text_gaps)[cells.codes]
     elif feature.date:
         values = date_values(table, column)
     else:
-        values = number_values(table, column)
+        values = number_values(table, column, ordinal=feature.ordinal)
     if column in table.text:
         table.numbers(column)[:] = values
 
@@ -141,9 +134,8 @@ def _require_numbers(table: RawTable, column: Column, reading: Reading, remedies
             f"{_fault(cells.at(row), reading)}{more}. {_advice(table, column, row, remedies)}"
         )
     if reading.ambiguous.any():
-        row = cells.first_row(reading.ambiguous)
         raise UserError(
-            f"{table.where(row, column)}: {quoted(cells.at(row))} may have a decimal mark or "
+            f"{table.cite(column, reading.ambiguous)} may have a decimal mark or "
             "grouped thousands. Name the decimal mark with --decimal . or --decimal ,"
         )
 

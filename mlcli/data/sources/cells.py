@@ -16,8 +16,7 @@ class Cells:
 
     @staticmethod
     def of(texts: Sequence[str]) -> "Cells":
-        spellings, codes = _number(texts)
-        return Cells.coded(spellings, codes)
+        return Cells.coded(*_number(texts))
 
     @staticmethod
     def coded(spellings: list[str], codes: Array) -> "Cells":

@@ -19,21 +19,13 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
-class WrittenRows(Source):
-    """Text, a list for each column. Its rows are named by number, after `label`."""
-
-    def __init__(self, columns: Mapping[str, Sequence[str]], spec: DataSpec, label: str) -> None:
-        named = enumerate(columns.items())
-        self.name = label
-        self.heading = _heading(
-            label, {Column(n, at, True): Cells.of(c) for at, (n, c) in named}, spec
-        )
-
-    def read(self, wanted: Wanted) -> RawTable:
-        text = self.heading.sample
-        table = _table(self.heading, wanted, len(next(iter(text.values())).codes), {}, text)
-        table.takes_flags = False
-        return table
+def written_table(columns: Mapping[str, Sequence[str]], spec: DataSpec, label: str) -> RawTable:
+    """From text, a list for each column. Its rows are named by number, after `label`."""
+    text = {Column(name, at, True): Cells.of(columns[name]) for at, name in enumerate(columns)}
+    rows = len(next(iter(columns.values())))
+    table = _table(_heading(label, text, spec), Wanted(list(text), (), ()), rows, {}, text)
+    table.takes_flags = False
+    return table
 
 
 class FrameSource(Source):

@@ -9,18 +9,12 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError
 from mlcli.core.options import Options
-from mlcli.data.sources.bundled import (
-    BlobsOptions,
-    CirclesOptions,
-    MoonsOptions,
-    SpiralOptions,
-    XorOptions,
-)
+from mlcli.data.sources import bundled
 
 Points = tuple[Floats, Ints]
 
 
-def blobs(options: BlobsOptions) -> Points:
+def blobs(options: bundled.BlobsOptions) -> Points:
     if options.centers > options.size:
         raise UserError(f"{options.size:,} rows cannot make {options.centers:,} blobs.")
     random = np.random.RandomState(options.seed)
@@ -33,12 +27,12 @@ def blobs(options: BlobsOptions) -> Points:
     return points[order], labels[order]
 
 
-def moons(options: MoonsOptions) -> Points:
+def moons(options: bundled.MoonsOptions) -> Points:
     upper, lower = (_on_circle(np.linspace(0, np.pi, size)) for size in _halves(options.size))
     return _shuffled(upper, np.array([1, 0.5]) - lower, options)
 
 
-def circles(options: CirclesOptions) -> Points:
+def circles(options: bundled.CirclesOptions) -> Points:
     outer, inner = (
         _on_circle(np.linspace(0, 2 * np.pi, size, endpoint=False))
         for size in _halves(options.size)
@@ -46,14 +40,14 @@ def circles(options: CirclesOptions) -> Points:
     return _shuffled(outer, 0.2 * inner, options)
 
 
-def xor(options: XorOptions) -> Points:
+def xor(options: bundled.XorOptions) -> Points:
     random = np.random.RandomState(options.seed)
     points = random.standard_normal((options.size, 2))
     labels = ((points[:, 0] > 0) != (points[:, 1] > 0)).astype(np.int64)
     return random.normal(points, options.noise), labels
 
 
-def spiral(options: SpiralOptions) -> Points:
+def spiral(options: bundled.SpiralOptions) -> Points:
     random = np.random.RandomState(options.seed)
     sizes = _halves(options.size)
     if options.reference:
@@ -87,7 +81,9 @@ def _on_circle(angles: Floats) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def _shuffled(first: Floats, second: Floats, options: MoonsOptions | CirclesOptions) -> Points:
+def _shuffled(
+    first: Floats, second: Floats, options: bundled.MoonsOptions | bundled.CirclesOptions
+) -> Points:
     random = np.random.RandomState(options.seed)
     order = random.permutation(options.size)
     points = np.vstack([first, second])[order]

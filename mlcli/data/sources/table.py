@@ -8,7 +8,7 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.notes import Notes
-from mlcli.data.names import quoted
+from mlcli.data.names import match_column, quoted
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import NumberStyle
 
@@ -40,6 +40,9 @@ class Heading:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def find(self, given: str) -> Column:
+        return self.columns[match_column(given, self.names)]
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -65,6 +68,11 @@ class RawTable:
     digest: str = ""  # SHA-256 of the source
     notes: Notes = field(default_factory=Notes)
 
+    @property
+    def text_gaps(self) -> frozenset[str]:
+        """The spellings that are gaps in text: the user's, and those of the number columns."""
+        return self.gaps | self.heading.style.missing
+
     def numbers(self, column: Column) -> Floats:
         return self.aside[column] if column in self.aside else self.matrix[:, self.slots[column]]
 
@@ -85,6 +93,11 @@ class RawTable:
         """Name the file, line and column of a cell."""
         line = self.locate(int(self.rows[row]) - 1)
         return f"{line}, column {quoted(column.name)}" if column else line
+
+    def cite(self, column: Column, marked: Bools) -> str:
+        """Name and quote the first cell of text that holds one of the marked values."""
+        row = self.text[column].first_row(marked)
+        return f"{self.where(row, column)}: {quoted(self.text[column].at(row))}"
 
 
 def _compact(matrix: Floats, rows: Ints, columns: list[int] | None) -> Floats:

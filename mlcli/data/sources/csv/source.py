@@ -71,9 +71,8 @@ class CsvSource(Source):
         table.digest = digest
         table.notes += [*self.notes, *layout.notes(), *footer_notes]
         if table.lost_blank_lines:
-            table.notes.remark(
-                "blank-lines", f"Blank lines are not rows, which leaves {len(table.rows):,}."
-            )
+            left = len(table.rows)
+            table.notes.remark("blank-lines", f"Blank lines are not rows, which leaves {left:,}.")
         return table
 
 
