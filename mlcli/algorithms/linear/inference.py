@@ -39,7 +39,7 @@ def summarise(solution: Solution, context: Context) -> Findings:
     freedom = rows - len(factors.kept)
     variance = np.float64(rss) / freedom if freedom else np.float64(np.nan)
 
-    in_user_units = unscaled(_uncentred(solution).T, context)
+    in_user_units = unscaled(uncentred(solution).T, context)
     estimates = in_user_units[0]
     errors = np.full(len(estimates), np.nan)
     lengths = np.hypot.reduce(in_user_units[1:], axis=0, initial=0.0)
@@ -83,7 +83,7 @@ def correlation(x: Floats, y: Floats) -> dict[str, Any]:
     return {"pearson_r": r, "strength": next(words, None)}
 
 
-def _uncentred(solution: Solution) -> Floats:
+def uncentred(solution: Solution) -> Floats:
     """The weights, then the columns of R⁻¹, for the constant and the columns of X as they came."""
     from fractions import Fraction
 

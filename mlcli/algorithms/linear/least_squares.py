@@ -8,18 +8,19 @@ At the minimum the residuals r are perpendicular to every column of the design Z
 normal equations. Factor Z into orthonormal columns Q times a triangle R, and the weights are
 R⁻¹Q'y. Rounding leaves Z'r not quite zero, and solving once more for what is left corrects them.
 
-A large, well-conditioned table gets R from the Gram matrix Z'Z. Any other gets it by QR and, up
-to half a million cells, has its corrections computed to 32 digits. That gives 13 or more correct
-digits on each of NIST's linear reference problems, and 6 or more when their rows are repeated to a
-million. Time is O(n·d²) for n rows and d columns.
+A large table gets R from the Gram matrix Z'Z if its columns are far from collinear, and any other
+gets it by QR. Unless a table is both large and well-conditioned, the corrections are computed to 32
+digits. That gives 13 or more correct digits on each of NIST's linear reference problems, also when
+their rows are repeated to a million. Time is O(n·d²) for n rows and d columns.
 
 It fails when the relation is not linear in the columns, when outliers pull the line, and when there
 are nearly as many columns as rows (use ridge). The tests and intervals assume independent errors
 of equal spread.
 
 Unlike scikit-learn, which shares a weight among collinear columns, a column that earlier ones
-determine is left out and named: its coefficient is 0 and it has no standard error. So is the first
-level of a text column, which the other levels are then measured from.
+determine is left out and named: its coefficient is 0 and it has no standard error. So is one level
+of a text column, which the others are then measured from: the first or, if that is rare, the
+commonest.
 
 Reference: Björck, Numerical Methods for Least Squares Problems (SIAM, 1996), chapter 2.
 """
@@ -29,7 +30,8 @@ from typing import Annotated, Self
 import numpy as np
 
 from mlcli.algorithms.findings import Findings
-from mlcli.algorithms.linear.inference import Solution, correlation, summarise
+from mlcli.algorithms.linear.inference import Solution, correlation, summarise, uncentred
+from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.design import Basis, Design, centred_terms, product_steps
 from mlcli.algorithms.linear.solvers.factoring import by_gram_matrix, by_qr
 from mlcli.algorithms.linear.solvers.refinement import refine
@@ -43,7 +45,8 @@ from mlcli.core.options import Options, about
 from mlcli.core.parallel import map_blocks
 
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
-HUGE_TABLE = 500_000  # beyond this even an ill-conditioned one is corrected in plain floats
+WELL_CONDITIONED = 100  # below this condition number, a correction in plain floats is enough
+NEEDS_NO_CORRECTION = 30
 
 
 class LinearOptions(Options, frozen=True):
@@ -58,9 +61,7 @@ class LinearRegression(Supervised):
 
     def fit(self, X: Floats, y: Floats) -> Self:
         basis = self._basis(X, y)
-        # Every text column's levels add up to the constant, so only one set of them can be whole.
-        groups = self.context.one_hot[0 if self.options.fit_intercept else 1 :]
-        references = [group[0] for group in groups]
+        references = reference_columns(X, self.context, intercept=self.options.fit_intercept)
         usable = np.ones(1 + X.shape[1], dtype=bool)
         usable[0] = self.options.fit_intercept
         usable[1:][references] = False
@@ -118,7 +119,19 @@ def solve(design: Design, candidates: Ints) -> Solution:
     weights = Pair(factors.inverse @ projections, np.zeros(columns))
     weights.high[-1] = -1.0
     rss = factors.lengths[-1] ** 2 - projections @ projections
-    if not (fast and factors.condition < 30 and rss > 1e-4 * factors.lengths[-1] ** 2):
-        exact = not fast and rows * columns <= HUGE_TABLE
+    solution = Solution(design.basis, rows, factors, weights, float(rss))
+    exact = not (fast and condition_as_given(solution) < WELL_CONDITIONED)
+    if exact or factors.condition > NEEDS_NO_CORRECTION or rss <= 1e-4 * factors.lengths[-1] ** 2:
         weights, rss = refine(design, factors, weights, exact=exact)
-    return Solution(design.basis, rows, factors, weights, float(rss))
+    return solution._replace(weights=weights, rss=float(rss))
+
+
+def condition_as_given(solution: Solution) -> float:
+    """Centred powers are well-conditioned, but their weights must be converted to those of the
+    plain powers. That loses as many digits as the plain powers' condition number has."""
+    basis, _, factors, *_ = solution
+    if not (len(basis.steps) and basis.centre.any()):
+        return factors.condition
+    inverse = uncentred(solution)[factors.kept, 1:]
+    lengths = np.linalg.norm(np.linalg.inv(inverse)[1:], axis=0)  # about the columns' means
+    return max(float((np.linalg.norm(inverse, axis=1) * lengths).max()), factors.condition)

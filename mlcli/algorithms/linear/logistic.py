@@ -16,7 +16,8 @@ sample of the rows, and with many weights L-BFGS stands in for it. Beyond 50,000
 steps, and their costs, use only a sample.
 
 It fails when the border between classes is curved (add polynomial terms). With no penalty and
-classes that a plane separates, there is no minimum: larger weights always fit better.
+classes that a plane separates, there is no minimum: larger weights always fit better. With no
+penalty, one level of each text column is left out as the reference, as in the linear model.
 
 Unlike scikit-learn, `tol` bounds the relative fall in cost that another step promises, which does
 not depend on the features' units, and `max_iter` is 1000, so that default fits reach the minimum.
@@ -32,7 +33,8 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 
-from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.findings import Findings, Record
+from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
 from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
@@ -102,9 +104,12 @@ class LogisticRegression(Weighted):
         return Prediction.join(map_blocks(of_block, len(X)))
 
     def findings(self) -> Findings:
-        facts = {"iterations": len(self.history_)}
+        facts: Record = {"iterations": len(self.history_)}
         if self.options.penalty == "l1":
             facts["zeros"] = int((self.weights_[:, 1:] == 0).sum())
+        if not self._penalised:
+            names = self.context.feature_names(self.weights_.shape[1] - 1)
+            facts["reference_levels"] = [names[column] for column in self._references]
         return describe_weights(self.weights_, self.context).plus(facts)
 
     def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
@@ -112,16 +117,22 @@ class LogisticRegression(Weighted):
         counts = self.row_weights(y, options.class_weight, weights)
         targets = one_hot(y)
         free_bias = options.fit_intercept and not options.penalize_bias
+        self._references: list[int] = []
+        if not self._penalised:  # or else the penalty settles how levels share weight with the bias
+            self._references = reference_columns(X, self.context, intercept=options.fit_intercept)
+        used = np.delete(np.arange(1 + X.shape[1]), np.array(self._references, np.int64) + 1)
+        self.weights_ = np.zeros((len(targets), 1 + X.shape[1]))
+        X = X.take(used[1:] - 1, axis=1) if self._references else X
         centre = distant_centre(X) if free_bias else None
         design = RowBlocks(X, float(options.fit_intercept), centre)
 
         def descend(group: slice) -> Descent:
-            begin = None if start is None else design.centred(start[group])
+            begin = None if start is None else design.centred(start[group].take(used, axis=1))
             return self._descend(design, targets[group], counts, begin)
 
         apart = [slice(at, at + 1) for at in range(len(targets))]
         descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
-        self.weights_ = design.uncentred(np.vstack([each.weights for each in descents]))
+        self.weights_[:, used] = design.uncentred(np.vstack([each.weights for each in descents]))
         self._record(descents)
         if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]

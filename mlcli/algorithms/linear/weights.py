@@ -42,12 +42,17 @@ def unscaled(weights: Floats, context: Context) -> Floats:
 def describe_weights(
     weights: Floats, context: Context, pairs: Sequence[tuple[int, int]] = ()
 ) -> Findings:
-    """One row of weights (a regression, or two classes), or one for each class or each pair."""
+    """One row of weights (a regression, or two classes), or one for each class or each pair.
+
+    With two classes, they are reported as pointing towards the positive one.
+    """
     labels = context.class_names(pairs[-1][1] + 1 if pairs else len(weights))
     sides: list[tuple[str | None, str | None]]
     sides = [(labels[b], labels[a]) for a, b in pairs] or [(label, None) for label in labels]
     if len(weights) == 1:
-        sides = [(context.classes[1] if context.classes else None, None)]
+        sides = [(context.classes[context.positive] if context.classes else None, None)]
+        if context.classes and context.positive == 0:
+            weights = 0.0 - weights  # a model scores the second class; a plain minus would give -0
     rows = zip(unscaled(weights, context).tolist(), weights.tolist(), sides, strict=True)
     lines = [Line(values, scaled, *side) for values, scaled, side in rows]
     features = list(context.feature_names(weights.shape[1] - 1))

@@ -105,19 +105,33 @@ def test_nearly_collinear_columns_are_kept_on_a_large_table(gap, monkeypatch):
     monkeypatch.setattr(linear, "SMALL_TABLE", 0)
     X, y = problem(200, 3)
     X[:, 2] = X[:, 0] + gap * X[:, 2]
-    rtol = 1e-10 if gap > 1e-4 else 1e-14
-    assert_allclose(weights(fit(X, y).describe().record()), exact_least_squares(X, y), rtol=rtol)
+    assert_allclose(weights(fit(X, y).describe().record()), exact_least_squares(X, y), rtol=1e-14)
 
 
-def test_a_huge_ill_conditioned_table_is_as_accurate_as_qr():
-    X, y = problem(110_000, 3)
-    X[:, 2] = X[:, 0] + 1e-6 * X[:, 2]
-    report, reference = (
-        fit(X, y).describe().record(),
-        sm.OLS(y, sm.add_constant(X)).fit(method="qr"),
-    )
-    assert_allclose(weights(report), reference.params, rtol=1e-7)
-    assert report["r2"] == pytest.approx(reference.rsquared)
+@pytest.mark.parametrize("copies", [1, 5000])
+@pytest.mark.parametrize("kind", ["powers", "powers as columns", "near copies", "hilbert"])
+def test_ill_conditioned_tables_of_any_size_keep_thirteen_digits(kind, copies):
+    """Repeating the rows changes no coefficient, so the exact answer stays cheap to find."""
+    random, x = np.random.default_rng(0), np.arange(25.0)[:, None]
+    X = {
+        "near copies": x + 1e-6 * random.normal(size=(25, 4)),
+        "hilbert": 1 / (x + np.arange(1, 7)),
+    }.get(kind, x ** np.arange(1, 6))
+    design = sm.add_constant(X)
+    noise = random.normal(size=25)
+    noise -= design @ np.linalg.lstsq(design, noise)[0]  # large residuals magnify the condition
+    y = design.sum(axis=1) + 10 * X.std() * noise
+    terms = tuple((0,) * power for power in range(1, 6)) if kind == "powers" else ()
+    report = fit(np.tile(X, (copies, 1)), np.tile(y, copies), terms=terms).describe().record()
+    assert_allclose(weights(report), exact_least_squares(X, y), rtol=1e-13)
+
+
+def test_well_conditioned_powers_need_no_correction(monkeypatch):
+    monkeypatch.delattr(linear, "refine")
+    X, y = problem(12_000, 2)
+    X, terms = with_products(X, [(0, 0), (0, 1), (1, 1)])
+    reference = sm.OLS(y, sm.add_constant(X)).fit()
+    assert_allclose(weights(fit(X, y, terms=terms).describe().record()), reference.params, 1e-10)
 
 
 def test_a_large_table_with_redundant_columns_stays_on_the_gram_route(monkeypatch):

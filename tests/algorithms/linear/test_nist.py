@@ -39,9 +39,8 @@ def test_thirteen_digits(name, tmp_path):
         assert_allclose(values, np.array(expected[key], dtype=float), rtol=1e-13, err_msg=key)
 
 
-@pytest.mark.parametrize(("name", "digits"), [("Filip", 12), ("Wampler5", 6)])
-def test_repeating_the_rows_to_a_million_gives_the_same_curve(name, digits):
-    """A table this large is solved in plain floats."""
+@pytest.mark.parametrize("name", ["Filip", "Wampler5"])
+def test_repeating_the_rows_to_a_million_keeps_thirteen_digits(name):
     expected = certified(name)
     table = np.loadtxt(NIST / f"{name}.csv", delimiter=",", skiprows=1)
     powers, copies = range(1, expected["degree"] + 1), 10**6 // len(table) + 1
@@ -49,4 +48,4 @@ def test_repeating_the_rows_to_a_million_gives_the_same_curve(name, digits):
     context = Context(features=tuple(map(str, powers)), terms=tuple((0,) * k for k in powers))
     fitted = recipe("regress", "linear").build(context).fit(X, y).describe().record()
     found = [fitted["intercept"], *fitted["coefficients"].values()]
-    assert_allclose(found, np.array(expected["coefficients"], dtype=float), rtol=10.0**-digits)
+    assert_allclose(found, np.array(expected["coefficients"], dtype=float), rtol=1e-13)
