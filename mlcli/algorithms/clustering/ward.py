@@ -7,15 +7,19 @@ Merging clusters A and B raises the SSE, the summed squared distance to the clus
 Taking the smallest rise each time builds a tree, the dendrogram. A merge is drawn at height
 √(2 · rise), which for two single rows is the distance between them. Undoing the last k - 1 merges
 leaves k clusters, so one tree serves every k, and a long gap between heights marks a natural cut.
-SciPy builds the tree, by following chains of nearest neighbours.
 
-For n rows and d columns it takes O(n²d) time and 8n² bytes: 3 GiB at 20,000 rows.
+A merged cluster is never a cheaper partner for a third than both of its parts were. So two clusters
+that are each other's cheapest will merge whatever happens elsewhere, and a round can merge all such
+pairs at once. Then only the new clusters, and those that have lost their partner, must look again.
+
+For n rows and d columns it takes O(n²d) time. It keeps only means and sizes, in O(nd) memory.
 
 A merge is never undone, so the SSE is often above that of k-means, and like k-means it prefers
 round clusters of similar size.
 
 Unlike scikit-learn, `n_clusters` is chosen by silhouette, not assumed to be 2, and it can place new
-rows: each joins the cluster with the nearest mean. A training row may sit in another cluster.
+rows: each joins the cluster with the nearest mean. A training row may sit in another cluster. Where
+costs tie, the two may build different trees, and both are right.
 
 Reference: Ward, Hierarchical grouping to optimize an objective function, Journal of the American
 Statistical Association 58, 1963.
@@ -27,15 +31,16 @@ from typing import Self
 import numpy as np
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, lexicographic_order
+from mlcli.algorithms.clustering.partners import cheapest_partners, rises
 from mlcli.algorithms.findings import Dendrogram, Findings
-from mlcli.algorithms.numerics.distances import left_factor, right_factor
+from mlcli.algorithms.neighbours.nearest import copies
+from mlcli.algorithms.numerics.centring import typical
 from mlcli.core.arrays import Array, Floats, Ints
-from mlcli.core.errors import count
-from mlcli.core.limits import require_memory
-from mlcli.core.parallel import map_blocks
+from mlcli.core.errors import UserError
 
+MOST_ROWS = 100_000  # distinct ones; this many take minutes
 MERGES_SHOWN = 30
-WIDE = 32  # columns, beyond which a matrix product is the quicker way to distances
+ROWS_SHOWN = 80  # up to here, the dendrogram has a leaf for every row
 
 
 class Ward(Clusterer):
@@ -73,30 +78,68 @@ def merge_tree(X: Floats) -> Floats:
 
     The rows of X are nodes 0 to n - 1, and merge i makes node n + i.
     """
-    work = f"Ward's method on {count(len(X), 'row')}"
-    require_memory(8 * len(X) ** 2, work, "Use -m kmeans, which handles any number of rows.")
-    if len(X) == 1:
-        return np.empty((0, 4))
-    from scipy.cluster.hierarchy import linkage
+    tree = Merges(len(X))
+    rows, nodes = tree.join_copies(X)
+    if len(rows) > MOST_ROWS:
+        raise UserError(
+            f"Ward's method compares every pair of rows, and {len(rows):,} rows are too many "
+            f"(the most is {MOST_ROWS:,}). Use -m kmeans, which handles any number of rows."
+        )
+    means, places = X[rows] - typical(X), np.arange(len(rows))
+    partners, looking = places.copy(), places
+    while len(means) > 1:
+        sizes, places = tree.sizes[nodes], places[: len(means)]
+        partners[looking] = cheapest_partners(means, sizes, looking)
+        first = np.flatnonzero((partners[partners] == places) & (places < partners))
+        if not len(first):  # ties have led round a circle, but the cheapest merge is always right
+            first = rises(means, sizes, places, partners).argmin(0, keepdims=True)
+        second = partners[first]
 
-    given = X if X.shape[1] <= WIDE else pair_distances(X)
-    return np.asarray(linkage(given, method="ward"))
+        heights = np.sqrt(2 * rises(means, sizes, first, second))
+        nodes[first] = tree.join(nodes[first], nodes[second], heights)
+        shares = sizes[second] / (sizes[first] + sizes[second])
+        means[first] += shares[:, None] * (means[second] - means[first])
+
+        merged, stays = np.zeros(len(means), np.bool_), np.ones(len(means), np.bool_)
+        merged[first], merged[second], stays[second] = True, True, False
+        looking = np.flatnonzero((merged | merged[partners])[stays])
+        means, nodes, partners = means[stays], nodes[stays], (stays.cumsum() - 1)[partners[stays]]
+    return tree.lowest_first()
 
 
-def pair_distances(X: Floats) -> Floats:
-    """The distance from each row to every later row, end to end, as SciPy takes them."""
-    n, center = len(X), X.mean(axis=0)
-    distances = np.empty(n * (n - 1) // 2)
-    right = right_factor(X, center)
+class Merges:
+    """A tree as it grows. Its first nodes are the rows, and each merge adds one."""
 
-    def fill(rows: slice) -> None:
-        squares = left_factor(X[rows], center) @ right[rows.start :].T
-        later = squares[~np.tri(*squares.shape, dtype=np.bool_)]
-        start = rows.start * (2 * n - rows.start - 1) // 2
-        np.sqrt(np.maximum(later, 0.0), out=distances[start : start + len(later)])
+    def __init__(self, rows: int) -> None:
+        self.rows = self.made = rows
+        self.children = np.empty((2 * rows - 1, 2), np.int64)
+        self.heights, self.sizes = np.zeros(2 * rows - 1), np.ones(2 * rows - 1)
 
-    map_blocks(fill, n, 256)
-    return distances
+    def join(self, first: Ints, second: Ints, heights: Floats | float) -> Ints:
+        new = np.arange(self.made, self.made + len(first))
+        self.made += len(new)
+        self.children[new] = pairs = np.column_stack([first, second])
+        self.sizes[new] = self.sizes[pairs].sum(axis=1)
+        # Rounding must not put a merge below those that it joins.
+        self.heights[new] = np.maximum(heights, self.heights[pairs].max(axis=1))
+        return new
+
+    def join_copies(self, X: Floats) -> tuple[Ints, Ints]:
+        """Equal rows merge at no cost, two by two. Gives one row of each kind, and its node."""
+        originals, earlier = copies(X)
+        rows = np.argsort(originals, kind="stable")
+        nodes, earlier = rows.copy(), earlier[rows]
+        while len(odd := np.flatnonzero(earlier % 2)):
+            nodes[odd - 1] = self.join(nodes[odd - 1], nodes[odd], 0.0)
+            even = earlier % 2 == 0
+            rows, nodes, earlier = rows[even], nodes[even], earlier[even] // 2
+        return rows, nodes
+
+    def lowest_first(self) -> Floats:
+        order = self.heights.argsort(kind="stable")
+        merges = order[self.rows :]
+        children = np.sort(order.argsort()[self.children[merges]], axis=1)
+        return np.column_stack([children, self.heights[merges], self.sizes[merges]])
 
 
 def groups(merges: Floats, k: int) -> tuple[Ints, Ints]:
@@ -112,7 +155,7 @@ def groups(merges: Floats, k: int) -> tuple[Ints, Ints]:
 
 def top_of_tree(merges: Floats, labels: Ints, k: int) -> Dendrogram:
     n = len(labels)
-    leaves = min(n, max(MERGES_SHOWN + 1, k))
+    leaves = n if n <= ROWS_SHOWN else max(MERGES_SHOWN + 1, k)
     nodes, leaf_of_row = groups(merges, leaves)
     top = merges[n - leaves :].copy()
     top[:, :2] = np.searchsorted([*nodes, *range(2 * n - leaves, 2 * n - 1)], top[:, :2])
@@ -124,4 +167,5 @@ def top_of_tree(merges: Floats, labels: Ints, k: int) -> Dendrogram:
     leaf_clusters[leaf_of_row] = labels
     levels = np.array([0.0, *merges[:, 2], 1.1 * merges[:, 2].max(initial=0.0)])
     cut, heights = float(levels[n - k : n - k + 2].mean()), merges[-MERGES_SHOWN:, 2].tolist()
-    return Dendrogram(top, np.bincount(leaf_of_row), leaf_clusters, cut, heights)
+    leaf_rows = nodes.tolist() if leaves == n else []
+    return Dendrogram(top, np.bincount(leaf_of_row), leaf_clusters, cut, heights, leaf_rows)

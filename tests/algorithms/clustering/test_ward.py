@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -28,9 +30,55 @@ def test_agrees_with_scikit_learn(rows, columns, k):
     assert_array_equal(model.predict(X + 1).values, cdist(X + 1, model.centers_).argmin(axis=1))
 
 
-def test_pair_distances_are_in_scipys_order():
-    X = np.random.default_rng(0).normal(size=(513, 40)) + 1e6
-    assert_allclose(ward.pair_distances(X), pdist(X))
+@pytest.mark.parametrize("kind", ["normal", "wide", "far apart", "widening gaps"])
+def test_the_tree_is_scipys(kind):
+    X = np.random.default_rng(0).normal(size=(500, 300 if kind == "wide" else 3))
+    if kind == "far apart":  # too far for a matrix product to tell neighbours apart
+        X[:200] += 1e8
+    if kind == "widening gaps":  # few pairs are each other's nearest
+        X = np.arange(500.0)[:, None] ** 1.7
+    tree, reference = ward.merge_tree(X), hierarchy.linkage(X, "ward")
+    assert_array_equal(tree[:, [0, 1, 3]], reference[:, [0, 1, 3]])
+    assert_allclose(tree[:, 2], reference[:, 2], rtol=1e-7 if kind == "far apart" else 1e-11)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_with_ties_and_copies_each_merge_is_still_a_cheapest(seed):
+    X = np.random.default_rng(seed).integers(3, size=(60, seed)) / 10 if seed else np.eye(30)
+    tree = ward.merge_tree(X)
+    assert hierarchy.is_valid_linkage(tree)
+    members = {row: [row] for row in range(len(X))}
+    for node, (first, second, height, size) in enumerate(tree, start=len(X)):
+        means = np.array([X[rows].mean(axis=0) for rows in members.values()])
+        sizes = np.array([[len(rows)] for rows in members.values()])
+        costs = pdist(means, "sqeuclidean") / pdist(1 / sizes, lambda a, b: a[0] + b[0])
+        parts = members.pop(first), members.pop(second)
+        members[node] = parts[0] + parts[1]
+        before, after = (
+            sum(len(rows) * X[rows].var(axis=0).sum() for rows in each)
+            for each in (parts, [members[node]])
+        )
+        assert_allclose([height**2 / 2, after - before], costs.min(), atol=1e-12)
+        assert size == len(members[node])
+
+
+def test_memory_does_not_grow_with_the_pairs():
+    X = np.random.default_rng(0).normal(size=(5000, 4))
+    tracemalloc.start()
+    ward.merge_tree(X)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < len(X) ** 2 * 2  # half of what the pairs' distances would take
+
+
+@pytest.mark.parametrize(("rows", "leaves"), [(80, 80), (81, 31)])
+def test_a_small_table_has_a_leaf_for_each_row(rows, leaves):
+    X = np.random.default_rng(0).normal(size=(rows, 2))
+    tree = fitted("cluster", "ward", X, n_clusters=3).describe().dendrogram
+    assert len(tree.leaf_sizes) == leaves
+    assert tree.leaf_rows == (list(range(rows)) if rows == leaves else [])
+    if tree.leaf_rows:
+        assert_allclose(tree.merges, hierarchy.linkage(X, "ward"))
 
 
 def test_blobs():
