@@ -36,7 +36,8 @@ variants:
     models:
       - name: logistic
         params: {penalty: l1, multi_class: ovr, penalize_bias: true}
-        sweep: {C: [1e-4, 0.001, 0.01, 0.1, 1, 10, 100, 1000, 1e4, 1e5]}
+        sweep:
+          C: [0.01, 0.015, 0.02, 0.025, 0.03, 0.04, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 2, 5]
     plots: [weight-path]
     require:
       - models["logistic C=0.1"].fitted.zeros = 24

@@ -1,12 +1,25 @@
-"""How well a score puts one class's rows above the others: ROC curves and the area under them."""
+"""How well a score puts one class's rows above the others, and how true its probabilities are."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
 
 CURVE_POINTS = 1000
+CALIBRATION_BINS = 10
+
+
+class Ranked(NamedTuple):
+    """The scores of a class's rows, and of the others, each in rising order."""
+
+    positives: Floats
+    negatives: Floats
+
+    @classmethod
+    def of(cls, is_positive: Bools, scores: Floats) -> "Ranked":
+        return cls(np.sort(scores.compress(is_positive)), np.sort(scores.compress(~is_positive)))
 
 
 def auc(is_positive: Bools, scores: Floats) -> float:
@@ -15,7 +28,7 @@ def auc(is_positive: Bools, scores: Floats) -> float:
         return math.nan
     if scores.min() == scores.max():  # as for a baseline, which is not worth sorting
         return 0.5
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    positives, negatives = Ranked.of(is_positive, scores)
     outranked = sum(
         int(negatives.searchsorted(positives, side).sum()) for side in ("left", "right")
     )
@@ -32,7 +45,10 @@ def mean_auc(actual: Ints, scores: Floats, positive: int | None) -> float:
 
 def roc_curve(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
     """False and true positive rates as the threshold falls, thinned if there are many rows."""
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    return _rates(*Ranked.of(is_positive, scores))
+
+
+def _rates(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
     sides = [side[:: len(side) // CURVE_POINTS + 1] for side in (positives, negatives)]
     thresholds = np.sort(np.concatenate(sides))[::-1]
     false_rate, true_rate = (
@@ -48,6 +64,33 @@ def mean_roc(curves: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     true_rate = np.mean([np.interp(false_rate, *curve) for curve in curves], axis=0)
     true_rate[0] = 0.0
     return false_rate, true_rate
+
+
+def precision_recall(ranked: Ranked) -> tuple[Floats, Floats, float]:
+    """Recall and precision as the threshold falls past each positive row, thinned if there are
+    many; and the average precision, which is exact."""
+    positives = ranked.positives
+    found, false_alarms = (len(side) - side.searchsorted(positives) for side in ranked)
+    recall, precision = found[::-1] / len(positives), (found / (found + false_alarms))[::-1]
+    kept = np.unique(np.linspace(0, len(recall) - 1, CURVE_POINTS).round().astype(int))
+    return recall[kept], precision[kept], float(precision.mean())
+
+
+def gains(ranked: Ranked) -> tuple[Floats, Floats]:
+    """The share of all rows taken, from the highest score down, and of the positives found."""
+    false_rate, true_rate = _rates(*ranked)
+    share = len(ranked.positives) / sum(map(len, ranked))
+    return share * true_rate + (1 - share) * false_rate, true_rate
+
+
+def calibration(is_positive: Bools, probabilities: Floats) -> tuple[Floats, Floats]:
+    """The mean probability and the share of positives, in bins that hold equal numbers of rows."""
+    every, positives = np.sort(probabilities), np.sort(probabilities.compress(is_positive))
+    tops = every[np.arange(1, CALIBRATION_BINS + 1) * (len(every) - 1) // CALIBRATION_BINS]
+    ends = np.unique(every.searchsorted(tops, "right"))  # ties share a bin, and may empty another
+    rows = np.diff(ends, prepend=0)
+    found = np.diff(positives.searchsorted(every[ends - 1], "right"), prepend=0)
+    return np.add.reduceat(every, ends - rows) / rows, found / rows
 
 
 def threshold_accuracy(is_positive: Bools, scores: Floats) -> float:

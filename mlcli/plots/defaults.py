@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mlcli.result.result import Result
 
-MOST_FIGURES = 4
+MOST_FIGURES = 4  # besides those that answer a question of the run's own
+RARE = 0.4  # of an even share of the rows: a fifth, for two classes
 
 # Each entry is one figure: the first of its kinds that the result can have.
 BY_TASK: dict[str, tuple[tuple[str, ...], ...]] = {
@@ -19,11 +20,28 @@ BY_TASK: dict[str, tuple[tuple[str, ...], ...]] = {
     "plot": (("function", "pairs"), ("histograms",), ("correlations",)),
     "prepare": (),
 }
+INTERNALS = ("cost", "tree", "importances")  # of one kind of model, so no help in choosing a kind
 
 
 def default_kinds(result: Result, possible: Callable[[str], bool]) -> list[str]:
-    firsts = (next(filter(possible, choices), "") for choices in _wishes(result))
-    return list(dict.fromkeys(filter(None, firsts)))[:MOST_FIGURES]
+    kinds_differ = len({model.name for model in result.models}) > 1
+
+    def suits(kind: str) -> bool:
+        return not (kinds_differ and kind in INTERNALS) and possible(kind)
+
+    firsts = (next(filter(suits, choices), "") for choices in _wishes(result))
+    usual = list(dict.fromkeys(filter(None, firsts)))
+    # An iterative model keeps its cost curve, however many others it has.
+    usual = usual[:MOST_FIGURES] + ["cost"] * ("cost" in usual and len(result.models) == 1)
+    return list(dict.fromkeys([*usual, *filter(possible, _answers(result))]))
+
+
+def _answers(result: Result) -> Iterator[str]:
+    """The figures that this run's data or options call for."""
+    yield "timeline"
+    sizes = [sum(row) for row in result.leader.confusion] if result.leader else []
+    if sizes and min(sizes) < RARE * sum(sizes) / len(sizes):
+        yield "precision-recall"
 
 
 def _wishes(result: Result) -> Iterator[tuple[str, ...]]:

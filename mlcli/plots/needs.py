@@ -59,6 +59,26 @@ def _having(has: Callable[[ModelResult], object], otherwise: str, unfitted: bool
     return need
 
 
+def curves(kind: str) -> Need:
+    def need(result: Result, model: ModelResult | None) -> str | None:
+        if model is None or model.pipeline is None or kind in model.curves:
+            return fit(result, model)
+        if kind == "calibration" and not model.examples[0].probabilities:
+            return (
+                f"{model.label} gave no probabilities, so use -m logistic, or -p probability=true"
+            )
+        saved_without = "was saved without this curve, so run it again"
+        return roc(result, model) or f"{model.label} {saved_without}"
+
+    return need
+
+
+def times(result: Result, model: ModelResult | None) -> str | None:
+    if result.sample is None or result.sample.times is None:
+        return "the rows are not in time order, so run it again with --time COLUMN"
+    return fit(result, model)
+
+
 def tried(model: ModelResult) -> list[set[str]]:
     """The options of a model's sweep, and those that its search varied."""
     from mlcli.plots.charts.studies import varying

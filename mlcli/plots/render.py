@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mlcli.result.result import ModelResult, Result
 
 MOST_PANELS = 12
+OF_ONE_SEED = ("cost", "roc", "precision-recall", "calibration", "gains")  # as are all panels
 MISSING_LETTERS = remark(
     "missing-font",
     "Figures show boxes for letters that no installed font has. Install a font for them, such as "
@@ -86,6 +87,7 @@ def compose(job: FigureJob) -> Sheet:
 
     from mlcli.plots.drawing.canvas import Sheet
     from mlcli.plots.drawing.layout import lay_out
+    from mlcli.plots.words import seeds_note
 
     kind, sheet = FIGURES[job.kind], Sheet()
     module, _, name = kind.function.rpartition(".")
@@ -99,6 +101,8 @@ def compose(job: FigureJob) -> Sheet:
             for panel, model in zip(sheet.add_panels(len(job.models)), job.models, strict=True):
                 function(panel, job.result, model)
             _name_panels(sheet, job)
+        if kind.scope in ("panel", "file") or job.kind in OF_ONE_SEED:
+            sheet.panels[0].footnote(seeds_note(job.models))
         lay_out(sheet)
     return sheet
 

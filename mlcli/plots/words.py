@@ -1,9 +1,12 @@
 """How figures write metrics, numbers and scores."""
 
+import math
+from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import Any
 
 from mlcli.core.text import short_number, value_label
-from mlcli.result.result import ModelResult
+from mlcli.result.result import ModelResult, Scores
 
 SPELLED = {"r2": "R²", "f1": "F1"} | {
     name: name.upper() for name in ("rmse", "mae", "auc", "sse", "ari", "bic")
@@ -29,15 +32,35 @@ def number(value: float, decimals: int = 3) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
+def drawn_scores(model: ModelResult, part: str) -> Scores:
+    """Of the fit that is drawn, which among repeats is the first. An old run has only medians."""
+    return ((model.repeats and model.repeats.first) or model.metrics).get(part, {})
+
+
 def score(model: ModelResult, metric: str) -> str:
     """Such as 'CV accuracy 0.953', or nothing if that is undefined."""
     part = model.scored_on
-    value = model.metrics.get(part, {}).get(metric)
-    if value is None:
+    if (value := drawn_scores(model, part).get(metric)) is None:
         return ""
-    median = "median " if model.repeats else ""
+    median = "median " if model.repeats and not model.repeats.first else ""
     written = f"{value:.3f}" if metric != "rmse" and abs(value) < 100 else rounded(value)
     return f"{median}{SHORT_PARTS[part]} {metric_name(metric)} {written.replace('-', '−')}"
+
+
+def seeds_note(models: Sequence[ModelResult]) -> str:
+    repeats = next((model.repeats for model in models if model.repeats), None)
+    if repeats is None:
+        return ""
+    scores = "its scores" if repeats.first else "the median scores of all"
+    return f"This is the first of {repeats.seeds:,} seeds, with {scores}."
+
+
+def percent(share: float) -> str:
+    return f"{math.floor(100 * share + 1e-9)}%"  # so that 100% means every row
+
+
+def iso_date(days: float) -> str:
+    return (date(1970, 1, 1) + timedelta(days)).isoformat()
 
 
 def rounded(value: float) -> str:

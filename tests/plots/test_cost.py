@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from msgspec import structs
 
+from mlcli.algorithms.findings import Findings, Stopping
 from mlcli.result.result import ModelResult, Result
 from tests.plots.charted import NO_FOLDS, UNSCALED, footnotes, rows_of
 from tests.plots.sheets import legend, points, run, sheet_of
@@ -99,3 +101,38 @@ def test_more_weights_are_sliced_and_it_says_so():
     slopes = points(panel, "exact minimum")[0] / X.std(axis=0)
     np.testing.assert_allclose(slopes, [139.2107, -8738.0191], atol=1e-4)
     assert "2 of 3 weights" in footnotes(sheet) and "scaled features" in footnotes(sheet)
+
+
+def test_a_descent_starts_at_the_cost_of_no_weights():
+    (panel,) = sheet_of(profit(), "cost").panels
+    curve = points(panel, "gradient-descent")
+    assert curve[0, 1] == pytest.approx((rows_of(profit())[1] ** 2).mean() / 2)
+    assert (panel.x.ticks[0], panel.x.names[0]) == (curve[0, 0], "0")
+    assert curve[1:, 1].tolist() == profit().leader.history
+
+
+@pytest.mark.parametrize(
+    ("task", "data", "model", "words"),
+    [
+        ("classify", "iris", "perceptron", "Found no separating line"),
+        ("classify", "wine", "perceptron", "Converged"),
+        ("classify", "wine", "{name: adaboost, params: {n_estimators: 5}}", "Stopped at the limit"),
+        ("classify", "wine", "{name: logistic, params: {penalty: none}}", "Found no minimum"),
+        ("classify", "wine", "logistic", "Converged"),
+        ("cluster", "wine", "{name: kmeans, params: {n_clusters: 3}}", "Converged"),
+        ("cluster", "wine", "{name: lvq, params: {n_clusters: 3}}", "Stopped at the limit"),
+    ],
+)
+def test_the_caption_says_how_the_fit_ended(task, data, model, words):
+    result = run(task, f"data: {data}", f"models: [{model}]")
+    assert sheet_of(result, "cost").subtitle.startswith(f"{words} after")
+
+
+def test_early_stopping_shows_the_held_out_cost_and_the_steps_kept():
+    stopping = Findings(stopping=Stopping([5.0, 3.5, 3.6, 3.9], kept=2))
+    sheet = cost_of(structs.replace(profit().leader, history=[4.0, 3, 2, 1], findings=stopping))
+    (panel,) = sheet.panels
+    assert points(panel, "training")[:, 1].tolist() == [4, 3, 2, 1]
+    assert points(panel, "held out").tolist() == [[1, 5], [2, 3.5], [3, 3.6], [4, 3.9]]
+    assert points(panel, "steps kept")[:, 0].tolist() == [2, 2]
+    assert sheet.subtitle.endswith("after 4 steps; it keeps 2, at a held-out cost of 3.5000")

@@ -80,7 +80,8 @@ def test_the_users_matplotlib_settings_are_ignored(tmp_path):
     [
         ("classify", [PETALS], ["regions", "confusion", "cost"]),
         ("classify", [PETALS, "models: [tree]"], ["regions", "confusion", "tree"]),
-        ("classify", [PETALS, "models: [tree, knn]"], ["scores", "regions", "confusion", "tree"]),
+        ("classify", [PETALS, "models: [tree, knn]"], ["scores", "regions", "confusion", "roc"]),
+        ("classify", [PETALS, "models: [mlp, knn]"], ["scores", "regions", "confusion", "roc"]),
         ("regress", ["data: {source: housing}"], ["fit", "residuals"]),
         ("cluster", [PETALS], ["clusters", "elbow", "silhouette"]),
         ("reduce", ["data: {source: wine}"], ["embedding", "variance"]),
@@ -189,3 +190,18 @@ def test_long_text_is_wrapped_or_loses_its_middle():
     assert wrap("one two three", text_width("one two t")) == ["one two", "three"]
     short = shorten("start " + "x" * 200 + " end", 1.5)
     assert short.startswith("start") and short.endswith("end") and text_width(short) <= 1.5
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        ("1967-07-01", "2015-04-01", ["1970", "1980", "1990", "2000", "2010"]),
+        ("2020-11-20", "2021-03-10", ["2020-12", "2021-01", "2021-02", "2021-03"]),
+        ("1969-12-29T12", "1970-01-01T06", ["1969-12-30", "1969-12-31", "1970-01-01"]),
+    ],
+)
+def test_dates_get_round_dates_at_their_places(first, last, expected):
+    low, high, *days = (np.datetime64(at, "h").astype(int) / 24 for at in (first, last, *expected))
+    ticks = choose_ticks(Axis(date=True), (low, high), False, 3.6, True)
+    assert ticks.labels == expected
+    np.testing.assert_allclose(ticks.places, 3.6 * (np.array(days) - low) / (high - low))

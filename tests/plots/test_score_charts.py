@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec import structs
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -63,14 +64,20 @@ def test_several_models_share_one_roc_figure():
         assert key == f"{model.label} (AUC {area:.3f})"
 
 
-def test_probability_bars_are_the_first_test_rows():
+def test_probability_bars_are_the_least_certain_rows_or_in_an_old_run_the_first():
     result = run("classify", "data: iris", SPLIT, UNSCALED)
     model = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(*rows_of(result))
-    expected = model.predict_proba(rows_of(result, test=True)[0][:10])
-    (panel,) = sheet_of(result, "probabilities").panels
-    left, _, right, _ = extents(panel).T
-    np.testing.assert_allclose(right - left, expected.ravel(), atol=1e-4)
-    assert panel.y.names[0] == "row 115: virginica"
+    expected = model.predict_proba(rows_of(result, test=True)[0])
+    old = structs.replace(result, models=[structs.replace(result.leader, least_certain=[])])
+    for each, rows, words in (
+        (result, expected.max(axis=1).argsort()[:10], "The 10 least certain test rows"),
+        (old, np.arange(10), "The first 10 test rows"),
+    ):
+        sheet = sheet_of(each, "probabilities")
+        left, _, right, _ = extents(sheet.panels[0]).T
+        np.testing.assert_allclose(right - left, expected[rows].ravel(), atol=1e-4)
+        assert sheet.subtitle == words
+    assert sheet.panels[0].y.names[0] == "row 115: virginica"
 
 
 def ranking(metric, baseline, *rows):

@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
 from sklearn.preprocessing import scale
 
-from tests.plots.charted import UNSCALED, extents, rows_of
+from tests.plots.charted import UNSCALED, extents, labels, rows_of
 from tests.plots.sheets import legend, points, run, sheet_of, table
 
 
@@ -92,3 +92,23 @@ def test_the_mean_silhouette_counts_noise_as_zero():
     (panel,) = sheet_of(result, "silhouette").panels
     assert points(panel, "mean")[0, 0] == pytest.approx(expected)
     assert f"{(~kept).sum()} rows of noise" in panel.sheet.subtitle
+
+
+def towns(folder):
+    X = np.random.default_rng(0).normal(size=(20, 3)) @ [[2, 1, 0], [0, 1, 1], [0, 0, 1]]
+    names = [f"{letter}ton" for letter in "ABCDEFGHIJKLMNOPQRST"]
+    rows = [[name, *row] for name, row in zip(names, X.tolist(), strict=True)]
+    return table(folder, ["town", "a", "b", "c"], rows), names, scale(X)
+
+
+def test_a_biplot_has_the_loadings_and_the_names_of_few_rows(tmp_path):
+    data, names, X = towns(tmp_path)
+    (panel,) = sheet_of(run("reduce", data), "embedding").panels
+    written = [text for *_, text in labels(panel)]
+    assert written[3:] == names
+    (arrows,), pca = panel.ax.collections, PCA(2).fit(X)
+    stretch = (
+        np.array([arrows.U, arrows.V]) / pca.components_[:, list(map("abc".index, written[:3]))]
+    )
+    assert stretch[0, 0] > 0
+    np.testing.assert_allclose(stretch, stretch[0, 0])

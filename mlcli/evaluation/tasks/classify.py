@@ -10,6 +10,7 @@ from mlcli.core.arrays import Array, Ints
 from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
+from mlcli.evaluation.recording.data import draw_sample
 from mlcli.evaluation.tasks import diagnostics
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, SupervisedTask
 from mlcli.metrics import ranking
@@ -44,6 +45,10 @@ class Classify(SupervisedTask):
     def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
         held_out = parts[into.scored_on]
         into.examples = diagnostics.first_examples(problem, held_out)
+        into.least_certain = diagnostics.least_certain(problem, held_out)
+        into.curves = diagnostics.pooled_curves(problem, held_out)
+        if into.scored_on != "train":
+            into.sample_held_out = diagnostics.scores_at(draw_sample(problem)[0], held_out)
         into.confusion, into.classes = diagnostics.by_class_tables(problem, held_out)
         for part in dict.fromkeys([into.scored_on, *parts.keys() & {"cv"}]):
             if roc := diagnostics.roc(problem, parts[part]):

@@ -1,9 +1,12 @@
 """What tables and figures show of a supervised model's held-out predictions."""
 
+from collections import defaultdict
+from functools import reduce
+
 import numpy as np
 
 from mlcli.algorithms.model import Prediction
-from mlcli.core.arrays import Bools, Floats
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.metrics import ranking
@@ -13,6 +16,7 @@ from mlcli.result.scores import defined
 
 EXAMPLES = 10
 MOST_CURVES = 12
+MOST_PERIODS, PERIOD_ROWS = 40, 30
 
 
 def pooled(outcomes: list[Outcome]) -> Outcome:
@@ -29,7 +33,29 @@ def first_examples(problem: Problem, outcomes: list[Outcome]) -> list[Example]:
     """The first test rows. Others are spread out, since a file may be sorted by class."""
     rows, prediction, part, *_ = pooled(outcomes)
     chosen = slice(None, None, 1 if part == "test" else max(len(rows) // EXAMPLES, 1))
-    rows, prediction = rows[chosen], prediction.take(chosen)
+    return _examples(problem, rows[chosen], prediction.take(chosen))
+
+
+def least_certain(problem: Problem, outcomes: list[Outcome]) -> list[Example]:
+    """The rows whose likeliest class has the lowest probability, the least certain first."""
+    if any(each.prediction.probabilities is None for each in outcomes):
+        return []
+    finalists = []
+    for rows, prediction, part, *_ in outcomes:
+        lowest = _certainty(prediction).argpartition(min(EXAMPLES, len(rows)) - 1)[:EXAMPLES]
+        finalists.append(Outcome(rows[lowest], prediction.take(lowest), part))
+    rows, prediction, *_ = pooled(finalists)
+    order = np.lexsort((rows, _certainty(prediction)))
+    return _examples(problem, rows[order], prediction.take(order))
+
+
+def _certainty(prediction: Prediction) -> Floats:
+    assert prediction.probabilities is not None
+    highest: Floats = reduce(np.maximum, prediction.probabilities.T)  # `max` is slow on short rows
+    return highest
+
+
+def _examples(problem: Problem, rows: Ints, prediction: Prediction) -> list[Example]:
     values, scores, chances = prediction.values, prediction.scores, prediction.probabilities
     labels = problem.classes
     examples = []
@@ -84,3 +110,55 @@ def roc(problem: Problem, outcomes: list[Outcome]) -> Roc | None:
 
 def _curve(label: str, is_positive: Bools, scores: Floats) -> Curve:
     return Curve(label, *ranking.roc_curve(is_positive, scores), ranking.auc(is_positive, scores))
+
+
+def pooled_curves(problem: Problem, outcomes: list[Outcome]) -> dict[str, list[Curve]]:
+    """Over all the folds at once: for the positive class, or else for each of the rarest."""
+    rows = np.concatenate([each.rows for each in outcomes])
+    actual, said = problem.y[rows], Prediction.join([each.prediction for each in outcomes])
+    sizes = np.bincount(actual, minlength=len(problem.classes))
+    rarest = [place for place in sizes.argsort(kind="stable") if 0 < sizes[place] < len(rows)]
+    wanted = rarest if problem.positive is None else set(rarest) & {problem.positive}
+    found = defaultdict(list)
+    for place in sorted(list(wanted)[:MOST_CURVES]):
+        label, is_positive = problem.classes[place], actual == place
+        if said.scores is not None:
+            ranked = ranking.Ranked.of(is_positive, said.scores[:, place])
+            found["precision-recall"].append(Curve(label, *ranking.precision_recall(ranked)))
+            found["gains"].append(Curve(label, *ranking.gains(ranked)))
+        if said.probabilities is not None:
+            bins = ranking.calibration(is_positive, said.probabilities[:, place])
+            found["calibration"].append(Curve(label, *bins))
+    if problem.data.times is not None:
+        found["timeline"] = _along_time(problem, problem.data.times[rows], actual, said)
+    return dict(found)
+
+
+def _along_time(problem: Problem, times: Floats, actual: Ints, said: Prediction) -> list[Curve]:
+    """Period by period: the positive class's actual and predicted share, or else the accuracy."""
+    periods = int(np.clip(len(times) // PERIOD_ROWS, 2, MOST_PERIODS))
+    starts = np.unique(np.quantile(times, np.arange(periods) / periods, method="lower"))
+    period = starts.searchsorted(times, "right") - 1
+    sizes, positive = np.bincount(period), problem.positive
+    shares = {"predicted right": said.values == actual}
+    if positive is not None:
+        shares = {"actual": actual == positive, "predicted": said.values == positive}
+        if said.probabilities is not None:
+            shares["mean probability"] = said.probabilities[:, positive]
+    middles = np.bincount(period, times) / sizes
+    return [
+        Curve(name, middles, np.bincount(period, each) / sizes) for name, each in shares.items()
+    ]
+
+
+def scores_at(rows: Ints, outcomes: list[Outcome]) -> Floats | None:
+    """Each class's score for `rows`, NaN for any that `outcomes` lack."""
+    found = None
+    for outcome in outcomes:
+        if (scores := outcome.prediction.scores) is None:
+            return None
+        found = np.full((len(rows), scores.shape[1]), np.nan) if found is None else found
+        wanted = np.flatnonzero(np.isin(outcome.rows, rows, kind="table"))
+        order = rows.argsort()
+        found[order[rows.searchsorted(outcome.rows[wanted], sorter=order)]] = scores[wanted]
+    return found

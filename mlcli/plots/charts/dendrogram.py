@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from mlcli.algorithms.findings import Dendrogram
 from mlcli.core.errors import count
 from mlcli.plots.charts.parts import trace
 from mlcli.plots.drawing.canvas import Panel
@@ -13,7 +14,8 @@ from mlcli.plots.words import number
 from mlcli.result.result import ModelResult, Result
 
 MIXED = -1  # a node that spans clusters
-WIDEST = 9.0  # inches
+WIDEST, NAME = 9.0, 0.145  # inches
+CUT = Key("cut", INK, line="--")
 ABOVE = Key("above the cut", MUTED, line="-")
 
 
@@ -38,22 +40,39 @@ def dendrogram(panel: Panel, result: Result, model: ModelResult) -> None:
         heights.append(height)
         clusters.append(cluster)
 
+    names = _leaf_names(result, tree)
+    ax, turn = panel.ax, slice(None, None, -1 if names else 1)  # names are read lying down
     for cluster, points in sorted(strokes.items()):
         key = Key(f"cluster {cluster}", color(cluster), line="-")
-        trace(panel.ax, points, key if cluster != MIXED else ABOVE, linewidth=1.4)
+        trace(ax, np.array(points)[:, turn], key if cluster != MIXED else ABOVE, linewidth=1.4)
         panel.legend([key] if cluster != MIXED else [])
-    panel.ax.axhline(tree.cut, color=INK, linestyle="--", linewidth=1, label="cut")
-    panel.legend([Key("cut", INK, line="--")])
+    across, up = (-0.8, len(leaves) - 0.2), (0, 1.05 * max(*heights, tree.cut) or 1)
+    trace(ax, np.array([(x, tree.cut) for x in across])[:, turn], CUT, linewidth=1)
+    panel.legend([CUT])
 
-    panel.ax.set(xlim=(-0.8, len(leaves) - 0.2), ylim=(0, 1.05 * max(*heights, tree.cut) or 1))
-    leaf = text_width("0" * len(f"{sizes.max():,}")) + 0.1
-    panel.size = max(panel.size[0], min(leaf * (len(leaves) + 0.6), WIDEST)), panel.size[1]
+    linkage = model.params.get("linkage", "ward")
+    measure = "height, √(2 × rise in SSE)" if linkage == "ward" else f"height, {linkage} linkage"
+    if names:
+        ax.set(xlim=up, ylim=across[::-1])
+        panel.size = panel.size[0], max(NAME * (len(leaves) + 0.6), 2.5)
+        panel.x.label, panel.y.names = measure, [names[leaf] for leaf in leaves]
+    else:
+        ax.set(xlim=across, ylim=up)
+        leaf = text_width("0" * len(f"{sizes.max():,}")) + 0.1
+        panel.size = max(panel.size[0], min(leaf * (len(leaves) + 0.6), WIDEST)), panel.size[1]
+        panel.x.names = [f"{sizes[leaf]:,}" for leaf in leaves]
+        panel.label("rows in each leaf", measure)
     panel.title = "Dendrogram"
     panel.subtitle = f"Cut at {number(tree.cut)} into {count(max(clusters) + 1, 'cluster')}"
     if sizes.max() > 1:
         panel.subtitle += f"; the last {len(merges):,} of {sizes.sum() - 1:,} merges"
-    panel.x.names = [f"{sizes[leaf]:,}" for leaf in leaves]
-    panel.label("rows in each leaf", "height, √(2 × rise in SSE)")
+
+
+def _leaf_names(result: Result, tree: Dendrogram) -> list[str]:
+    """If each leaf is one row. The sample of so small a table starts with its training rows."""
+    assert result.sample
+    names = result.sample.names or [f"row {row}" for row in result.sample.rows]
+    return [str(names[place]) for place in tree.leaf_rows]
 
 
 def _leaf_order(pairs: list[list[int]]) -> list[int]:

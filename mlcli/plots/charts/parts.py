@@ -14,11 +14,12 @@ from mlcli.core.errors import listing
 from mlcli.core.text import value_label
 from mlcli.plots.charts.studies import Study, is_number
 from mlcli.plots.drawing.canvas import Panel, Sheet
-from mlcli.plots.drawing.style import Key
+from mlcli.plots.drawing.style import MUTED, Key
 from mlcli.plots.render import MOST_PANELS
 from mlcli.result.result import ModelResult, Result
 
 MOST_MARKERS = 40
+CHANCE, PERFECT = Key("chance", MUTED, line="--"), Key("perfect", MUTED, line=":")
 
 
 def floats(values: Iterable[Any]) -> Floats:

@@ -1,4 +1,4 @@
-"""How sure a classifier is of some rows that it was scored on."""
+"""How sure a classifier is of the scored rows that it is least sure of."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ VISIBLE = 0.005
 
 def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
     assert result.data
-    classes, examples = result.data.classes, model.examples
+    classes, examples = result.data.classes, model.least_certain or model.examples
     chances = np.array(
         [[(each.probabilities or {})[name] for name in classes] for each in examples]
     )
@@ -44,7 +44,9 @@ def probabilities(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.set(xlim=(0, 1), ylim=(len(examples) - 0.5, -0.5))
     panel.title = "Class probabilities"
     which = "The first " if model.scored_on == "test" else ""
-    panel.subtitle = f"{which}{len(examples)} {ROWS[model.scored_on]}"
+    which += str(len(examples))
+    which = f"The {len(examples)} least certain" if model.least_certain else which
+    panel.subtitle = f"{which} {ROWS[model.scored_on]}"
     panel.label("predicted probability", "row and its true class")
     seen = (chances.max(axis=0) > VISIBLE) | (len(classes) <= len(COLORS))
     keys = (Key(classes[place], shades[place]) for place in np.flatnonzero(seen))

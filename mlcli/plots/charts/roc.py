@@ -1,13 +1,11 @@
 """ROC curves: the positives found against the false alarms raised, as the threshold falls."""
 
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import line, place_of, split_shared
+from mlcli.plots.charts.parts import CHANCE, PERFECT, line, place_of, split_shared
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.style import INK, MUTED, Key, color, dash
-from mlcli.plots.words import PARTS, ROWS, capitalised
+from mlcli.plots.drawing.style import INK, Key, color, dash
+from mlcli.plots.words import PARTS, ROWS, capitalised, drawn_scores
 from mlcli.result.result import ModelResult, Result
-
-CHANCE, PERFECT = Key("chance", MUTED, line="--"), Key("perfect", MUTED, line=":")
 
 
 def roc(panel: Panel, result: Result, models: list[ModelResult]) -> None:
@@ -22,7 +20,7 @@ def roc(panel: Panel, result: Result, models: list[ModelResult]) -> None:
         curves, place = model.roc[model.scored_on], place_of(result, model)
         curve = curves.mean or curves.curves[0]
         label += f", {PARTS[model.scored_on]}" if len(parts) > 1 else ""
-        area = model.metrics[model.scored_on].get("auc")  # as in the table of results
+        area = drawn_scores(model, model.scored_on).get("auc")
         keys.append(Key(_with_area(label, area), color(place), line=dash(place)))
         # Each line is thinner than the last, so that one hides no other where they agree.
         width = 2.8 - 1.6 * (len(keys) - 1) / (len(models) - 1)
@@ -46,7 +44,7 @@ def _one_model(panel: Panel, result: Result, model: ModelResult, part: str) -> N
         keys.append(Key(_with_area(curve.label, curve.auc), color(place), line=dash(place)))
         line(panel.ax, curve.x, curve.y, keys[-1], linewidth=1.2 if mean else 2.2)
     if mean:
-        over_classes = _with_area("mean", model.metrics[part].get("auc"))
+        over_classes = _with_area("mean", drawn_scores(model, part).get("auc"))
         label = over_classes if by_class else _with_area("mean curve", mean.auc)
         keys.append(Key(label, INK, line="-"))
         line(panel.ax, mean.x, mean.y, keys[-1], linewidth=2.2)

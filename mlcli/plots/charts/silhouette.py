@@ -11,7 +11,7 @@ from mlcli.core.errors import count
 from mlcli.metrics.clustering import SILHOUETTE_ROWS
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, RULE, Key, color
-from mlcli.plots.words import number
+from mlcli.plots.words import drawn_scores, number
 from mlcli.result.result import ModelResult, Result
 
 MEAN = Key("mean", INK, line="--")
@@ -34,7 +34,7 @@ def silhouette(panel: Panel, result: Result, model: ModelResult) -> None:
         PolyCollection(outlines, facecolors=shades, linewidths=0), autolim=False
     )
     panel.ax.axvline(0, color=RULE, linewidth=0.8)
-    mean = model.metrics["train"]["silhouette"] or 0.0  # the headline's, in which noise is 0
+    mean = drawn_scores(model, "train")["silhouette"] or 0.0  # the headline's, in which noise is 0
     panel.ax.axvline(mean, color=INK, linestyle="--", linewidth=1.2, label=MEAN.label)
 
     every = (each.silhouettes.values for each in result.usable if each.silhouettes)

@@ -7,7 +7,7 @@ from mlcli.core.errors import count
 from mlcli.core.text import printable
 from mlcli.plots.charts.tree_layout import nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
-from mlcli.plots.words import number
+from mlcli.plots.words import iso_date, number
 from mlcli.result.result import Result
 
 MOST_COUNTS = 5  # classes; beyond them, the drawing names only a node's largest
@@ -24,6 +24,7 @@ class Wording:
             for feature in result.schema.features
             for level in feature.levels or ()
         }
+        self.dates = {feature.name for feature in result.schema.features if feature.date}
         every = list(nodes(tree.root))
         cuts = {node.threshold for node in every if node.threshold is not None}
         # Enough digits to tell the cuts apart, even when they are all near 1e9.
@@ -41,6 +42,8 @@ class Wording:
         if node.feature in self.indicators:
             feature, level = self.indicators[node.feature]
             return feature, f"≠ {level}"
+        if node.feature in self.dates:
+            return node.feature, f"≤ {iso_date(node.threshold)}"
         digits = max(self.digits, min(len(f"{abs(node.threshold):.0f}") + 1, 15))
         return node.feature, f"≤ {node.threshold:.{digits}g}"
 

@@ -39,6 +39,7 @@ class Axis:
     ticks: Sequence[float] | None = None  # these instead; empty for none
     names: Sequence[str] | None = None  # for `ticks`, or for 0, 1, 2...; slanted or thinned to fit
     whole: bool = False  # ticks at whole numbers only
+    date: bool = False  # places are days since 1970, and ticks are dates
     grid: bool = False
     numbered: bool = True  # False keeps the ticks and drops their text
 

@@ -1,7 +1,7 @@
 """Choose an axis's ticks, and write their numbers in full, with no offset in a corner."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,6 +11,14 @@ from mlcli.plots.drawing.canvas import Axis
 from mlcli.plots.drawing.lettering import line_height, shorten, text_width
 
 LONGEST_NAME = 1.9  # inches
+EARLIEST_DAY, LATEST_DAY = -700_000, 2_900_000  # since 1970, within the years of four digits
+# NumPy's units of time, and the round numbers of each.
+DATE_STEPS = {
+    "m": (1, 5, 15, 30, 60, 180, 360, 720),
+    "D": (1, 2, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000),
+}
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -36,15 +44,18 @@ def choose_ticks(
         inside = np.flatnonzero((shares > -1e-9) & (shares < 1 + 1e-9)).tolist()
         return Ticks((shares[inside] * length).tolist(), [labels[place] for place in inside])
 
+    ticks, most = Ticks([], []), min(max(round(length / (0.55 if across else 0.42)), 4), 9)
     if axis.names is not None:
         names = [shorten(name, LONGEST_NAME) for name in axis.names]
         ticks = placed(range(len(names)) if axis.ticks is None else axis.ticks, names)
         ticks = ticks._replace(slanted=across and _crowded(ticks, across))
     elif axis.ticks is not None:
         ticks = placed(axis.ticks, write_numbers(axis.ticks, log))
+    elif axis.date and EARLIEST_DAY < low < high < LATEST_DAY:
+        for days, labels in _round_dates(low, high, most):
+            if not _crowded(ticks := placed(days, labels), across):
+                break
     else:
-        ticks = Ticks([], [])
-        most = min(max(round(length / (0.55 if across else 0.42)), 4), 9)
         powers = (_powers(low, high, number) for number in range(most - 1, 1, -1) if log)
         for values in chain(filter(None, powers), _round_values(low, high, most, axis.whole)):
             values = [value for value in values if value > 0 or not log]
@@ -92,6 +103,20 @@ def _round_values(low: float, high: float, most: int, whole: bool) -> list[list[
     ]
     useful = [values for values in sets if len(values) >= 2] or sets[:1]
     return [values for values in useful if len(values) <= most] or useful[-1:]
+
+
+def _round_dates(low: float, high: float, most: int) -> Iterator[tuple[list[float], list[str]]]:
+    """Sets of at most so many round dates, the densest first, as days and as ISO text."""
+    ends = (np.array([low, high]) * 86_400).astype("datetime64[s]")
+    for unit, steps in DATE_STEPS.items():
+        origin = 1970 if unit == "Y" else 0
+        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64) + origin
+        for step in steps:
+            if 2 <= last // step - first // step <= most:
+                counts = np.arange(first // step + 1, last // step + 1) * step - origin
+                dates = counts.astype(f"datetime64[{unit}]")
+                days = dates.astype("datetime64[s]").astype(np.int64) / 86_400
+                yield days.tolist(), [str(date).replace("T", " ") for date in dates]
 
 
 def _powers(low: float, high: float, most: int) -> list[float]:

@@ -11,10 +11,11 @@ from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import INK, Key
 from mlcli.plots.maps.columns import Variable, pad, sample_of
 from mlcli.plots.maps.marks import Marks
-from mlcli.plots.maps.plane import Plane, plane_for
-from mlcli.plots.maps.region_map import classifier_on, map_regions, paint
-from mlcli.plots.maps.regions import agreement_phrase, picture_rows
-from mlcli.plots.words import joined
+from mlcli.plots.maps.plane import Plane, named_features, plane_for
+from mlcli.plots.maps.region_map import paint
+from mlcli.plots.maps.regions import agreement_phrase
+from mlcli.plots.maps.space import least_squares
+from mlcli.plots.words import drawn_scores, joined
 from mlcli.result.result import ModelResult, Result
 
 FAITHFUL = 0.9  # borders that misplace more of the rows than this allows are left out
@@ -36,7 +37,7 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
     marks.note_gaps()
 
     panel.title, panel.frame = "Clusters", "box"
-    silhouette = model.metrics.get("train", {}).get("silhouette")
+    silhouette = drawn_scores(model, "train").get("silhouette")
     panel.subtitle = joined(
         count(len(names), "cluster"), "" if silhouette is None else f"silhouette {silhouette:.2f}"
     )
@@ -49,7 +50,7 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
             _draw_ellipses(panel, places, matrix.T @ gaussians.scaled_covariances @ matrix)
         _draw_centers(panel, places)
     bordered = found.nearest and _draw_borders(panel, model, plane, marks)
-    if plane.caption and (bordered or not result.plane):
+    if plane.caption and (bordered or not named_features(result)):
         panel.footnote(plane.caption)
 
 
@@ -62,15 +63,7 @@ def _projection(
     places = plane.places[marks.shown]
     mean, origin, scale = seen.mean(axis=0), places.mean(axis=0), np.ptp(seen, axis=0)
     scale[scale == 0] = 1.0
-    seen, places = (seen - mean) / scale, places - origin
-    # Least squares by the smaller Gram matrix, with a trace of ridge for dependent columns.
-    tall = len(seen) >= seen.shape[1]
-    gram = seen.T @ seen if tall else seen @ seen.T
-    gram += 1e-10 * np.eye(len(gram))
-    matrix = (
-        np.linalg.solve(gram, seen.T @ places) if tall else seen.T @ np.linalg.solve(gram, places)
-    )
-    matrix /= scale[:, None]
+    matrix = least_squares((seen - mean) / scale, places - origin) / scale[:, None]
     return matrix, lambda points: (points - mean) @ matrix + origin
 
 
@@ -97,12 +90,11 @@ def _draw_ellipses(panel: Panel, means: Floats, covariances: Floats) -> None:
 
 def _draw_borders(panel: Panel, model: ModelResult, plane: Plane, marks: Marks) -> bool:
     """The Voronoi cells of the centres, unless the plane would misrepresent them."""
-    pictured, agreement = picture_rows(plane, model, marks.shown)
+    assert model.sample_fitted is not None
+    agreement = plane.agreement(model.sample_fitted, marks.shown) if plane.caption else 1.0
     if agreement < FAITHFUL:
         return False
-    limits = plane.x.limits, plane.y.limits
-    cells = map_regions(classifier_on(plane, model), *limits, plane.places[marks.shown], pictured)
-    paint(panel, cells, strength=0.12)
+    paint(panel, plane, marks.shown, strength=0.12)
     if plane.caption:
         panel.subtitle = joined(panel.subtitle, agreement_phrase(agreement))
     return True

@@ -18,6 +18,7 @@ class Variable(NamedTuple):
     values: Floats  # for the sample's rows, NaN for a gap
     levels: tuple[str, ...] | None = None  # if the values are category numbers
     ordinal: dict[str, float] | None = None
+    date: bool = False  # the values are days since 1970
 
     @property
     def known(self) -> Floats:
@@ -40,7 +41,7 @@ class Variable(NamedTuple):
             names = {value: name for name, value in reversed(self.ordinal.items())}
             return Axis(self.name, sorted(names), [names[value] for value in sorted(names)])
         whole = self.varies and bool((self.known % 1 == 0).all())
-        return Axis(self.name, names=self.levels, whole=whole)
+        return Axis(self.name, names=self.levels, whole=whole, date=self.date)
 
     def spread(self, seed: int) -> Floats:
         """Where to draw the rows. Those of a category are shaken apart, or they would coincide."""
@@ -58,6 +59,12 @@ def pad(values: Floats, margin: float = MARGIN) -> tuple[float, float]:
     return low - room, high + room
 
 
+def commonest(values: Floats) -> Floats:
+    """The distinct values, the commonest first."""
+    found, counts = np.unique(values, return_counts=True)
+    return found[np.argsort(-counts, kind="stable")]
+
+
 def sample_of(result: Result) -> Sample:
     assert result.sample is not None
     return result.sample
@@ -68,7 +75,7 @@ def feature_columns(result: Result) -> list[Variable]:
     columns = []
     for feature, values in zip(result.schema.features, sample_of(result).X.T, strict=True):
         if feature.levels is None:
-            columns.append(Variable(feature.name, values, ordinal=feature.ordinal))
+            columns.append(Variable(feature.name, values, None, feature.ordinal, feature.date))
         else:
             known = np.where(values < 0, np.nan, values)
             columns.append(Variable(feature.name, known, tuple(feature.levels)))

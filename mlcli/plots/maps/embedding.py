@@ -1,12 +1,23 @@
-"""Rows in the components that a reduction found."""
+"""Rows in the components that a reduction found, with the features that make them up."""
+
+from typing import Any
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
 from mlcli.plots.drawing.canvas import Axis, Panel
-from mlcli.plots.maps.columns import Variable, target_column
+from mlcli.plots.drawing.style import MUTED
+from mlcli.plots.drawing.tags import Tag, write_tags
+from mlcli.plots.maps.columns import Variable, pad, sample_of, target_column
 from mlcli.plots.maps.marks import Marks
 from mlcli.plots.maps.plane import component_label
+from mlcli.plots.words import drawn_scores
 from mlcli.result.result import ModelResult, Result
+
+MOST_ARROWS, MOST_NAMED = 10, 60
+MOST_AVOIDED = 100  # rows that a name tries not to cover
+CROWDED = 6  # names, for which the panel grows
+ARROW = "#8c1d18"
 
 
 def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -14,9 +25,38 @@ def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
     if len(components) == 1:
         strip(panel, result, model)
         return
-    _draw(Marks(panel, result, components[0], components[1]), result)
-    panel.title = "Embedding"
-    panel.x.grid = panel.y.grid = True
+    marks = Marks(panel, result, components[0], components[1])
+    _draw(marks, result)
+    panel.title, panel.x.grid, panel.y.grid = "Embedding", True, True
+    places, names = np.column_stack([marks.x, marks.y]), sample_of(result).names
+    tags = []
+    if model.findings.components and (loadings := model.findings.components.loadings):
+        tags, panel.title = _draw_arrows(panel, loadings, places), "Biplot"
+    shafts = [np.linspace(0, tag.place, 25) for tag in tags]
+    if len(names) <= MOST_NAMED:
+        tags += [Tag(place, str(name), MUTED) for place, name in zip(places, names, strict=False)]
+    if len(tags) > CROWDED and len(panel.sheet.panels) == 1:
+        panel.size = 1.35 * panel.size[0], 1.35 * panel.size[1]
+    if tags:
+        reached = np.vstack([places, [tag.place for tag in tags]])
+        panel.ax.set(xlim=pad(reached[:, 0], 0.14), ylim=pad(reached[:, 1], 0.08))
+        write_tags(panel, tags, np.vstack([places[:MOST_AVOIDED], *shafts]))
+
+
+def _draw_arrows(panel: Panel, loadings: dict[str, list[float]], places: Floats) -> list[Tag]:
+    """Each feature's loadings, all stretched alike to reach as far as the rows do."""
+    arrows = np.array([each[:2] for each in loadings.values()])
+    longest = np.argsort(-np.hypot(*arrows.T), kind="stable")[:MOST_ARROWS]
+    reach = np.quantile(np.abs(places), 0.98, axis=0)
+    stretch = min(np.nan_to_num(reach / np.abs(arrows[longest]).max(axis=0), nan=np.inf))
+    tips = arrows[longest] * (stretch if 0 < stretch < np.inf else 1.0)
+    look: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.003}
+    panel.ax.quiver(*np.zeros_like(tips.T), *tips.T, color=ARROW, headwidth=5, zorder=4, **look)
+    panel.footnote("An arrow shows a feature's loadings: the way that a row moves as it grows.")
+    if len(longest) < len(arrows):
+        panel.footnote(f"The longest {len(longest)} of {len(arrows):,} are drawn.")
+    names = list(loadings)
+    return [Tag(tip, names[at], ARROW, bold=True) for at, tip in zip(longest, tips, strict=True)]
 
 
 def strip(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -35,7 +75,7 @@ def strip(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.title, panel.x.grid = "Rows along the first component", True
     if not bands.name:
         panel.y = Axis(ticks=[])
-    accuracy = model.metrics.get("train", {}).get("threshold_accuracy")
+    accuracy = drawn_scores(model, "train").get("threshold_accuracy")
     if accuracy is not None:
         panel.subtitle = f"the best threshold has accuracy {accuracy:.3f}"
 

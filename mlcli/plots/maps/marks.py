@@ -1,6 +1,7 @@
 """Put rows on a panel, and say truthfully which rows they are."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,14 @@ from mlcli.core.errors import count
 from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import Key
-from mlcli.plots.maps.columns import Variable, sample_of
+from mlcli.plots.maps.columns import Variable, pad, sample_of
 from mlcli.result.result import Result
+
+FEW = 25  # rows that can be crossed out boldly
+RARE = 0.1  # the share of the rows under which a group is drawn large, however crowded
+STRAY = 1.0  # in spans of the middle 98% of the rows, from their middle
+TEST_ROW = Key("test row", style.INK, "o", hollow=True)
+WRONG = Key("misclassified", style.INK, "x", hollow=True)
 
 
 class Marks:
@@ -38,16 +45,19 @@ class Marks:
             self.panel.footnote(f"Not drawn: {count(self.gaps, 'row')} with a gap.")
 
     def dots(self, rows: Bools, color: str, marker: str = "o", label: str = "") -> None:
+        rows = rows & self.shown
+        rare = rows.sum() <= RARE * self.shown.sum()
+        size = max(self.size, 4.6) if rare else self.size
         self.panel.ax.plot(
-            self.x[rows & self.shown],
-            self.y[rows & self.shown],
+            self.x[rows],
+            self.y[rows],
             linestyle="none",
             marker=marker,
-            markersize=self.size * style.MARKER_SCALES.get(marker, 1.0),
+            markersize=size * style.MARKER_SCALES.get(marker, 1.0),
             color=color,
             markeredgecolor="white",
-            markeredgewidth=self.size / 12,
-            alpha=0.9 if self.size > 4 else 0.75,
+            markeredgewidth=size / 12,
+            alpha=0.9 if size > 4 else 0.75,
             label=label,
         )
 
@@ -73,20 +83,41 @@ class Marks:
             self._shaded(target)
 
     def ring_test_rows(self) -> None:
-        rows = self.is_test & self.shown
-        if rows.any():
-            self.panel.ax.plot(
-                self.x[rows],
-                self.y[rows],
-                "o",
-                markersize=self.size * 1.75,
-                markerfacecolor="none",
-                markeredgecolor=style.INK,
-                markeredgewidth=self.size / 9,
-                alpha=1.0 if self.size > 4 else 0.35,  # among many, rings would bury the rows
-                label="test row",
-            )
-            self.panel.legend([Key("test row", style.INK, "o", hollow=True)])
+        self.ring(self.is_test, TEST_ROW)
+
+    def ring(self, rows: Bools, key: Key) -> None:
+        alpha = 1.0 if self.size > 4 else 0.35  # among many, rings would bury the rows
+        self._flag(rows, key, ms=self.size * 1.75, mew=self.size / 9, alpha=alpha)
+
+    def cross_out(self, rows: Bools) -> None:
+        """The cross lies under a row's own mark, which still shows its class."""
+        few = (rows & self.shown).sum() <= FEW
+        size, width = (max(2.2 * self.size, 9.5), 1.1) if few else (max(1.8 * self.size, 6), 0.5)
+        self._flag(rows, WRONG, ms=size, mew=width, zorder=1.9)
+
+    def leave_out_strays(self) -> None:
+        """Narrow the frame, if a few distant rows would squeeze the rest into a corner."""
+        inside = self.shown.copy()
+        for values, set_limits in (
+            (self.x, self.panel.ax.set_xlim),
+            (self.y, self.panel.ax.set_ylim),
+        ):
+            low, high = np.quantile(values[self.shown], [0.01, 0.99])
+            near = self.shown & (np.abs(values - (low + high) / 2) <= STRAY * (high - low))
+            if high > low and (near != self.shown).any():
+                set_limits(pad(values[near]))
+                inside &= near
+        if strays := int((self.shown & ~inside).sum()):
+            alone = len(self.panel.sheet.panels) == 1
+            which = count(strays, "distant row") if alone else "a few distant rows"
+            self.panel.footnote(f"Beyond the frame: {which}.")
+        self.shown = inside
+
+    def _flag(self, rows: Bools, key: Key, **look: Any) -> None:
+        if (rows := rows & self.shown).any():
+            look |= {"marker": key.marker, "color": key.color, "mfc": "none", "label": key.label}
+            self.panel.ax.plot(self.x[rows], self.y[rows], linestyle="none", **look)
+            self.panel.legend([key])
 
     def _shaded(self, target: Variable) -> None:
         known = np.isfinite(target.values)

@@ -8,6 +8,7 @@ from mlcli.plots.drawing import style
 from mlcli.plots.drawing.canvas import Axis, Panel, Sheet
 from mlcli.plots.maps.columns import Variable, feature_columns, most_telling, pad, target_column
 from mlcli.plots.maps.marks import Marks, group_numbers, note_sample
+from mlcli.plots.maps.plane import named_features
 from mlcli.result.result import ModelResult, Result
 
 MOST_PAIRED, MOST_HISTOGRAMS, MOST_CORRELATED = 5, 16, 20
@@ -19,7 +20,7 @@ def scatter(panel: Panel, result: Result, models: list[ModelResult]) -> None:
     """The two features named, or else the two columns that say most."""
     target = target_column(result)
     named = {column.name: column for column in feature_columns(result)}
-    columns = [named[name] for name in result.plane] or _choose(panel.sheet, result, 2)
+    columns = [named[name] for name in named_features(result)] or _choose(panel.sheet, result, 2)
     if len(columns) == 1:
         assert target is not None
         columns.append(target)

@@ -9,25 +9,54 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.algorithms.model import Prediction
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.errors import count, listing
-from mlcli.plots.maps.columns import Variable, feature_columns, sample_of
-from mlcli.plots.words import rounded
+from mlcli.pipeline.pipeline import Pipeline
+from mlcli.plots.maps.columns import Variable, commonest, feature_columns, sample_of
+from mlcli.plots.maps.space import Space, principal_axes
+from mlcli.plots.words import iso_date, rounded
 from mlcli.result.result import ModelResult, Result
 
-MOST_LEVELS = 20  # of one text feature, that can shape the principal plane
+BLOCK = 2_000_000  # numbers handed to the model at once
 
 
 @dataclass(frozen=True)
 class Plane:
     x: Variable
     y: Variable
-    lift: Callable[[Floats, Floats], Floats]  # from places to rows of source columns
+    lift: Callable[[Floats], Floats]  # from places to the rows that `predict` takes
+    predict: Callable[[Floats], Prediction]
     caption: str = ""  # what it does with the other features; empty if there are none
 
     @property
     def places(self) -> Floats:
         return np.column_stack([self.x.values, self.y.values])
+
+    def classify(self, x: Floats, y: Floats) -> Ints:
+        places = np.column_stack([x, y])
+        step = max(BLOCK // self.lift(np.zeros((1, 2))).size, 1)
+        blocks = (places[start : start + step] for start in range(0, len(x), step))
+        found = [self.predict(self.lift(block)).values for block in blocks]
+        return np.concatenate(found) if found else np.zeros(0, np.int64)
+
+    def agreement(self, predicted: Ints, rows: Bools) -> float:
+        """The share of rows whose place has the class that the model gives them.
+
+        It is the mean over those classes, or a picture of the commonest alone would do well.
+        """
+        predicted, pictured = predicted[rows], self.classify(*self.places[rows].T)
+        shares = [np.mean(pictured[predicted == each] == each) for each in np.unique(predicted)]
+        return float(np.mean(shares or 1.0))
+
+
+def predictor(pipeline: Pipeline) -> Callable[[Floats], Prediction]:
+    """The model and its stages, for rows that are already prepared."""
+    return lambda rows: pipeline.finish(pipeline.model.predict(rows))
+
+
+def named_features(result: Result) -> list[str]:
+    return [] if result.plane == ["principal"] else result.plane
 
 
 def plane_for(result: Result, model: ModelResult, spare: Variable) -> Plane:
@@ -35,80 +64,47 @@ def plane_for(result: Result, model: ModelResult, spare: Variable) -> Plane:
 
     With only one feature, `spare` goes up the page to keep the rows apart.
     """
+    pipeline = model.pipeline
+    assert pipeline is not None
+    if len(model.features) > 2 and not named_features(result):
+        return _principal_plane(Space(result, pipeline), pipeline, spare)
     columns = feature_columns(result)
     training = ~sample_of(result).is_test
     typical = np.array([_typical(column, column.values[training]) for column in columns])
     number_of = {column.name: number for number, column in enumerate(columns)}
     used = [number_of[name] for name in model.features]
-    if len(used) > 2 and not result.plane:
-        return _principal_plane(columns, used, typical, np.flatnonzero(training))
     # A named plane would hide a model that has a plane of its own.
-    named = [number_of[name] for name in result.plane]
+    named = [number_of[name] for name in named_features(result)]
     shown = named if named and (len(used) > 2 or set(used) <= set(named)) else used
     held = [_held(columns[number], typical[number]) for number in used if number not in shown]
 
-    def lift(*places: Floats) -> Floats:
-        rows = np.tile(typical, (len(places[0]), 1))
-        for number, along in zip(shown, places, strict=False):
+    def lift(places: Floats) -> Floats:
+        rows = np.tile(typical, (len(places), 1))
+        for number, along in zip(shown, places.T, strict=False):
             levels = columns[number].levels
             rows[:, number] = along if levels is None else np.rint(along).clip(0, len(levels) - 1)
-        return rows
+        return pipeline.preparation.apply(rows)
 
     caption = f"Held at typical values: {listing(held, most=4)}." if held else ""
-    return Plane(columns[shown[0]], columns[shown[1]] if shown[1:] else spare, lift, caption)
+    x, y = columns[shown[0]], columns[shown[1]] if shown[1:] else spare
+    return Plane(x, y, lift, predictor(pipeline), caption)
 
 
-def _principal_plane(
-    columns: list[Variable], used: Sequence[int], typical: Floats, training: Ints
-) -> Plane:
-    """Numbers are standardised and text is one-hot. A place takes each text's likeliest value."""
-    numbers = [number for number in used if columns[number].levels is None]
-    filled = {n: np.where(np.isnan(columns[n].values), typical[n], columns[n].values) for n in used}
-    levels = {n: _commonest(filled[n][training]) for n in used if columns[n].levels is not None}
-    table = np.column_stack(
-        [filled[number] for number in numbers]
-        + [filled[number][:, None] == values for number, values in levels.items()]
-    ).astype(float)
-    mean, scale = table[training].mean(axis=0), table[training].std(axis=0)
-    scale[np.ptp(table[training], axis=0) == 0] = 1.0
-    scale[len(numbers) :] = 1.0
-    table = (table - mean) / scale
-    axes, shares = _leading_axes(table[training])
+def _principal_plane(space: Space, pipeline: Pipeline, spare: Variable) -> Plane:
+    axes, shares = principal_axes(space.points[space.training], min(len(space.names), 2))
+    along = enumerate(axes @ space.points.T)
+    x, y, *_ = [*(Variable(component_label(at, shares), values) for at, values in along), spare]
 
-    def lift(x: Floats, y: Floats) -> Floats:
-        encoded = np.column_stack([x, y]) @ (axes * scale) + mean
-        rows = np.tile(typical, (len(x), 1))
-        rows[:, numbers], start = encoded[:, : len(numbers)], len(numbers)
-        for number, values in levels.items():
-            rows[:, number] = values[encoded[:, start : start + len(values)].argmax(axis=1)]
-            start += len(values)
-        return rows
+    def lift(places: Floats) -> Floats:
+        return space.rows_at(places[:, : len(axes)] @ axes)
 
-    x, y = (
-        Variable(component_label(number, shares), table @ axis) for number, axis in enumerate(axes)
-    )
-    caption = f"Seen on the principal plane of {count(len(used), 'standardised feature')}"
-    return Plane(x, y, lift, caption + ", with text at its likeliest values" * bool(levels) + ".")
+    features = count(len(pipeline.preparation.sources), "standardised feature")
+    return Plane(x, y, lift, predictor(pipeline), f"Seen on the principal plane of {features}.")
 
 
 def component_label(number: int, shares: Sequence[float | None]) -> str:
     share = shares[number] if number < len(shares) else None
     return f"component {number + 1}" + ("" if share is None else f" ({share:.0%} of variance)")
-
-
-def _leading_axes(table: Floats) -> tuple[Floats, list[float]]:
-    from mlcli.algorithms.reduction.pca import Pca, PcaOptions
-
-    pca = Pca(PcaOptions(n_components=2)).fit(table)
-    total = np.square(table).sum()
-    shares = np.square(table @ pca.components_.T).sum(axis=0) / (total or 1.0)
-    # An axis along which no row moves would magnify rounding errors.
-    return pca.components_ * (shares > 1e-20)[:, None], shares.tolist()
-
-
-def _commonest(values: Floats) -> Floats:
-    found, counts = np.unique(values, return_counts=True)
-    return found[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
 
 
 def _typical(column: Variable, values: Floats) -> float:
@@ -117,7 +113,7 @@ def _typical(column: Variable, values: Floats) -> float:
     if len(known) == 0:
         return 0.0
     if column.levels is not None or column.ordinal:
-        return float(_commonest(known)[0])
+        return float(commonest(known)[0])
     return float(known.mean())
 
 
@@ -125,4 +121,4 @@ def _held(column: Variable, value: float) -> str:
     names = dict(enumerate(column.levels or ())) | {
         number: name for name, number in (column.ordinal or {}).items()
     }
-    return f"{column.name} {names.get(value, rounded(value))}"
+    return f"{column.name} {iso_date(value) if column.date else names.get(value, rounded(value))}"

@@ -7,7 +7,7 @@ from mlcli.plots.drawing.canvas import Panel
 from mlcli.plots.drawing.style import BLUE, INK, RED, Key, tint
 from mlcli.plots.maps.columns import Variable, feature_columns, pad, sample_of, target_column
 from mlcli.plots.maps.marks import Marks
-from mlcli.plots.words import joined, rounded, score
+from mlcli.plots.words import drawn_scores, joined, rounded, score
 from mlcli.result.result import ModelResult, Result
 
 CURVE_POINTS = 600
@@ -15,6 +15,7 @@ MOST_TERMS = 4
 PREDICTIONS = {
     "train": "Predictions are for the training rows.",
     "cv": "Each row is predicted by a fit that left it out.",
+    "forward": "Each prediction comes from a fit to earlier rows, so the first have none.",
     "test": "Predictions are for the test rows.",
 }
 
@@ -32,9 +33,9 @@ def fit(panel: Panel, result: Result, model: ModelResult) -> None:
 def residuals(panel: Panel, result: Result, model: ModelResult) -> None:
     actual, predicted = _actual_and_predicted(panel, result, model)
     errors = Variable("actual − predicted", actual.values - predicted.values)
-    marks = Marks(panel, result, predicted, errors)
+    marks = Marks(panel, result, predicted, errors, among=np.isfinite(predicted.values))
     marks.dots(marks.shown, BLUE, label="rows")
-    rmse = model.metrics[model.scored_on].get("rmse") or 0.0
+    rmse = drawn_scores(model, model.scored_on).get("rmse") or 0.0
     # Rounding errors of an exact fit would otherwise fill the figure.
     reach = np.abs(errors.known).max(initial=max(rmse, 1e-9 * np.ptp(actual.known)))
     panel.ax.set_ylim(pad(np.array([-reach, reach])))
@@ -66,7 +67,7 @@ def _draw_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.ax.set_ylim(_limits_with_curve(actual.known, curve))
     panel.legend([Key("fit", RED, line="-")])
     panel.title = "Fitted curve"
-    if equation := _equation(model, actual.name):
+    if not feature.date and (equation := _equation(model, actual.name)):
         panel.subtitle = joined(score(model, "r2"), equation)
 
 
@@ -104,6 +105,7 @@ def _actual_and_predicted(
 ) -> tuple[Variable, Variable]:
     target = target_column(result)
     assert target is not None and model.sample_held_out is not None
-    panel.footnote(PREDICTIONS[model.scored_on])
+    forward = model.scored_on == "cv" and sample_of(result).times is not None
+    panel.footnote(PREDICTIONS["forward" if forward else model.scored_on])
     predicted = Variable(f"predicted {target.name}", model.sample_held_out)
     return target._replace(name=f"actual {target.name}"), predicted
