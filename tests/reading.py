@@ -6,8 +6,9 @@ from mlcli.data import load, new_rows, profile
 from mlcli.data.sources.opening import open_source
 
 
-def load_dataset(spec, use, *, group=None, generator_options=None):
-    return load.load_dataset(open_source(spec, generator=generator_options), spec, use, group)
+def load_dataset(spec, use, *, group=None, time=None, generator_options=None):
+    source = open_source(spec, generator=generator_options)
+    return load.load_dataset(source, spec, use, group, time)
 
 
 def load_test(path, spec, training):

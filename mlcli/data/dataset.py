@@ -21,7 +21,8 @@ class Feature(Struct, frozen=True):
     name: str
     levels: tuple[str, ...] | None = None
     ordinal: dict[str, float] | None = None  # text that X holds as these numbers
-    date: bool = False  # ISO dates, which X holds as days since 1970
+    date: bool = False  # X holds days since 1970, with fractions for the time of day
+    date_format: str | None = None  # their spelling, unless it is ISO
 
     @property
     def kind(self) -> Literal["number", "category", "date"]:
@@ -37,6 +38,7 @@ class Schema(Struct, frozen=True):
     identifiers: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # spellings that were gaps in text columns too
     target_ordinal: dict[str, float] | None = None  # text that y holds as these numbers
+    time: Feature | None = None  # how to read the column that orders the rows
 
     @property
     def names(self) -> list[str]:

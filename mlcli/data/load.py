@@ -7,17 +7,31 @@ from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
 from mlcli.core.notes import Notes
 from mlcli.data.columns.cautions import add_cautions, gap_notes, repeated_rows
+from mlcli.data.columns.dates import are_dates
 from mlcli.data.columns.duplicates import group_duplicates
-from mlcli.data.columns.features import choose_features, left_out_notes
+from mlcli.data.columns.features import choose_features, note_left_out
 from mlcli.data.columns.roles import Roles, assign_roles, rows_in_range
-from mlcli.data.columns.screening import ends_in_its_sum, has_id_word, named_like_identifier
+from mlcli.data.columns.screening import (
+    counts_rows,
+    ends_in_its_sum,
+    has_id_word,
+    named_like_identifier,
+)
 from mlcli.data.columns.subjects import (
     check_subjects,
     group_numbers,
     guess_group,
     named_like_subjects,
+    note_subjects,
 )
 from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, read_target
+from mlcli.data.columns.time_order import (
+    guess_time,
+    place_untimed,
+    possible_times,
+    stated_time,
+)
+from mlcli.data.columns.values import feature_values
 from mlcli.data.dataset import Dataset, Schema, TargetUse
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import quoted, quoted_list
@@ -29,35 +43,45 @@ from mlcli.data.spec import DataSpec
 
 
 def load_dataset(
-    source: Source, spec: DataSpec, use: TargetUse, group: str | None = None
+    source: Source,
+    spec: DataSpec,
+    use: TargetUse,
+    group: str | None = None,
+    time: str | None = None,
+    dates: bool = False,
 ) -> Dataset:
+    """`time` is a column, or none. Dates are features of supervised runs, and with `dates`."""
+    own_target = source.bundled.target if source.bundled else None
+    no_time = time is not None and time.lower() == "none"
     with owning_up(source):
-        return _load(source, spec, use, group)
-
-
-def _load(source: Source, spec: DataSpec, use: TargetUse, group: str | None) -> Dataset:
-    heading, bundled = source.heading, source.bundled
-    roles = assign_roles(heading, spec, use, bundled.target if bundled else None, group)
-    suspects = [] if roles.group or bundled else named_like_subjects(heading, roles)
-    others = [column for column in (roles.target, roles.group) if column]
-    others += [column for column in suspects if column not in roles.candidates]
-    as_text = columns_read_as_text(heading, roles, use, spec) | {*suspects}
-    table = source.read(Wanted(roles.candidates, others, as_text))
-    if spec.rows is not None:
-        table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
-    if subject := guess_group(table, suspects):
-        roles.candidates = [column for column in roles.candidates if column != subject]
-        roles.group, roles.group_guessed = subject, True
-    # x = 1, 2, 3 is a real feature of a curve, but beside classes it is the file's order.
-    counters = use == "classes" or (use == "optional" and len(roles.candidates) > 2)
-    target = _read_target(table, roles, use, spec)
-    dataset = _assemble(source.name, table, roles, target, counters)
-    if spec.rows is None:
-        _refuse_unlabelled_totals(table, dataset)
-    if use != "optional" and not (roles.group or bundled):
+        roles = assign_roles(
+            source.heading, spec, use, own_target, group, None if no_time else time
+        )
+        guesses = not (roles.group or source.bundled)
+        subjects = named_like_subjects(source.heading, roles) if guesses else []
+        times = [roles.time] if roles.time else []
+        if guesses and use != "optional" and time is None:
+            times = possible_times(source.heading, roles)
+        table = _read(source, spec, use, roles, [*subjects, *times])
+        dataset = _assemble(source.name, table, spec, use, roles, subjects, times, dates)
+        if spec.rows is None:
+            _refuse_unlabelled_totals(table, dataset)
+    if guesses and use != "optional" and dataset.groups is None and dataset.times is None:
         group_duplicates(dataset)
     add_cautions(dataset, supervised=use != "optional")
     return dataset
+
+
+def _read(
+    source: Source, spec: DataSpec, use: TargetUse, roles: Roles, suspects: list[Column]
+) -> RawTable:
+    others = dict.fromkeys(filter(None, [roles.target, roles.group, *suspects]))
+    as_text = columns_read_as_text(source.heading, roles, use, spec) | {*suspects}
+    aside = [column for column in others if column not in roles.candidates]
+    table = source.read(Wanted(roles.candidates, aside, as_text))
+    if spec.rows is not None:
+        table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
+    return table
 
 
 def open_test(path: str, spec: DataSpec, schema: Schema) -> Source:
@@ -81,6 +105,9 @@ def load_test(
     if spec.classes and match.target:
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
+    if schema.time and training.times is not None and match.time:
+        times = feature_values(table, match.time, schema.time)
+        test.time, test.times = schema.time.name, np.nan_to_num(times, nan=training.times.max())
     test.notes = Notes(note.about("Test file") for note in test.notes + gap_notes(test))
     test.notes += check_subjects(test, training, guessed=group is None)
     test.notes += repeated_rows(test, training)
@@ -94,6 +121,10 @@ def columns_read_as_text(
     has_header = heading.header_line is not None
     columns = {column for column in roles.candidates if named_like_identifier(column, has_header)}
     columns |= {*roles.categorical, *roles.ordinal}
+    sample = heading.sample
+    columns |= {
+        at for at in roles.candidates if are_dates(at, sample[at].values, roles.date_format)
+    }
     if roles.group:
         columns.add(roles.group)
     target = roles.target if use != "number" else None
@@ -129,46 +160,81 @@ def _note_shared_gaps(table: RawTable, labels: Column | None) -> None:
 
 
 def _assemble(
-    name: str, table: RawTable, roles: Roles, target: Target | None, counters: bool
+    name: str,
+    table: RawTable,
+    spec: DataSpec,
+    use: TargetUse,
+    roles: Roles,
+    subjects: list[Column],
+    times: list[Column],
+    dates: bool,
 ) -> Dataset:
-    features, left_out = choose_features(table, roles, counters)
-    identifiers = _identifiers(table, left_out)
-    reasons = dict.fromkeys(roles.ignored, "ignored")
-    if roles.group:
-        reasons[roles.group] = "group"
-        identifiers[roles.group.name] = table.text[roles.group].spelled()
-    table.keep_features([column for column in roles.candidates if column not in left_out])
-    table.notes += left_out_notes(left_out)
+    subject = guess_group(table, subjects)
+    roles.candidates = [column for column in roles.candidates if column != subject]
+    target = _read_target(table, roles, use, spec)
+    y = target.y if target else None
+    features, left_out = choose_features(table, roles, dates or use != "optional")
+    order = None
+    if roles.time:
+        order = stated_time(table, roles.time, roles, features)
+    elif y is not None:
+        order = guess_time(table, times, roles, features, y)
+    # x = 1, 2, 3 is a real feature of a curve, but beside classes or a time it is the file's order.
+    counters = order or use == "classes" or (use == "optional" and len(roles.candidates) > 2)
+    if counters and roles.screened and len(table.slots) > 1:
+        for column, feature in features.items():
+            numeric = feature.kind == "number" and not (order and column == order.column)
+            if numeric and counts_rows(column, table.numbers(column), table.rows):
+                left_out[column] = "row counter"
+    features = {column: feature for column, feature in features.items() if column not in left_out}
+    note_left_out(table, left_out, bool(features))
+    if order and not (timed := place_untimed(table, order)).all():
+        table.keep_rows(timed)
+        order, y = order._replace(times=order.times[timed]), None if y is None else y[timed]
+    reasons = dict.fromkeys(roles.ignored, "ignored") | left_out
+    group = roles.group or (None if order else subject)
+    if subject:
+        note_subjects(table, subject, in_time=order is not None)
+        reasons[subject] = "subject"
+    if group:
+        reasons[group] = "group"
+    identifiers = _identifiers(table, reasons)
+    table.keep_features(list(features))
     _warn_of_repeating_identifiers(table, roles)
     schema = Schema(
-        tuple(features),
+        tuple(features.values()),
         roles.target.name if roles.target else None,
         target.classes if target else (),
         tuple(identifiers),
         tuple(sorted(table.text_gaps - {""})),
         target.ordinal if target else None,
+        order.feature if order else None,
     )
     return Dataset(
         name,
         schema,
         table.matrix,
-        target.y if target else None,
+        y,
         table.rows,
         table.digest,
         identifiers,
-        groups=group_numbers(table, roles.group, roles.group_guessed) if roles.group else None,
-        ignored={column.name: reason for column, reason in (reasons | left_out).items()},
+        groups=group_numbers(table, group, guessed=group == subject) if group else None,
+        time=order.column.name if order else None,
+        times=order.times if order else None,
+        ignored={column.name: reason for column, reason in reasons.items()},
         notes=table.notes,
     )
 
 
-def _identifiers(table: RawTable, left_out: dict[Column, str]) -> dict[str, Array]:
+def _identifiers(table: RawTable, reasons: dict[Column, str]) -> dict[str, Array]:
+    """The columns that tell the rows apart, to be copied to the predictions."""
+    naming = ("identifier", "row counter", "subject", "group")
     return {
         column.name: table.text[column].spelled()
         if column in table.text
         else table.numbers(column).astype(np.int64).astype(str).astype(object)
-        for column, reason in left_out.items()
-        if reason in ("identifier", "row counter")
+        for column, reason in reasons.items()
+        if reason in naming
     }
 
 
@@ -184,7 +250,7 @@ def _warn_of_repeating_identifiers(table: RawTable, roles: Roles) -> None:
 
 def _refuse_unlabelled_totals(table: RawTable, dataset: Dataset) -> None:
     features = dataset.schema.features
-    columns = [dataset.X[:, at] for at, feature in enumerate(features) if feature.levels is None]
+    columns = [dataset.X[:, at] for at, each in enumerate(features) if each.kind == "number"]
     if dataset.y is not None and not dataset.schema.classes:
         columns.append(dataset.y)
     if len(dataset.X) > 5 and len(columns) > 1 and all(map(ends_in_its_sum, columns)):

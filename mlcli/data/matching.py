@@ -9,7 +9,7 @@ from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, remark
 from mlcli.data.columns.roles import refuse_repeated_names
 from mlcli.data.columns.target import class_numbers, drop_rows_without_target
-from mlcli.data.columns.values import fill_feature, level_codes, number_values, sorted_levels
+from mlcli.data.columns.values import feature_values, level_codes, number_values, sorted_levels
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
@@ -24,11 +24,13 @@ class Match:
     identifiers: dict[str, Column]
     as_text: set[Column]
     notes: list[Note]
+    time: Column | None
 
     @property
     def wanted(self) -> Wanted:
-        others = [*filter(None, [self.target]), *self.identifiers.values()]
-        return Wanted(self.features, others, self.as_text)
+        others = dict.fromkeys([self.target, self.time, *self.identifiers.values()])
+        aside = [column for column in others if column and column not in self.features]
+        return Wanted(self.features, aside, self.as_text)
 
 
 def names_in(schema: Schema) -> list[str]:
@@ -62,7 +64,9 @@ def match_schema(heading: Heading, schema: Schema) -> Match:
     }
     if target and (schema.classes or schema.target_ordinal):
         as_text.add(target)
-    match = Match(features, target, identifiers, as_text | set(identifiers.values()), notes)
+    time = find(schema.time.name) if schema.time else None
+    as_text.update(filter(None, [time, *identifiers.values()]))
+    match = Match(features, target, identifiers, as_text, notes, time)
     refuse_repeated_names(heading, [*features, *match.wanted.others])
     return match
 
@@ -77,7 +81,7 @@ def apply_schema(
         if need_target:
             y = drop_rows_without_target(table, match.target, y)
     for column, feature in zip(match.features, schema.features, strict=True):
-        fill_feature(table, column, feature)
+        table.fill(column, feature_values(table, column, feature))
         if feature.levels is not None:
             _note_unseen_levels(table, column)
     identifiers = {key: table.text[column].spelled() for key, column in match.identifiers.items()}

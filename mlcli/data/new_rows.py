@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.notes import Note, Notes
-from mlcli.data.columns.values import fill_feature
+from mlcli.data.columns.values import feature_values
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in
 from mlcli.data.names import find_name, quoted_list
@@ -48,7 +48,7 @@ def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Flo
     columns = {name: [row[at] for row in cells] for at, name in enumerate(schema.names)}
     table = written_table(columns, DataSpec(missing=schema.missing, decimal="."), "predict")
     for column, feature in zip(table.slots, schema.features, strict=True):
-        fill_feature(table, column, feature)
+        table.fill(column, feature_values(table, column, feature))
         unseen = table.numbers(column) == UNSEEN
         if feature.levels is not None and unseen.any():
             row = int(unseen.argmax())

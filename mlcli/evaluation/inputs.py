@@ -25,7 +25,7 @@ class Inputs(NamedTuple):
 def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -> Inputs:
     spec, split = experiment.data, experiment.split
     source = open_source(spec, frame, generator=generator_options(spec))
-    data = load_dataset(source, spec, task.target, split.group)
+    data = load_dataset(source, spec, task.target, split.group, split.time, task.name == "prepare")
     piped, test, new_rows = source.piped, None, None
     del source  # which may hold the whole text
     if experiment.metric not in (None, "accuracy", "errors"):

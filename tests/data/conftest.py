@@ -19,8 +19,9 @@ def save(tmp_path):
 
 @pytest.fixture
 def load(save):
-    def load(content, use="classes", *, group=None, name="data.csv", **options):
-        return load_dataset(DataSpec(source=save(content, name), **options), use, group=group)
+    def load(content, use="classes", *, group=None, time=None, name="data.csv", **options):
+        spec = DataSpec(source=save(content, name), **options)
+        return load_dataset(spec, use, group=group, time=time)
 
     return load
 

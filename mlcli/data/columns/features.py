@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError
-from mlcli.core.notes import Note, remark
 from mlcli.data.columns import screening
+from mlcli.data.columns.dates import CLOCK_ONLY, UnclearDates, are_dates, settle_dates
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.values import (
     FEATURE_REMEDIES,
-    fill_feature,
+    feature_values,
     number_values,
     sorted_levels,
 )
@@ -39,7 +40,7 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
         return "category", None
     filled = int(cells.counts()[~cells.among(gaps)].sum())
     by_name = screening.named_like_identifier(column, table.heading.header_line is not None)
-    if screening.are_dates(values):
+    if are_dates(column, values, roles.date_format):
         return "date", None
     if by_name and screening.is_identifier(values, filled, by_name):
         return "identifier", None
@@ -54,82 +55,81 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
 
 
 def choose_features(
-    table: RawTable, roles: Roles, counters: bool
-) -> tuple[list[Feature], dict[Column, str]]:
+    table: RawTable, roles: Roles, dates: bool
+) -> tuple[dict[Column, Feature], dict[Column, str]]:
     """Fill the table's matrix with the features. Also return why each other column is left out."""
     features: dict[Column, Feature] = {}
     left_out: dict[Column, str] = {}
+    doubtful = ("identifier", "free text", *([] if dates else ["date"])) if roles.screened else ()
     for column in roles.candidates:
         kind, reading = kind_of(table, column, roles)
         if kind == "empty" and roles.chosen:
             raise UserError(f"{quoted(column.name)} is empty, so it cannot be in --features.")
-        if kind == "empty" or (roles.screened and kind in ("date", "identifier", "free text")):
+        if kind == "empty" or kind in doubtful:
             left_out[column] = kind
             continue
-        feature = _fill(table, column, kind, reading, roles)
-        if reason := _uselessness(table, column, feature, roles.screened, counters):
-            left_out[column] = reason
+        try:
+            feature, values = read_feature(table, column, kind, reading, roles)
+        except UnclearDates as problem:
+            if roles.chosen or column == roles.time:
+                raise
+            table.notes.warn("unclear-dates", f"Dates left out: {problem}")
+            left_out[column] = "unclear dates"
+            continue
+        table.fill(column, values)
+        if np.isnan(values[0]) and np.isnan(values).all():
+            left_out[column] = "empty"
+        elif roles.screened and len(values) > 1 and screening.is_constant(values):
+            left_out[column] = "constant"
         else:
             features[column] = feature
-    if not features:
-        raise UserError(_no_features(table, left_out))
-    return list(features.values()), left_out
+    return features, left_out
 
 
-def left_out_notes(left_out: dict[Column, str]) -> list[Note]:
+def note_left_out(table: RawTable, left_out: dict[Column, str], any_left: bool) -> None:
+    """List the columns that are left out, in an error if no feature remains."""
     by_reason = defaultdict(list)
     for column, reason in left_out.items():
         by_reason[reason].append(column.name)
-    if not by_reason:
-        return []
     parts = "; ".join(f"{quoted_list(names)} ({reason})" for reason, names in by_reason.items())
-    remedy = "" if set(by_reason) == {"empty"} else " Name a column in --features to use it."
-    return [remark("left-out", f"Left out of the features: {parts}.{remedy}")]
+    usable = by_reason.keys() - {"empty", "unclear dates"}
+    text = f"Left out of the features: {parts}."
+    text += " Name a column in --features to use it." if usable else ""
+    if not any_left:
+        unclear = [note.text for note in table.notes if note.code == "unclear-dates"]
+        raise UserError(_no_features(table, " ".join([text, *unclear]) if left_out else ""))
+    if left_out:
+        table.notes.remark("left-out", text)
 
 
-def _fill(
+def read_feature(
     table: RawTable, column: Column, kind: Kind, reading: Reading | None, roles: Roles
-) -> Feature:
+) -> tuple[Feature, Floats]:
+    """Settle how a column is read, and read it so."""
     if kind == "identifier":  # asked for by name: as the number it is, or else as a category
         reading = read_numbers(table.text[column], table.heading.style)
         kind = "category" if reading.bad.any() else "number"
     if kind == "number":
-        values = number_values(table, column, reading, remedies=FEATURE_REMEDIES)
-        if column in table.text:
-            table.numbers(column)[:] = values
-        return Feature(column.name)
+        return Feature(column.name), number_values(
+            table, column, reading, remedies=FEATURE_REMEDIES
+        )
+    if kind == "date":
+        spelling, days = settle_dates(table, column, roles.date_format)
+        if spelling not in (None, CLOCK_ONLY, roles.date_format):
+            text = f"The dates in {quoted(column.name)} are read as {spelling} (--date-format)."
+            table.notes.remark("dates", text)
+        return Feature(column.name, date=True, date_format=spelling), days
     if kind == "ordinal":
         feature = Feature(column.name, ordinal=roles.ordinal[column])
-    elif kind == "date":
-        feature = Feature(column.name, date=True)
-        table.notes.remark("dates", f"{quoted(column.name)} is used as days since 1970.")
     else:
         feature = Feature(column.name, sorted_levels(table.text[column], table.text_gaps))
-    fill_feature(table, column, feature)
-    return feature
+    return feature, feature_values(table, column, feature)
 
 
-def _uselessness(
-    table: RawTable, column: Column, feature: Feature, screened: bool, counters: bool
-) -> str | None:
-    values = table.numbers(column)
-    if np.isnan(values[0]) and np.isnan(values).all():
-        return "empty"
-    if not screened or len(values) < 2:
-        return None
-    if feature.levels is not None:  # one level and gaps, as in a column of ticks, still varies
-        return "constant" if len(table.text[column].values) == 1 else None
-    if screening.is_constant(values):
-        return "constant"
-    if counters and len(table.slots) > 1 and screening.counts_rows(column, values, table.rows):
-        return "row counter"
-    return None
-
-
-def _no_features(table: RawTable, left_out: dict[Column, str]) -> str:
+def _no_features(table: RawTable, left_out: str) -> str:
     label = table.heading.label
     if left_out:
-        return f"{label} has no usable features. {left_out_notes(left_out)[0].text}"
+        return f"{label} has no usable features. {left_out}"
     if len(table.heading.columns) == 1:
         return (
             f"{label} has only one column, {quoted(table.heading.names[0])}, so there are no "

@@ -20,32 +20,53 @@ class Roles:
     candidates: list[Column]
     categorical: set[Column]
     ordinal: dict[Column, dict[str, float]]
+    date_format: str | None
     target: Column | None = None
     target_guessed: bool = False
     group: Column | None = None
     chosen: bool = False  # the user named the candidates, so none is screened out
     screened: bool = False  # identifiers, free text and constants are to be left out
     ignored: Sequence[Column] = ()
-    group_guessed: bool = False
+    time: Column | None = None  # the one that the user named
 
 
 def assign_roles(
-    heading: Heading, spec: DataSpec, use: TargetUse, own_target: str | None, group: str | None
+    heading: Heading,
+    spec: DataSpec,
+    use: TargetUse,
+    own_target: str | None,
+    group: str | None,
+    time: str | None,
 ) -> Roles:
     roles = stated_kinds(heading, spec)
     find = heading.find
     features = list(dict.fromkeys(map(find, spec.features)))
     ignored = list(dict.fromkeys(map(find, spec.ignore)))
     grouping = None if group is None else find(group)
+    roles.time = None if time is None else find(time)
     target, guessed = None if spec.target is None else find(spec.target), False
     if target is None and own_target:
         target = find(own_target)
         if use == "optional" and target in (*features, *ignored, grouping):
             target = None
     elif target is None and use != "optional":
-        free = [column for column in heading.columns if column not in (*ignored, grouping)]
+        spoken_for = (*ignored, grouping, roles.time)
+        free = [column for column in heading.columns if column not in spoken_for]
         target, guessed = free[-1] if free else heading.columns[-1], True
-    _refuse_two_roles(target, grouping, features, ignored)
+    others: dict[str, Sequence[Column | None]] = {
+        "--features": features,
+        "--ignore": ignored,
+        "--group": [grouping],
+        "--time": [roles.time],
+    }
+    for flag, columns in others.items():
+        if target is not None and target in columns:
+            raise UserError(
+                f"{quoted(target.name)} is the target, so it cannot be in {flag}. "
+                "Take it out, or name another column with --target."
+            )
+    if grouping is not None and grouping in features:
+        raise UserError(f"{quoted(grouping.name)} is the --group, so it cannot be in --features.")
     taken = {*ignored, target, grouping}
     candidates = [column for column in features or heading.columns if column not in taken]
     refuse_repeated_names(heading, [*candidates, *filter(None, (target, grouping))])
@@ -61,7 +82,9 @@ def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
         heading.find(name): {tidy(text): value for text, value in values.items()}
         for name, values in spec.ordinal.items()
     }
-    return Roles(heading.columns, set(map(heading.find, spec.categorical)), ordinal)
+    return Roles(
+        heading.columns, set(map(heading.find, spec.categorical)), ordinal, spec.date_format
+    )
 
 
 def refuse_repeated_names(heading: Heading, used: Iterable[Column]) -> None:
@@ -89,16 +112,3 @@ def rows_in_range(text: str, rows: int) -> Bools:
             raise UserError(f"data.rows asks for {part.strip()}, but the rows are 1..{rows}.")
         kept[first - 1 : last] = True
     return kept
-
-
-def _refuse_two_roles(
-    target: Column | None, group: Column | None, features: list[Column], ignored: list[Column]
-) -> None:
-    for role, columns in (("--features", features), ("--ignore", ignored), ("--group", [group])):
-        if target is not None and target in columns:
-            raise UserError(
-                f"{quoted(target.name)} is the target, so it cannot be in {role}. "
-                "Take it out, or name another column with --target."
-            )
-    if group is not None and group in features:
-        raise UserError(f"{quoted(group.name)} is the --group, so it cannot be in --features.")

@@ -1,4 +1,4 @@
-"""Recognise the columns that would mislead a model: identifiers, dates and free text."""
+"""Recognise the columns that would mislead a model: identifiers, counters and free text."""
 
 import re
 
@@ -21,20 +21,6 @@ _NUMBERING = (
 )
 _NUMBERING_NAME = re.compile(f"(?:{_NUMBERING}){{1,3}}(?:id)?")
 _MEASURE = re.compile(r"x|t|(year|month|week|day|hour|minute|second|age|time|step|dose)s?")
-
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?))?"
-_DAY = "|".join(
-    (
-        r"\d{4}([-/.])\d{1,2}\1\d{1,2}",
-        r"\d{1,2}([-/.]) ?\d{1,2}\2 ?(?:\d{4}|\d\d)",
-        r"(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])",
-        r"\d{4}年\d{1,2}月(?:\d{1,2}日)?",
-        rf"(?:[a-z]{{3,9}},? )?\d{{1,2}}\.?[- /]?{_MONTH}[- /,]*\d{{2,4}}",
-        rf"(?:[a-z]{{3,9}},? )?{_MONTH}[- ](?:\d{{1,2}}(?:st|nd|rd|th)?,? )?\d{{2,4}}",
-    )
-)
-_DATE = f"(?i)(?:{_DAY})(?:(?:T|,? ){_CLOCK})?|{_CLOCK}"  # slow to compile, so left until needed
 
 
 def named_like_identifier(column: Column, has_header: bool) -> bool:
@@ -74,12 +60,6 @@ def is_free_text(values: list[str], filled_rows: int) -> bool:
     return len(values) > max(MANY_LEVELS, filled_rows / 2)
 
 
-def are_dates(values: list[str]) -> bool:
-    sample = values[:200]
-    with_digits = (value for value in sample if any(map(str.isdigit, value)))
-    return 2 * sum(bool(re.fullmatch(_DATE, value)) for value in with_digits) > len(sample)
-
-
 def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:
     """Whether a column merely numbers the rows, and is not named as a time or a coordinate."""
     first = slice(ENOUGH_ROWS)
@@ -92,8 +72,8 @@ def counts_rows(column: Column, values: Floats, rows: Ints) -> bool:
 
 
 def is_constant(values: Floats) -> bool:
-    """Whether all the numbers are equal. Most columns show otherwise within a few rows."""
-    return not any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:64], values))
+    """Whether all are equal, with no gap. Most columns show otherwise within a few rows."""
+    return all((part == values[0]).all() for part in (values[:64], values))
 
 
 def ends_in_its_sum(values: Floats) -> bool:

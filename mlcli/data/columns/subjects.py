@@ -25,7 +25,7 @@ _SUBJECT_NAME = re.compile(f"id|id{_SUBJECT}|{_SUBJECT}(?:id|#|no|nr|num|number|
 
 def named_like_subjects(heading: Heading, roles: Roles) -> list[Column]:
     """Columns such as patient_id, unless the user has given them another role."""
-    spoken_for = {roles.target, *roles.categorical, *roles.ordinal}
+    spoken_for = {roles.target, roles.time, *roles.categorical, *roles.ordinal}
     spoken_for |= {*roles.candidates} if roles.chosen else set()
     return [
         column
@@ -42,14 +42,23 @@ def guess_group(table: RawTable, suspects: list[Column]) -> Column | None:
         if FEWEST_SUBJECTS <= len(sizes) < NEARLY_ALL * sizes.sum() and not have_fractions(
             cells.values
         ):
-            table.notes.remark(
-                "subjects",
-                f"{quoted(column.name)} names {len(sizes):,} subjects, so it is not a "
-                "feature, and each one's rows stay on one side of every split (--group). If "
-                "its values are kinds, use --categorical.",
-            )
             return column
     return None
+
+
+def note_subjects(table: RawTable, column: Column, in_time: bool) -> None:
+    subjects = np.count_nonzero(~table.text[column].among(table.text_gaps))
+    split = (
+        "In time order, a subject's earlier rows help to predict its later ones; to score on new "
+        "subjects, use --group."
+        if in_time
+        else "Each one's rows stay on one side of every split (--group)."
+    )
+    table.notes.remark(
+        "subjects",
+        f"{quoted(column.name)} names {subjects:,} subjects, so it is not a feature. {split} If "
+        "its values are kinds, use --categorical.",
+    )
 
 
 def group_numbers(table: RawTable, column: Column, guessed: bool) -> Ints:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
+from mlcli.data.columns.dates import date_values
 from mlcli.data.dataset import UNSEEN, Feature
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.cells import Cells
@@ -87,36 +87,14 @@ def _ordinal_values(table: RawTable, column: Column, numbers: dict[str, float]) 
     return np.array([known[value] for value in cells.values], dtype=np.float64)[cells.codes]
 
 
-def date_values(table: RawTable, column: Column) -> Floats:
-    """Days since 1970. Only ISO dates are taken, since 01/02/2024 has two meanings."""
-    cells = table.text[column]
-    days = np.full(len(cells.values), np.nan)
-    for place, value in enumerate(cells.values):
-        if table.heading.style.is_gap(value):
-            continue
-        try:
-            moment = datetime.fromisoformat(value)
-        except ValueError:
-            row = cells.first_row(cells.among({value}))
-            raise UserError(
-                f"{table.where(row, column)}: {quoted(value)} is not a date like 2024-01-31. "
-                f"Write the dates that way{FEATURE_REMEDIES}."
-            ) from None
-        days[place] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400
-    return days[cells.codes]
-
-
-def fill_feature(table: RawTable, column: Column, feature: Feature) -> None:
-    """Write a column into the matrix as `feature` says."""
+def feature_values(table: RawTable, column: Column, feature: Feature) -> Floats:
+    """Read a column as `feature` says."""
     if feature.levels is not None:
         cells = table.text[column]
-        values = level_codes(cells.values, feature.levels, table.text_gaps)[cells.codes]
-    elif feature.date:
-        values = date_values(table, column)
-    else:
-        values = number_values(table, column, ordinal=feature.ordinal)
-    if column in table.text:
-        table.numbers(column)[:] = values
+        return level_codes(cells.values, feature.levels, table.text_gaps)[cells.codes]
+    if feature.date:
+        return date_values(table, column, feature.date_format)
+    return number_values(table, column, ordinal=feature.ordinal)
 
 
 def _whole(text: str) -> str:

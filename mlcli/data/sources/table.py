@@ -76,6 +76,11 @@ class RawTable:
     def numbers(self, column: Column) -> Floats:
         return self.aside[column] if column in self.aside else self.matrix[:, self.slots[column]]
 
+    def fill(self, column: Column, values: Floats) -> None:
+        """Write a feature into the matrix. Plain numbers are there already."""
+        if column in self.text:
+            self.numbers(column)[:] = values
+
     def keep_rows(self, kept: Bools) -> None:
         if not kept.all():
             self.matrix = _compact(self.matrix, np.flatnonzero(kept), None)

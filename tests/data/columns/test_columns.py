@@ -92,9 +92,6 @@ def test_gaps_in_an_unused_number_column_still_count():
         ("who", [f"person {n}" for n in range(60)], "identifier"),
         ("position", range(1, 61), "row counter"),
         ("remark", [f"{'so ' * 20}{n}" for n in range(60)], "free text"),
-        ("when", [f"2024-01-0{n % 3 + 1}" for n in range(60)], "date"),
-        ("when", [f"{n % 28 + 1:02}.02.2024" for n in range(60)], "date"),
-        ("when", [f"{n % 3 + 1} Mar 2024 10:30" for n in range(60)], "date"),
         ("same", [7] * 60, "constant"),
         ("same", ["x"] * 60, "constant"),
         ("nothing", ["", "NA"] * 30, "empty"),
@@ -131,11 +128,8 @@ def test_a_headerless_counter_cannot_give_the_classes_away(load):
     assert load(beside("n", range(1, 61)).split("\n", 1)[1]).ignored == {"x1": "row counter"}
 
 
-def test_features_brings_a_column_back(load, refusal):
+def test_features_brings_a_column_back(load):
     assert load(beside("Id", range(60)), features=("id",)).X.ravel().tolist() == list(range(60))
-    dated = load(beside("on", ["1970-01-03", "1970-02-01T12:00"] * 30), features=("on",))
-    assert dated.X[:2, 0].tolist() == [2, 31.5]
-    assert "2024-01-31" in refusal(beside("on", ["01/02/2024"] * 60), features=("on",))
 
 
 def test_cautions(load):

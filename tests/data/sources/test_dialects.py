@@ -198,9 +198,10 @@ def test_workbook(load, refusal):
         other.append(row)
     file = io.BytesIO()
     book.save(file)
-    data = load(file.getvalue(), name="trees.xlsx")
+    data = load(file.getvalue(), name="trees.xlsx", ignore=("felled",))
     assert_clean(data)
-    assert (data.name, data.ignored) == ("trees", {"felled": "date"})
+    assert data.name == "trees"
+    assert load(file.getvalue()).X[:2, 2].tolist() == [19723, 19724]
     assert "--sheet" in texts(data.notes)[0]
     assert load(file.getvalue(), sheet="other").schema.classes == ("FALSE", "TRUE")
     assert "Did you mean 'Other'" in refusal(file.getvalue(), sheet="Othr")
