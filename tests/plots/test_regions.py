@@ -219,6 +219,16 @@ def test_a_class_that_a_fold_never_met_still_leaves_finite_places(tmp_path):
     assert panel.x.label.startswith("probability") and np.abs(panel.ax.get_xlim()).max() < 2
 
 
+def test_distant_rows_leave_the_frame_but_a_distant_rare_class_does_not(tmp_path):
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    X[:5] += 30
+    X[-1] -= 500
+    rows = [[*row, "no" if place >= 5 else "yes"] for place, row in enumerate(X.tolist())]
+    sheet = sheet_of(run("classify", table(tmp_path, [*"abc", "y"], rows, "target: y")), "regions")
+    assert [len(points(sheet.panels[0], name)) for name in ("no", "yes")] == [994, 5]
+    assert "Beyond the frame: 1 distant row." in sheet.footnotes
+
+
 def test_a_rare_class_is_drawn_large_and_a_model_that_ignores_it_is_named(tmp_path):
     X = np.random.default_rng(0).normal(size=(1500, 3)).tolist()
     rows = [[*row, "no" if place % 50 else "yes"] for place, row in enumerate(X)]

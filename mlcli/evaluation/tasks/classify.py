@@ -48,7 +48,8 @@ class Classify(SupervisedTask):
         into.least_certain = diagnostics.least_certain(problem, held_out)
         into.curves = diagnostics.pooled_curves(problem, held_out)
         if into.scored_on != "train":
-            into.sample_held_out = diagnostics.scores_at(draw_sample(problem)[0], held_out)
+            sample, _ = draw_sample(problem)  # these must be the very rows of the Result's sample
+            into.sample_held_out = diagnostics.scores_at(sample, held_out)
         into.confusion, into.classes = diagnostics.by_class_tables(problem, held_out)
         for part in dict.fromkeys([into.scored_on, *parts.keys() & {"cv"}]):
             if roc := diagnostics.roc(problem, parts[part]):

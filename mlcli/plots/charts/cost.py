@@ -19,7 +19,7 @@ ENDINGS = {
     "converged": Key("converged", MUTED, "o"),
     "stopped": Key("stopped at the limit", MUTED, "s"),
     "diverged": Key("diverged", MUTED, "X"),
-    "held-out": Key("stopped by held-out rows", MUTED, "D"),
+    "held-out": Key("cut back by held-out rows", MUTED, "D"),
     # These are the codes of notes.
     "not-separable": Key("found no separating line", MUTED, "v"),
     "separable": Key("found no minimum", MUTED, "^"),
@@ -64,9 +64,10 @@ def _ending(model: ModelResult) -> Key:
         return ENDINGS[codes[0]]
     if (stopping := model.findings.stopping) and stopping.kept < steps:
         return ENDINGS["held-out"]
-    # Boosting runs for so many rounds, and a model with no tolerance for so many steps.
-    if (rounds := getattr(fitted.options, "n_estimators", None)) is not None:
-        return ENDINGS["stopped" if steps >= rounds else "early-end"]
+    if model.step_label == "round":  # boosting has no optimum to converge to
+        limit = getattr(fitted.options, "n_estimators", steps)
+        return ENDINGS["stopped" if steps >= limit else "early-end"]
+    # A model that never tests for convergence has run for as long as it was told to.
     return ENDINGS[model.status if "status_" in vars(fitted) else "stopped"]
 
 

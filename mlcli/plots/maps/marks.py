@@ -15,7 +15,7 @@ from mlcli.result.result import Result
 
 FEW = 25  # rows that can be crossed out boldly
 RARE = 0.1  # the share of the rows under which a group is drawn large, however crowded
-STRAY = 1.0  # in spans of the middle 98% of the rows, from their middle
+STRAY = 1.0  # in spans of the bulk of the rows, from its middle
 TEST_ROW = Key("test row", style.INK, "o", hollow=True)
 WRONG = Key("misclassified", style.INK, "x", hollow=True)
 
@@ -95,14 +95,19 @@ class Marks:
         size, width = (max(2.2 * self.size, 9.5), 1.1) if few else (max(1.8 * self.size, 6), 0.5)
         self._flag(rows, WRONG, ms=size, mew=width, zorder=1.9)
 
-    def leave_out_strays(self) -> None:
-        """Narrow the frame, if a few distant rows would squeeze the rest into a corner."""
+    def leave_out_strays(self, groups: Array) -> None:
+        """Narrow the frame, if a few distant rows would squeeze the rest into a corner.
+
+        The bulk of every group stays, however few its rows and however far away.
+        """
+        members = [self.shown & (groups == each) for each in np.unique(groups[self.shown])]
         inside = self.shown.copy()
         for values, set_limits in (
             (self.x, self.panel.ax.set_xlim),
             (self.y, self.panel.ax.set_ylim),
         ):
-            low, high = np.quantile(values[self.shown], [0.01, 0.99])
+            bulks = np.array([np.quantile(values[rows], [0.02, 0.98]) for rows in members])
+            low, high = bulks.min(), bulks.max()
             near = self.shown & (np.abs(values - (low + high) / 2) <= STRAY * (high - low))
             if high > low and (near != self.shown).any():
                 set_limits(pad(values[near]))

@@ -31,7 +31,7 @@ def regions(panel: Panel, result: Result, model: ModelResult) -> None:
     if curved:
         _draw_chances(panel, plane, target.levels)
     elif plane.caption and not result.plane:
-        marks.leave_out_strays()
+        marks.leave_out_strays(actual)
     painted = paint(panel, plane, marks.shown, strength=0.14 if curved else 0.24)
     marks.by_group(actual, target.levels, target.name)
     rowless = set(painted) - set(actual[marks.shown].tolist())
@@ -58,6 +58,8 @@ def regions(panel: Panel, result: Result, model: ModelResult) -> None:
             "belong to the pair and are given to it."
         )
     panel.footnote(plane.caption)
+    if view.held_out and not view.pair and not view.rows.all():
+        panel.footnote("Only held-out rows are drawn.")
     if plane.caption:
         panel.footnote("Agreement is averaged over the predicted classes.")
     if view.agreement < POOR_AGREEMENT:

@@ -82,7 +82,8 @@ class Space:
             if terms and len(" ".join([*terms, term])) > LONGEST_LABEL:
                 break
             terms.append(term if terms else term[0].strip("+") + term[2:])
-        terms += ["+ …"] * (len(order) > len(terms))
+        if len(order) > len(terms):
+            terms[-1] += " + …"
         return " ".join(term.replace(" ", "\N{NO-BREAK SPACE}") for term in terms)
 
 
