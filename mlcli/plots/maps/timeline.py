@@ -11,26 +11,21 @@ from mlcli.plots.maps.regression import PREDICTIONS
 from mlcli.plots.words import ROWS, joined, score
 from mlcli.result.result import ModelResult, Result
 
-MOST_MOMENTS = 600  # beyond which neighbouring ones are averaged, or the lines would be a blur
+MOST_MOMENTS = 600  # beyond which the lines would be a blur
+PERIODS = 120  # over which the rows are then averaged
+ACTUAL, PREDICTED = Key("actual", BLUE, line="-"), Key("predicted", RED, line="-")
 
 
 def timeline(panel: Panel, result: Result, model: ModelResult) -> None:
     assert result.data and result.schema
-    times, name = sample_of(result).times, str(result.data.time)
+    times, name, order = sample_of(result).times, str(result.data.time), result.schema.time
     assert times is not None
-    panel.title, panel.size = (
-        "Actual and predicted along time",
-        (1.25 * panel.size[0], 0.85 * panel.size[1]),
-    )
+    panel.title = "Actual and predicted along time"
+    panel.size = 1.25 * panel.size[0], 0.85 * panel.size[1]
     (_draw_shares if result.data.classes else _draw_values)(panel, result, model)
-    panel.x = Variable(name, times, date=_is_date(result)).axis
+    panel.x = Variable(name, times, date=bool(order and order.date)).axis
     panel.ax.margins(x=0.01)
     panel.x.grid = panel.y.grid = True
-
-
-def _is_date(result: Result) -> bool:
-    assert result.data and result.schema
-    return any(each.date for each in result.schema.features if each.name == result.data.time)
 
 
 def _draw_values(panel: Panel, result: Result, model: ModelResult) -> None:
@@ -38,18 +33,12 @@ def _draw_values(panel: Panel, result: Result, model: ModelResult) -> None:
     assert result.data and sample.times is not None and sample.y is not None
     assert predicted is not None
     moments, moment = np.unique(sample.times, return_inverse=True)
-    groups = moment // -(-len(moments) // MOST_MOMENTS)
-    known = np.isfinite(predicted)
+    periods = moment if len(moments) <= MOST_MOMENTS else moment * PERIODS // len(moments)
     # The unscored rows are kept apart, so that both lines average the same rows.
-    groups = np.unique(2 * groups + known, return_inverse=True)[1]
-    x, *ys = (
-        np.bincount(groups, each) / np.bincount(groups)
-        for each in (sample.times, sample.y, predicted)
-    )
-    for y, key in zip(
-        ys, (Key("actual", BLUE, line="-"), Key("predicted", RED, line="-")), strict=True
-    ):
-        series(panel, x, y, key, linewidth=1.2)
+    groups = np.unique_inverse(2 * periods + np.isfinite(predicted)).inverse_indices
+    for values, key in ((sample.y, ACTUAL), (predicted, PREDICTED)):
+        x, y = (np.bincount(groups, each) / np.bincount(groups) for each in (sample.times, values))
+        series(panel, x[np.isfinite(y)], y[np.isfinite(y)], key, linewidth=1.2)
     panel.y.label = str(result.data.target)
     panel.subtitle = joined(score(model, "r2"), score(model, "rmse"))
     note_sample(panel, result)
