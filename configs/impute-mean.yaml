@@ -8,7 +8,7 @@ data:
     - [1, 2, 3, 4]
     - [5, 6, null, 8]
     - [10, 11, 12, null]
-preprocess: {impute: mean, scale: none}
+preprocess: {impute: mean, gaps: fill, scale: none}  # by default, 0/1 columns also mark the gaps
 require:
   - preview.imputed.train[1].C = 7.5
   - preview.imputed.train[2].D = 6

@@ -69,7 +69,7 @@ MODEL = Flag("-m --model", "NAME", None, "Model to fit; repeat it, or give all",
 GRID = Flag("--grid", "KEY=A,B", None, "Try these values and keep the best", True)
 PREPARATION = [
     Flag("--degree", "N", "preprocess.degree"),
-    Flag("--scale", "auto|none|standard|sample|minmax", "preprocess.scale"),
+    Flag("--scale", "auto|none|standard|sample|minmax|log", "preprocess.scale"),
 ]
 SPLIT = [
     Flag("--test-size", "SHARE", "split.test_size"),

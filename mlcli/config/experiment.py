@@ -93,7 +93,8 @@ class Experiment(Options, frozen=True):
         str | None, about("Metric that ranks models (default: accuracy, r2 or silhouette)")
     ] = None
     positive: Annotated[
-        str | None, about("The class that precision and recall are about (default: the rarer)")
+        str | None,
+        about("The class that precision and recall are about (default: yes, or the rarer)"),
     ] = None
     repeats: Annotated[Repeats, about("Refit over this many seeds, and report medians")] = 1
     plots: Annotated[

@@ -37,12 +37,11 @@ class Candidate:
 
     @property
     def takes(self) -> tuple[bool, bool]:
-        """Whether gaps, and categories, reach the model. Powers and components need numbers."""
-        model, unmixed = (
-            self.recipe.model,
-            self.preprocess.degree == 1 and not self.preprocess.reduce,
-        )
-        return model.takes_gaps and unmixed, model.takes_categories and unmixed
+        """Whether gaps, and categories, reach the model: only if no step was asked to see to them."""
+        model, steps = self.recipe.model, self.preprocess
+        plain = steps.degree == 1 and not steps.reduce and steps.encode in ("auto", "target")
+        plain &= steps.gaps == "mark" and steps.scale == "none"
+        return model.takes_gaps and plain, model.takes_categories and plain
 
     @property
     def preparation(self) -> object:

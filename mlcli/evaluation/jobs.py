@@ -118,10 +118,13 @@ class _PreparedRows:
             self.y = stage.target(self.y)
 
         splitter = problem.splitter.of_rows(job.fit_rows)
-        context = Context(job.seed, classes=classes, splitter=splitter)
+        positive = int(problem.positive is None or problem.classes[problem.positive] != classes[0])
+        context = Context(job.seed, classes=classes, positive=positive, splitter=splitter)
         columns = problem.columns(like.features)
         known = self.y if issubclass(like.recipe.model, Supervised) else np.empty(0)
-        training = Training(like.preprocess, known, context, *like.takes)
+        training = Training(
+            like.preprocess, known, context, *like.takes, problem.task not in ("cluster", "reduce")
+        )
         self.preparation, self.X, self.context = prepare(data.X, job.fit_rows, columns, training)
         held = job.held_rows
         self.held_X = None if held is None else self.preparation.apply(data.X, held)

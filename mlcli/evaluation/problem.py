@@ -13,10 +13,14 @@ from mlcli.core.arrays import Array, Ints
 from mlcli.core.errors import UserError, count, listing, unknown
 from mlcli.core.notes import Notes
 from mlcli.data.dataset import Dataset
-from mlcli.data.names import find_name, match_column, quoted_list
+from mlcli.data.names import find_name, match_column, quoted, quoted_list
 from mlcli.pipeline.steps.step import Column
 
 DEFAULT_FOLDS = 5
+NO_AND_YES = {
+    ("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"),
+    ("negative", "positive"), ("neg", "pos"), ("absent", "present"),
+}  # fmt: skip
 
 
 @dataclass
@@ -25,9 +29,13 @@ class Problem:
     train: Ints
     test: Ints | None
     splitter: Splitter  # of all the rows
-    classifying: bool
+    task: str
     positive: int | None  # with two classes, the one that precision and recall are about
     notes: Notes = field(default_factory=Notes)
+
+    @property
+    def classifying(self) -> bool:
+        return self.task == "classify"
 
     @property
     def y(self) -> Array:
@@ -59,6 +67,8 @@ class Problem:
 
     def count_folds(self, asked: int | None) -> int:
         """The number of folds to use: the one asked for, or as near the default as rows allow."""
+        if self.splitter.times is not None:
+            return self._count_forward_folds(asked)
         units = self.splitter.of_rows(self.train).most_folds(len(self.train))
         unit = count(units, "row" if self.data.groups is None else "group")
         if asked is not None and asked > units:
@@ -93,12 +103,28 @@ class Problem:
             )
         return folds
 
+    def _count_forward_folds(self, asked: int | None) -> int:
+        wanted, name = asked or DEFAULT_FOLDS, quoted(str(self.data.time))
+        for number in range(wanted, 1, -1)[: 1 if asked else None]:
+            folds = self.folds(self.train, CrossValidation(number), 0)
+            if len(folds) == number and min(len(fold.fit) for fold in folds) > 1:
+                if number < wanted:
+                    self.notes.remark(
+                        "few-folds", f"There is room for only {number} folds along {name}."
+                    )
+                return number
+        raise UserError(
+            f"{name} has too few rows or moments for {asked or 2} folds that go forward"
+            f"{' and keep each --group whole' * (self.splitter.groups is not None)}. "
+            "Lower --cv or --gap, or use --time none."
+        )
 
-def pose_problem(
-    data: Dataset, test_data: Dataset | None, experiment: Experiment, *, classifying: bool
-) -> Problem:
-    split, rows = experiment.split, len(data.X)
-    train, test, splitter = np.arange(rows), None, Splitter(data.groups)
+
+def pose_problem(data: Dataset, test_data: Dataset | None, experiment: Experiment) -> Problem:
+    split, rows, classifying = experiment.split, len(data.X), experiment.task == "classify"
+    if split.gap and data.times is None:
+        raise UserError("--gap is for rows in time order. Name their column with --time.")
+    train, test, splitter = np.arange(rows), None, Splitter(data.groups, data.times, split.gap)
     own_classes = len(data.schema.classes)  # a test file may bring more
     if test_data is not None:
         test = np.arange(rows, rows + len(test_data.X))
@@ -110,9 +136,10 @@ def pose_problem(
         if len(train) < 2 or len(test) == 0:
             raise UserError(
                 f"a test size of {split.test_size:g} leaves {count(len(train), 'training row')} "
-                f"and {count(len(test), 'test row')}. Change --test-size."
+                f"and {count(len(test), 'test row')}. Change "
+                f"--test-size{' or --gap' * bool(split.gap)}."
             )
-    problem = Problem(data, train, test, splitter, classifying, None, Notes(data.notes))
+    problem = Problem(data, train, test, splitter, str(experiment.task), None, Notes(data.notes))
     if classifying:
         _check_classes(problem)
         problem.positive = _positive_class(problem, experiment.positive, rows, own_classes)
@@ -132,7 +159,9 @@ def _joined(training: Dataset, test: Dataset) -> Dataset:
         schema=test.schema,  # it may list more classes
         X=both(training.X, test.X),
         y=both(training.y, test.y),
-        times=both(training.times, test.times),
+        times=both(
+            training.times, np.full(len(test.X), np.nan) if test.times is None else test.times
+        ),
         rows=both(training.rows, test.rows),
         identifiers={
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])
@@ -153,9 +182,12 @@ def _check_classes(problem: Problem) -> None:
 
 
 def _positive_class(problem: Problem, given: str | None, rows: int, among: int) -> int | None:
-    """By default the rarer of two classes in the first `rows`, so that no test file has a say."""
+    """By default the affirmative, or else the rarer in the first `rows`: no test file has a say."""
     classes = problem.classes
     if given is None:
+        words = tuple(label.casefold().removesuffix(".0").lstrip("+") for label in classes[:among])
+        if words in NO_AND_YES or words[::-1] in NO_AND_YES:
+            return int(words in NO_AND_YES)
         sizes = np.bincount(problem.y[:rows], minlength=2)
         return int(sizes[1] <= sizes[0]) if among == 2 else None
     if (place := find_name(given, classes)) is None:

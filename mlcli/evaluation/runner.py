@@ -59,7 +59,7 @@ def run_experiment(
 
     progress.begin("Reading")
     data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
-    problem = pose_problem(data, test_data, experiment, classifying=task.target == "classes")
+    problem = pose_problem(data, test_data, experiment)
     entries = [fit_to_data(task, experiment, plan, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)
     result.schema, result.data = problem.data.schema, summary.summarise_data(problem)

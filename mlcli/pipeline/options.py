@@ -8,21 +8,24 @@ from mlcli.core.options import Count, Options, about
 
 
 class Preprocess(Options, frozen=True):
-    impute: Annotated[
-        Literal["mean", "median"],
-        about("What fills a gap among numbers; text gets its commonest value"),
-    ] = "mean"
+    impute: Annotated[Literal["mean", "median"], about("What fills a gap among numbers")] = "mean"
+    gaps: Annotated[
+        Literal["mark", "fill"],
+        about("mark makes a gap a category, or adds a 0/1 column; fill only fills it in"),
+    ] = "mark"
     encode: Annotated[
-        Literal["one-hot", "ordinal"],
-        about("Text becomes a 0/1 column for each value, or the value's place in sorted order"),
-    ] = "one-hot"
+        Literal["auto", "one-hot", "target", "ordinal"],
+        about("How text becomes numbers; auto is one-hot, or beyond 100 values by the target"),
+    ] = "auto"
     degree: Annotated[
         Annotated[int, Meta(ge=1, le=30)], about("Add powers of each number column, up to this one")
     ] = 1
     interactions: Annotated[bool, about("With degree, also add products of columns")] = False
     scale: Annotated[
-        Literal["auto", "none", "standard", "sample", "minmax"],
-        about("Feature scaling; auto standardises for the models that need it"),
+        Literal["auto", "none", "standard", "sample", "minmax", "log"],
+        about(
+            "Scaling; auto standardises if the model needs it, and log first logs skewed columns"
+        ),
     ] = "auto"
     reduce: Annotated[
         Count | None, about("Replace the features by this many principal components")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
+from typing import cast, get_args
 
 import numpy as np
 from msgspec import Struct
@@ -11,16 +11,31 @@ from msgspec import Struct
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
+from mlcli.pipeline.steps.calendar import Calendar
 from mlcli.pipeline.steps.encode import Encode
 from mlcli.pipeline.steps.impute import Impute
+from mlcli.pipeline.steps.logarithm import Logarithm
 from mlcli.pipeline.steps.ordinal import Ordinal
 from mlcli.pipeline.steps.polynomial import Polynomial
+from mlcli.pipeline.steps.pool import Pool
 from mlcli.pipeline.steps.project import Project
 from mlcli.pipeline.steps.scale import Scale
 from mlcli.pipeline.steps.step import Column, Training
+from mlcli.pipeline.steps.target_encode import TargetEncode
 
-AnyStep = Impute | Encode | Ordinal | Polynomial | Scale | Project
-STEPS: tuple[type[AnyStep], ...] = (Impute, Encode, Ordinal, Polynomial, Scale, Project)
+AnyStep = (
+    Logarithm
+    | Calendar
+    | Impute
+    | TargetEncode
+    | Pool
+    | Encode
+    | Ordinal
+    | Polynomial
+    | Scale
+    | Project
+)
+STEPS: tuple[type[AnyStep], ...] = get_args(AnyStep)  # in the order in which they are taken
 
 
 class Preparation(Struct):

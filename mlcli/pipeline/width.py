@@ -6,6 +6,7 @@ from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
 from mlcli.pipeline.options import Preprocess
 from mlcli.pipeline.steps.step import Column
+from mlcli.pipeline.steps.target_encode import has_many_levels
 
 MOST_NEW_COLUMNS = 20_000
 
@@ -14,23 +15,20 @@ def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
     one_hot = {
         each.name: len(each.levels)
         for each in features
-        if each.kind == "category" and options.encode == "one-hot"
+        if each.levels
+        and options.encode in ("auto", "one-hot")
+        and not has_many_levels(each, options.encode)
     }
     measured, indicators = len(features) - len(one_hot), sum(one_hot.values())
     if one_hot:
         widest = max(one_hot, key=one_hot.__getitem__)
-        advice = f"Leave out '{widest}' with --ignore, or use --set preprocess.encode=ordinal."
+        advice = f"Leave out '{widest}' with --ignore, or use --set preprocess.encode=target."
         _check(rows, measured, indicators, "one-hot encoding", advice)
     degree = options.degree
     terms = math.comb(measured + degree, degree) - 1 if options.interactions else measured * degree
     if degree > 1:
         advice = "Lower --degree, or choose fewer --features."
         _check(rows, measured + indicators, terms - measured, f"degree {degree}", advice)
-    if options.reduce is not None and options.reduce > terms + indicators:
-        raise UserError(
-            f"preprocess.reduce is {options.reduce:,}, more than the number of columns, "
-            f"{terms + indicators:,}. Lower it."
-        )
 
 
 def _check(rows: int, kept: int, new: int, cause: str, advice: str) -> None:

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from mlcli.core.arrays import Floats
 from mlcli.core.notes import texts
+from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 
 _WHEN_PRESENT = (
@@ -121,6 +122,7 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
     if model.pipeline is None or sample is None or schema is None:
         return {}
     levels = {feature.name: feature.levels for feature in schema.features if feature.levels}
+    dates = {feature.name for feature in schema.features if feature.date}
     ordinals = {feature.name: feature.ordinal for feature in schema.features if feature.ordinal}
 
     def cell(name: str, value: float, stage: str) -> Any:
@@ -128,8 +130,11 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
             return None
         if stage == "raw" and name in ordinals:
             return " or ".join(text for text, at in ordinals[name].items() if at == value)
-        coded = stage in ("raw", "imputed") and name in levels and value >= 0
-        return levels[name][int(value)] if coded else value
+        if stage in ("raw", "logged", "dated", "imputed", "target encoded") and name in levels:
+            return (*levels[name], GAP_LEVEL, "(unseen)")[int(value)]
+        if stage == "raw" and name in dates:
+            return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00")
+        return value
 
     def as_rows(names: tuple[str, ...], X: Floats, stage: str) -> list[dict[str, Any]]:
         return [

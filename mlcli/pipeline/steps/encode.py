@@ -1,7 +1,8 @@
 """One-hot encoding: a 0/1 column for each value of a text column, after the number columns.
 
-Numbering the values instead would claim an order and distances that they do not have. A value
-that the training rows lack gets 0 in every column.
+Numbering the values instead would claim an order and distances that they do not have. A value that
+the training rows lack gets each column's mean, so that a linear model takes it for the average one.
+Zeros would make it the reference level, which may be a single odd row.
 """
 
 import numpy as np
@@ -15,6 +16,7 @@ class Encode(Step, tag="encode"):
     numbers: Ints  # the columns that pass through
     sources: Ints  # for each 0/1 column, the text column
     values: Floats  # and the value that it marks
+    shares: list[float] = []  # and its mean; with none, an unseen value gets zeros
 
     outcome = "encoded"
 
@@ -25,25 +27,27 @@ class Encode(Step, tag="encode"):
             return None
         numbers = [at for at, column in enumerate(columns) if column.kind != "category"]
         encoded = [columns[at] for at in numbers]
-        sources: list[int] = []
-        values: list[int] = []
+        marked = []
         for at in categories:
             name, _, source, levels, *_ = columns[at]
-            seen = np.flatnonzero(np.bincount(X[:, at].astype(np.int64))).tolist()
-            encoded += [
-                Column(f"{name}={levels[each]}", "indicator", source, encodes=name) for each in seen
-            ]
-            sources += [at] * len(seen)
-            values += seen
-        return cls(np.array(numbers, np.int64), np.array(sources), np.array(values, float)), encoded
+            sizes = np.bincount(X[:, at].astype(np.int64))
+            for level in np.flatnonzero(sizes).tolist():
+                encoded.append(Column(f"{name}={levels[level]}", "indicator", source, encodes=name))
+                marked.append((at, float(level), float(sizes[level] / len(X))))
+        sources, values, shares = map(np.array, zip(*marked, strict=True))
+        return cls(np.array(numbers, np.int64), sources, values, shares.tolist()), encoded
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         kept = len(self.numbers)
         encoded = np.empty((len(X), kept + len(self.sources)))
+        _, starts, group = np.unique(self.sources, return_index=True, return_inverse=True)
 
         def encode(block: slice) -> None:
-            encoded[block, :kept] = X[block, self.numbers]
-            encoded[block, kept:] = X[block, self.sources] == self.values
+            marks = X[block, self.sources] == self.values
+            encoded[block, :kept], encoded[block, kept:] = X[block, self.numbers], marks
+            if self.shares and np.count_nonzero(marks) < len(marks) * len(starts):
+                unseen = ~np.logical_or.reduceat(marks, starts, axis=1)
+                np.copyto(encoded[block, kept:], self.shares, where=unseen[:, group])
 
         map_blocks(encode, len(X))
         return encoded

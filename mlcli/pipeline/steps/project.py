@@ -5,6 +5,7 @@ import numpy as np
 from mlcli.algorithms.model import Model
 from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 from mlcli.core.arrays import Floats
+from mlcli.core.errors import UserError
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training
 
 
@@ -17,6 +18,11 @@ class Project(Step, tag="project"):
     def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
         if training.options.reduce is None:
             return None
+        if training.options.reduce > len(columns):
+            raise UserError(
+                f"preprocess.reduce is {training.options.reduce:,}, more than the number of "
+                f"columns, {len(columns):,}. Lower it."
+            )
         pca = Pca(PcaOptions(training.options.reduce)).fit(X)
         return cls(pca), [
             Column(f"pc{at + 1}", "number", None) for at in range(len(pca.components_))

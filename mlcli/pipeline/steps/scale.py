@@ -1,6 +1,7 @@
 """Put the features on one scale, so that none wins a distance or a penalty by its unit alone.
 
     standard   (x - mean) / sd, with the sd over n
+    log        the same, after `logarithm.py`
     sample     the same, with the sd over n - 1
     minmax     (x - min) / (max - min); new rows may fall outside 0..1
 

@@ -9,6 +9,8 @@ from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Array, Floats
 from mlcli.pipeline.options import Preprocess
 
+MANY_LEVELS = 100  # beyond these, a column for each level costs more than it tells
+
 Kind = Literal["number", "category", "date", "indicator"]
 
 
@@ -33,6 +35,7 @@ class Training(Struct, frozen=True):
     context: Context = field(default_factory=Context)  # the seed, the classes and the splitter
     keep_gaps: bool = False  # the model takes them as they are
     keep_categories: bool = False
+    add_columns: bool = True  # not for cluster and reduce, whose distances they would sway
 
 
 class Step(Struct, tag_field="step"):
