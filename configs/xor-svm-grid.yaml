@@ -25,4 +25,4 @@ require:
   - search.best.params.gamma = 0.1
   - search.best.accuracy = 0.971 +- 0.001
   - test.errors = 2
-  - cv.auc = 0.990 +- 0.005
+  - search.best.auc = 0.990 +- 0.005

@@ -40,13 +40,20 @@ class Run(Struct, frozen=True):
     metrics: dict[str, Any]  # what metrics.json holds
     result: Result
 
-    def predict(self, frame: "DataFrame", model: str | None = None) -> "DataFrame":
+    def predict(
+        self,
+        frame: "DataFrame",
+        model: str | None = None,
+        *,
+        interval: float | None = None,
+        keep: Sequence[str] = (),
+    ) -> "DataFrame":
         """What `mlcli predict` prints for these rows, by the best model or the one labelled so."""
         from mlcli.data.new_rows import read_new_rows
         from mlcli.data.sources.frame import as_frame
         from mlcli.evaluation.predicting import Predictor, choose_model
 
-        predictor = Predictor(self.result, choose_model(self.result, model))
+        predictor = Predictor(self.result, choose_model(self.result, model), interval, keep)
         (columns,) = predictor.tables(read_new_rows(predictor.spec, predictor.schema, frame))
         names = distinct_names([column.name for column in columns])
         return as_frame(

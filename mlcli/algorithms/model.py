@@ -174,6 +174,10 @@ class Model:
         """Predict the very rows that were fitted, which some models know without more work."""
         return self.predict(X)
 
+    def intervals(self, X: Floats, level: float) -> dict[str, Floats]:
+        """`lower`, `upper` and any other bounds, if the model has a theory of its own errors."""
+        return {}
+
     def describe(self) -> Findings:
         """What was learned. A loaded model no longer has its training rows, so it recalls this."""
         return self.saved_findings or self.findings()

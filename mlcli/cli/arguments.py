@@ -26,6 +26,7 @@ class CommandOptions(Options, frozen=True):
     dpi: Annotated[int, Meta(ge=30, le=600)] | None = None
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
     timeout: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None
+    interval: float | None = None
     no_plots: bool = False
     quiet: bool = False
 

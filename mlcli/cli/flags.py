@@ -67,6 +67,10 @@ SWEEP = Flag(
 )
 MODEL = Flag("-m --model", "NAME", None, "Model to fit; repeat it, or give all", True, model_names)
 GRID = Flag("--grid", "KEY=A,B", None, "Try these values and keep the best", True)
+TUNE = Flag("--tune", None, "tune")
+THRESHOLD = Flag("--threshold", "X", "threshold")
+LOG_TARGET = Flag("--log-target", None, "log_target")
+EXPLAIN = Flag("--explain", None, "explain")
 PREPARATION = [
     Flag("--degree", "N", "preprocess.degree"),
     Flag("--scale", "auto|none|standard|sample|minmax|log", "preprocess.scale"),

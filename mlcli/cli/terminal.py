@@ -82,7 +82,7 @@ def _can_style() -> bool:
 
 def tell(notes: Iterable[Note]) -> None:
     for note in notes:
-        _say("note", "33", note.text)
+        _say(*(("warning", "1;33") if note.level == "warning" else ("note", "36")), note.text)
 
 
 def complain(message: str, *, unmet: bool = False) -> None:

@@ -96,12 +96,21 @@ class Experiment(Options, frozen=True):
         str | None,
         about("The class that precision and recall are about (default: yes, or the rarer)"),
     ] = None
+    tune: Annotated[bool, about("Search each model's own ranges, for the options not given")] = (
+        False
+    )
+    threshold: Annotated[
+        str | None, about("For two classes: a probability, a metric to maximise, or 'recall>=0.8'")
+    ] = None
+    log_target: Annotated[bool, about("Fit the target's logarithm; score in its own units")] = False
+    explain: Annotated[bool, about("Find which columns drive the best model, and how")] = False
     repeats: Annotated[Repeats, about("Refit over this many seeds, and report medians")] = 1
     plots: Annotated[
         tuple[str, ...] | None, about("Figures to draw (default: those that suit the run)")
     ] = None
     plane: Annotated[
-        tuple[str, ...], about("Two features to draw against (default: the principal plane)")
+        tuple[str, ...],
+        about("Two features to draw against, or principal (default: the model's own plane)"),
     ] = ()
     predict: Annotated[
         tuple[dict[str, str | None], ...], about("New rows to predict, each a map of features")

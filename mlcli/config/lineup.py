@@ -11,6 +11,7 @@ from mlcli.config.grids import MOST_MODELS
 from mlcli.config.recipes import name_of
 from mlcli.config.settings import fault
 
+NOT_IN_ALL = ("auto",)  # it is made of the others
 MOST_NESTED = 100  # references multiply: ten votes of ten votes of ten are a thousand models
 
 
@@ -27,7 +28,7 @@ def named(task: str, specs: Iterable[ModelSpec]) -> list[ModelSpec]:
     models = []
     for spec in given:
         if spec.name == "all":
-            others = (name for name in MODELS[task] if name not in listed)
+            others = (name for name in MODELS[task] if name not in (*listed, *NOT_IN_ALL))
             models += [structs.replace(spec, name=name, optional=True) for name in others]
         else:
             models.append(structs.replace(spec, name=name_of(task, spec)))

@@ -22,6 +22,8 @@ from mlcli.config.recipes import (
     written_out,
 )
 from mlcli.config.settings import fault
+from mlcli.config.threshold import ThresholdRule, parse_threshold
+from mlcli.config.tuning import with_own_grid
 from mlcli.pipeline.options import Preprocess
 
 
@@ -34,10 +36,12 @@ class Candidate:
     features: tuple[str, ...]  # empty for all
     values: dict[str, Any]  # what sets it apart in its grid
     optional: bool = False  # `-m all` skips a model that refuses the data
+    threshold: ThresholdRule | None = None
+    log_target: bool = False
 
     @property
     def takes(self) -> tuple[bool, bool]:
-        """Whether gaps, and categories, reach the model: only if no step was asked to see to them."""
+        """Whether gaps, and categories, reach the model: if no step was asked to see to them."""
         model, steps = self.recipe.model, self.preprocess
         plain = steps.degree == 1 and not steps.reduce and steps.encode in ("auto", "target")
         plain &= steps.gaps == "mark" and steps.scale == "none"
@@ -64,6 +68,7 @@ class Entry:
     family: str  # the label that the entries of a sweep share
     swept: dict[str, Any]
     chosen_by: str | None = None  # the metric that picks a candidate, if not the run's
+    halving: bool = False  # its search may drop poor cells early, and skip any that cannot fit
 
     @property
     def tuned(self) -> bool:
@@ -76,6 +81,13 @@ class Analyses(NamedTuple):
     learning_curve: bool = False
     validation_curve: bool = False  # which needs the folds' training scores
     voronoi_sites: bool = False
+    importance: bool = False  # from a few shuffles, as a model of trees gets unasked
+    dependence: bool = False
+    explanation: bool = False  # both, and from more rows and shuffles
+
+    @property
+    def explains(self) -> bool:
+        return self.importance or self.dependence or self.explanation
 
 
 @dataclass(frozen=True)
@@ -87,6 +99,8 @@ class Plan:
 
 def make_plan(task: str, experiment: Experiment) -> Plan:
     specs = lineup.named(task, experiment.models)
+    if experiment.tune:
+        specs = [with_own_grid(task, spec) for spec in specs]
     check_size(specs)
     models = [
         _Model(task, spec, experiment) for spec in lineup.with_references(lineup.labelled(specs))
@@ -96,7 +110,8 @@ def make_plan(task: str, experiment: Experiment) -> Plan:
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise fault(repeated[0], f"two models are both labelled '{repeated[0]}'.")
     asked = experiment.plots or ()
-    analyses = Analyses("learning-curve" in asked, "validation-curve" in asked, "voronoi" in asked)
+    figures = ("learning-curve", "validation-curve", "voronoi", "importances", "dependence")
+    analyses = Analyses._make([*(kind in asked for kind in figures), experiment.explain])
     return Plan(entries, analyses, [model.settings() for model in models])
 
 
@@ -107,9 +122,13 @@ class _Model:
         self.options = option_names(task, spec)
         for grid in spec.grid or [{}]:
             refuse_repeats(task, spec, [*spec.sweep, *grid])
-        if "probabilities" in (experiment.plots or ()) and "probability" in self.options:
+        rule = self.rule = (
+            None if experiment.threshold is None else parse_threshold(experiment.threshold)
+        )
+        wants_chances = "probabilities" in (experiment.plots or ()) or (rule and not rule.metric)
+        if wants_chances and "probability" in self.options:
             spec = structs.replace(spec, params={"probability": True} | spec.params)
-        self.task, self.spec = task, spec
+        self.task, self.spec, self.experiment = task, spec, experiment
         self.preprocess = update(experiment.preprocess, spec.preprocess)
         self.cv = update(experiment.cv, spec.cv)
         self.repeats = spec.repeats or experiment.repeats
@@ -129,6 +148,7 @@ class _Model:
                 require=require,
                 family=family,
                 swept=values,
+                halving=self.experiment.tune,
             )
             for written, values, suffix in zip(self.sweep, swept, cell_labels(swept), strict=True)
         ]
@@ -172,4 +192,5 @@ class _Model:
         if preprocess.scale == "auto":
             scaled = recipe.needs_scaling or preprocess.reduce is not None
             preprocess = structs.replace(preprocess, scale="standard" if scaled else "none")
-        return Candidate(recipe, preprocess, self.spec.features, values, self.spec.optional)
+        spec, stages = self.spec, (self.rule, self.experiment.log_target)
+        return Candidate(recipe, preprocess, spec.features, values, spec.optional, *stages)

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from datetime import datetime, timedelta
 
 LONGEST_STEM = 55  # at four bytes a letter, a file's name still fits in 255
 
@@ -48,6 +49,15 @@ def value_label(value: object) -> str:
     if isinstance(value, bool) or value is None:
         return {True: "true", False: "false", None: "null"}[value]
     return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def date_label(days: float) -> str:
+    """Days since 1970, as an ISO date."""
+    return (
+        (datetime(1970, 1, 1) + timedelta(seconds=round(days * 86_400)))
+        .isoformat(" ")
+        .removesuffix(" 00:00:00")
+    )
 
 
 def short_number(value: float, decimals: int = 4) -> str:

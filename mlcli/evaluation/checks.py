@@ -14,16 +14,24 @@ from mlcli.evaluation.recording.verdicts import check_names
 from mlcli.evaluation.tasks.task import Task
 from mlcli.pipeline.width import check_width
 
+SUPERVISED = ("regress", "classify")
+ONLY_FOR = {
+    "tune": SUPERVISED,
+    "explain": SUPERVISED,
+    "threshold": ("classify",),
+    "log_target": ("regress",),
+}
 
-def cross_validates(task: Task, experiment: Experiment, plan: Plan, entry: Entry) -> bool:
+
+def cross_validates(task: Task, experiment: Experiment, entry: Entry) -> bool:
+    """Whether the entry is cut into folds. Analyses have no say, so that they change no number."""
     if not task.supervised:
         return bool(entry.cv.folds)
     if any(spec.optional or spec.name == "all" for spec in experiment.models):
         return True
     if entry.cv.folds is not None:
         return entry.cv.folds > 0
-    needed = entry.tuned or plan.analyses.learning_curve or plan.analyses.validation_curve
-    return needed or not _has_test_rows(experiment)
+    return entry.tuned or not _has_test_rows(experiment)
 
 
 def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
@@ -32,12 +40,16 @@ def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
             raise fault(metric, f"{task.name} ranks nothing, so it takes no metric.")
         if metric not in task.metrics:
             raise fault(metric, unknown("metric", metric, task.metrics))
+    for key, tasks in ONLY_FOR.items():
+        if getattr(experiment, key) and task.name not in tasks:
+            raise UserError(f"{key} is for {' and '.join(tasks)}, not {task.name}.")
     every_part: dict[str, None] = {}
     for entry in plan.entries:
-        folded = cross_validates(task, experiment, plan, entry)
+        folded = cross_validates(task, experiment, entry)
         _check_entry(task, experiment, entry, folded)
-        if task.supervised and plan.analyses.learning_curve and not folded:
+        if task.supervised and plan.analyses.learning_curve and not folded and entry.cv.folds == 0:
             raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
+        folded &= not (entry.tuned and _has_test_rows(experiment))  # the folds only chose its cell
         asked = {"cv": folded, "test": _has_test_rows(experiment), "train": bool(task.metrics)}
         parts = [part for part, computed in asked.items() if computed]
         check_names(entry.require, task, parts)
@@ -45,19 +57,18 @@ def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
     check_names(experiment.require, task, list(every_part))
 
 
-def fit_to_data(
-    task: Task, experiment: Experiment, plan: Plan, problem: Problem, entry: Entry
-) -> Entry:
+def fit_to_data(task: Task, experiment: Experiment, problem: Problem, entry: Entry) -> Entry:
     """Fix the number of folds, and turn an option that is left to choose into a grid."""
     if task.metrics and len(problem.train) < 2:
         raise UserError(f"{problem.data.name} has only 1 row to fit, and a model needs at least 2.")
     folds = 0
-    if cross_validates(task, experiment, plan, entry):
+    if cross_validates(task, experiment, entry):
         if entry.cv.folds == 0:
             problem.notes.remark(
                 "folds", "Comparing all models always cross-validates, despite --cv 0."
             )
         folds = problem.count_folds(entry.cv.folds or None)
+    _check_stages(problem, entry.candidates[0])
     features = problem.columns(entry.candidates[0].features)
     for preprocess in dict.fromkeys(candidate.preprocess for candidate in entry.candidates):
         check_width(len(problem.data.X), features, preprocess)
@@ -83,6 +94,16 @@ def _check_entry(task: Task, experiment: Experiment, entry: Entry, folded: bool)
     has_new_rows = _has_test_rows(experiment) or experiment.predict
     if has_new_rows and not first.recipe.model.takes_new_rows and not first.optional:
         raise UserError(f"{entry.name} cannot place new rows, such as test rows.")
+
+
+def _check_stages(problem: Problem, candidate: Candidate) -> None:
+    if candidate.threshold and problem.y[problem.train].max() != 1:
+        raise UserError(f"a threshold is for two classes, and there are {len(problem.classes):,}.")
+    if candidate.log_target and problem.y.min() < 0:
+        raise UserError(
+            f"--log-target needs a target that is never negative, but row "
+            f"{problem.data.rows[problem.y.argmin()]} has {problem.y.min():g}."
+        )
 
 
 def _has_test_rows(experiment: Experiment) -> bool:

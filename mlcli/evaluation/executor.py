@@ -7,7 +7,8 @@ from typing import Protocol
 from mlcli.core.compiled import repeated
 from mlcli.core.parallel import parallel_map
 from mlcli.core.progress import Progress
-from mlcli.evaluation.jobs import Job, Trial, run_job
+from mlcli.evaluation.fitting import run_job
+from mlcli.evaluation.jobs import Job, Trial
 from mlcli.evaluation.problem import Problem
 
 WORTH_THREADS = 100_000  # cells of X to fit; on less, threads only queue for the interpreter

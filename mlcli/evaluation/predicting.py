@@ -1,7 +1,7 @@
 """Apply a saved model to new rows, a chunk at a time, and score it if they have the target."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from msgspec import structs
@@ -11,6 +11,7 @@ from mlcli.core.blas import one_blas_thread
 from mlcli.core.errors import UserError, count, unknown
 from mlcli.core.notes import Note, remark
 from mlcli.data.dataset import Dataset
+from mlcli.data.names import quoted_list
 from mlcli.data.spec import DataSpec
 from mlcli.evaluation.tasks.catalogue import TASKS
 from mlcli.metrics.classification import class_scores, confusion_matrix
@@ -41,7 +42,20 @@ def choose_model(result: Result, label: str | None) -> ModelResult:
 
 
 class Predictor:
-    def __init__(self, result: Result, model: ModelResult) -> None:
+    def __init__(
+        self,
+        result: Result,
+        model: ModelResult,
+        interval: float | None = None,
+        keep: Sequence[str] = (),
+    ) -> None:
+        if interval is not None and result.task != "regress":
+            raise UserError(f"--interval is for a regression, and this run is {result.task}.")
+        if interval is not None and not 0 < interval < 1:
+            raise UserError(
+                f"--interval takes a share between 0 and 1, such as 0.9, not {interval:g}."
+            )
+        self._interval, self._keep = interval, keep
         assert result.schema and result.data and model.pipeline
         # The user's own markers for gaps carry over; the layout of new rows is found afresh.
         self.spec = DataSpec(missing=tuple(result.config["data"].get("missing", ())))
@@ -49,7 +63,9 @@ class Predictor:
         # The new rows need only the columns that this model uses.
         preparation = model.pipeline.preparation
         used = tuple(result.schema.features[column] for column in preparation.sources)
-        self.schema = structs.replace(result.schema, features=used)
+        self.schema = structs.replace(
+            result.schema, features=used, identifiers=(*result.schema.identifiers, *keep)
+        )
         preparation = structs.replace(preparation, sources=tuple(range(len(used))))
         self._pipeline = structs.replace(model.pipeline, preparation=preparation)
         classes = self.schema.classes
@@ -69,7 +85,7 @@ class Predictor:
             notes.append(
                 remark(
                     "gaps",
-                    f"{count(self._gaps, 'missing value')} filled in from the training rows.",
+                    f"{count(self._gaps, 'missing value')} treated as in training.",
                 )
             )
         return notes
@@ -83,10 +99,28 @@ class Predictor:
                 prediction = self._pipeline.predict(chunk.X)
             if task.supervised and chunk.y is not None:
                 self.tally.add(chunk, chunk.y, prediction.values)
+            if absent := [name for name in self._keep if name not in chunk.identifiers]:
+                raise UserError(f"--keep: the new rows have no column {quoted_list(absent)}.")
             identifiers = [OutputColumn(*column) for column in chunk.identifiers.items()]
             output = task.columns(self.schema, prediction, names)
-            arranged = task.arrange(chunk.schema, output, chunk.y, identifiers)
+            arranged = task.arrange(
+                chunk.schema, output, chunk.y, [*self._bounds(chunk), *identifiers]
+            )
             yield [OutputColumn("row", chunk.rows), *arranged]
+
+    def _bounds(self, chunk: Dataset) -> list[OutputColumn]:
+        if (level := self._interval) is None:
+            return []
+        with one_blas_thread():
+            bounds, exact = self._pipeline.intervals(chunk.X, level)
+        basis = "the model's exact ones, if its errors are independent and of one normal spread"
+        if (residuals := self._pipeline.residuals) and not exact:
+            basis = (
+                f"from the errors on {count(len(residuals.errors), 'held-out row')}, where such "
+                f"intervals covered {residuals.coverage(level):.1%}"
+            )
+        self._chunk_notes[remark("interval", f"The {100 * level:g}% intervals are {basis}.")] = None
+        return [OutputColumn(*column) for column in bounds.items()]
 
 
 class ClassTally:

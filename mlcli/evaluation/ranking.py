@@ -24,8 +24,8 @@ def ranking_part(searcher: Searcher, evaluations: list[Evaluation]) -> str:
     folded = [bool(each.entry.cv.folds) for each in contenders]
     if searcher.problem.test is None:
         return "cv" if any(folded) else "train"
-    flattered = any(each.search for each in contenders)  # its cv score is its winning cell's
-    return "cv" if all(folded) and not flattered else "test"
+    tuned = any(each.search for each in contenders)  # its folds chose its cell, and score nothing
+    return "cv" if all(folded) and not tuned else "test"
 
 
 def rank(
@@ -52,6 +52,12 @@ def rank(
         for worse, better in pairwise(reversed(scored[1:])):
             better.tied |= worse.tied  # or an erratic model would seem to beat a steadier one
     return ordered[0] if ordered else None
+
+
+def beats(searcher: Searcher, ours: list[Outcome], theirs: list[Outcome]) -> bool:
+    """Whether some held-out predictions are better than others for the same rows, beyond noise."""
+    first, second = (_merits(searcher, str(searcher.metric), each) for each in (ours, theirs))
+    return not within_noise(first, second, overlapping=ours[0].part == "cv")
 
 
 def within_noise(best: list[float], other: list[float], *, overlapping: bool) -> bool:

@@ -1,11 +1,10 @@
-"""Evaluate the entries with each of their seeds, and report the medians."""
+"""Evaluate the entries with their further seeds, and report the medians."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec import structs
 
-from mlcli.config.plan import Entry
 from mlcli.evaluation.scoring import Evaluation, evaluate
 from mlcli.evaluation.search import Searcher
 from mlcli.result.result import ModelResult, Repeats, Scores
@@ -37,13 +36,16 @@ class Repeated:
 
 
 def evaluate_repeatedly(
-    searcher: Searcher, entries: list[Entry], seed: int, record: Callable[[Evaluation], ModelResult]
+    searcher: Searcher,
+    first: list[Evaluation],
+    seed: int,
+    record: Callable[[Evaluation], ModelResult],
 ) -> list[Repeated]:
     """An entry that fails with any seed has failed: a median of the rest would hide that."""
     done: dict[str, Repeated] = {}
-    waiting, repeat = entries, 0
+    waiting, repeat = [evaluation.entry for evaluation in first], 0
     while waiting:
-        for evaluation in evaluate(searcher, waiting, (seed + repeat) % 2**32):
+        for evaluation in evaluate(searcher, waiting, (seed + repeat) % 2**32) if repeat else first:
             label, recorded = evaluation.entry.label, record(evaluation)
             if repeat == 0 or evaluation.failure:
                 done[label] = Repeated(evaluation, [recorded])

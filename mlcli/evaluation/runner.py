@@ -10,22 +10,22 @@ from mlcli.config.resolved import resolved_config
 from mlcli.core.blas import one_blas_thread
 from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
+from mlcli.evaluation.comparison import compare, decisive_rows
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
-from mlcli.evaluation.inspection import LEARNING_STEPS, inspect_models
-from mlcli.evaluation.problem import pose_problem
-from mlcli.evaluation.ranking import rank, ranking_part
+from mlcli.evaluation.inspection.curves import LEARNING_STEPS, inspect_models
+from mlcli.evaluation.problem import DEFAULT_FOLDS, pose_problem
 from mlcli.evaluation.recording import data as summary
 from mlcli.evaluation.recording.models import record
 from mlcli.evaluation.recording.notes import note_on_models
 from mlcli.evaluation.recording.row_tables import row_tables
 from mlcli.evaluation.recording.verdicts import judge
 from mlcli.evaluation.repeats import Repeated, evaluate_repeatedly
-from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
+from mlcli.evaluation.scoring import evaluate
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.catalogue import TASKS
 from mlcli.evaluation.tracing import trace
-from mlcli.result.result import Baseline, Result
+from mlcli.result.result import Result
 from mlcli.result.rows import Finished
 
 if TYPE_CHECKING:
@@ -60,25 +60,29 @@ def run_experiment(
     progress.begin("Reading")
     data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment)
-    entries = [fit_to_data(task, experiment, plan, problem, entry) for entry in plan.entries]
+    entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)
     result.schema, result.data = problem.data.schema, summary.summarise_data(problem)
     result.plane = summary.plane_features(experiment.plane, result.schema)
     test_digest = test_data.digest if test_data else None
     result.splits = summary.split_hashes(problem, entries, seed, test_digest)
-    sample, result.sample = summary.draw_sample(problem)
 
-    metric = experiment.metric or task.ranks_by
+    rule = entries[0].candidates[0].threshold if entries else None
+    metric = experiment.metric or (rule and rule.judged_by) or task.ranks_by
     searcher = Searcher(task, problem, metric, plan.analyses, executor or Threads(), progress)
     progress.begin("Fitting", _count_fits(searcher, entries))
     with np.errstate(all="ignore"):
+        first = evaluate(searcher, entries, seed)
+        decisive = decisive_rows(searcher, first)
+        wanted = [row for outcome, places in decisive.values() for row in outcome.rows[places]]
+        sample, result.sample = summary.draw_sample(problem, wanted)
         repeated = evaluate_repeatedly(
-            searcher, entries, seed, lambda each: record(searcher, each, sample, new_rows)
+            searcher, first, seed, lambda each: record(searcher, each, sample, new_rows)
         )
         evaluations = [each.evaluation for each in repeated]
         result.models = [each.summary() for each in repeated]
         inspect_models(searcher, seed, evaluations, result.models)
-        _compare(searcher, seed, evaluations, result)
+        compare(searcher, experiment, evaluations, decisive, result)
     note_on_models(problem, result, evaluations)
     result.notes = list(problem.notes)
     _judge_all(experiment, repeated, result)
@@ -88,19 +92,6 @@ def run_experiment(
 def _empty_result(experiment: Experiment, plan: Plan) -> Result:
     config = resolved_config(experiment, plan.settings)
     return Result(config["task"], config["name"], config, str(experiment.description or ""))
-
-
-def _compare(searcher: Searcher, seed: int, evaluations: list[Evaluation], result: Result) -> None:
-    """Set the models against each other, and against the baseline."""
-    task, problem = searcher.task, searcher.problem
-    if searcher.metric is not None:
-        result.metric, result.ranked_on = str(searcher.metric), ranking_part(searcher, evaluations)
-        best = rank(searcher, result.ranked_on, result.models, evaluations)
-        result.best = best.label if best else None
-    if task.baseline_name is not None:
-        cv = max((each.entry.cv for each in evaluations), key=lambda cv: bool(cv.folds))
-        metrics, _ = score_parts(task, problem, baseline_parts(task, problem, cv, seed))
-        result.baseline = Baseline(task.baseline_name, metrics)
 
 
 def _judge_all(experiment: Experiment, repeated: list[Repeated], result: Result) -> None:
@@ -121,5 +112,5 @@ def _count_fits(searcher: Searcher, entries: list[Entry]) -> int:
             fits *= 1 + folds
         total += fits * entry.repeats
         if searcher.analyses.learning_curve:
-            total += LEARNING_STEPS * folds
+            total += LEARNING_STEPS * (folds or DEFAULT_FOLDS)
     return total

@@ -7,6 +7,7 @@ from mlcli.algorithms.model import Prediction
 from mlcli.algorithms.splitter import Fold
 from mlcli.config.experiment import CrossValidation
 from mlcli.config.plan import Candidate, Entry
+from mlcli.evaluation.inspection.explanation import MOST_ROWS, is_explained
 from mlcli.evaluation.jobs import Job, Outcome, Part, Trial
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.search import Searcher
@@ -24,6 +25,8 @@ class Evaluation:
     search: Search | None = None
     final: Trial = field(default_factory=lambda: Trial("skipped"))
     folds: list[Trial] = field(default_factory=list)
+    fold_winners: list[Candidate] = field(default_factory=list)  # of a search in each fold
+    search_folds: list[Outcome] = field(default_factory=list)  # in which the winner was chosen
 
     @property
     def failure(self) -> Trial | None:
@@ -42,36 +45,56 @@ class Evaluation:
         kept = {part: [each for each in outcomes if each] for part, outcomes in parts.items()}
         return {part: outcomes for part, outcomes in kept.items() if outcomes and not self.failure}
 
+    @property
+    def scored_on(self) -> str:
+        return next((part for part in ("test", "cv") if part in self.parts), "train")
+
 
 def evaluate(searcher: Searcher, entries: list[Entry], seed: int) -> list[Evaluation]:
     problem = searcher.problem
     evaluations = [Evaluation(entry, entry.candidates[0]) for entry in entries]
-    awaiting_folds: dict[CrossValidation, list[Evaluation]] = defaultdict(list)
+    jobs: list[tuple[Job, list[Evaluation]]] = []
+    sharing_folds: dict[CrossValidation, list[Evaluation]] = defaultdict(list)
     for evaluation in evaluations:
         entry = evaluation.entry
-        if entry.tuned:
-            evaluation.search, evaluation.folds = searcher.search(entry, problem.train, seed)
-            evaluation.candidate = entry.candidates[evaluation.search.best]
-            if problem.test is None:  # the winning cell's own score would flatter it
-                evaluation.folds = searcher.nested_folds(entry, seed)
-        else:
-            awaiting_folds[entry.cv].append(evaluation)
+        if not entry.tuned:
+            sharing_folds[entry.cv].append(evaluation)
+            continue
+        evaluation.search, trials = searcher.search(entry, problem.train, seed)
+        evaluation.candidate = entry.candidates[evaluation.search.best]
+        evaluation.search_folds = [trial.held for trial in trials if trial.held]
+        if problem.test is None:  # the winning cell's own score would flatter it
+            folds = problem.folds(problem.train, entry.cv, seed)
+            evaluation.fold_winners = searcher.winners_by_fold(entry, folds, seed)
+            winners = [[winner] for winner in evaluation.fold_winners]
+            jobs += [(job, [evaluation]) for job in _fold_jobs(searcher, winners, folds, seed)]
+    for cv, alike in sharing_folds.items():
+        folds = problem.folds(problem.train, cv, seed)
+        candidates = [[each.candidate for each in alike]] * len(folds)
+        jobs += [(job, alike) for job in _fold_jobs(searcher, candidates, folds, seed)]
 
     chosen = [evaluation.candidate for evaluation in evaluations]
-    jobs = [Job(chosen, problem.train, problem.test, seed, True, "test", keep=True)]
-    owners: list[list[Evaluation]] = []
-    for cv, alike in awaiting_folds.items():
-        candidates = [evaluation.candidate for evaluation in alike]
-        for fold in problem.folds(problem.train, cv, seed):
-            jobs.append(Job(candidates, *fold, seed, searcher.analyses.validation_curve))
-            owners.append(alike)
-    finals, *folds = searcher.run(jobs)
-    for evaluation, final in zip(evaluations, finals, strict=True):
-        evaluation.final = final
-    for alike, trials in zip(owners, folds, strict=True):
-        for evaluation, trial in zip(alike, trials, strict=True):
+    final = Job(chosen, problem.train, problem.test, seed, True, "test", keep=True)
+    finals, *by_job = searcher.run([final, *(job for job, _ in jobs)])
+    for evaluation, trial in zip(evaluations, finals, strict=True):
+        evaluation.final = trial
+    for (_, owners), trials in zip(jobs, by_job, strict=True):
+        for evaluation, trial in zip(owners, trials, strict=True):
             evaluation.folds.append(trial)
     return evaluations
+
+
+def _fold_jobs(
+    searcher: Searcher, candidates: list[list[Candidate]], folds: list[Fold], seed: int
+) -> list[Job]:
+    """The last folds keep their models, if need be, until they have the rows to explain them by."""
+    explains = any(is_explained(searcher.analyses, each) for own in candidates for each in own)
+    wanted = MOST_ROWS if explains and searcher.problem.test is None else 0
+    jobs = []
+    for own, fold in reversed(list(zip(candidates, folds, strict=True))):
+        jobs.append(Job(own, *fold, seed, searcher.analyses.validation_curve, keep=wanted > 0))
+        wanted -= len(fold.held)
+    return jobs[::-1]
 
 
 def score_parts(
@@ -97,14 +120,19 @@ def score_parts(
 
 
 def baseline_parts(
-    task: Task, problem: Problem, cv: CrossValidation, seed: int
+    task: Task, problem: Problem, cv: CrossValidation, seed: int, *, last_known: bool = False
 ) -> dict[str, list[Outcome]]:
-    train, test = problem.train, problem.test
+    """With `last_known`, it learns from only the latest moment of each training part."""
+    train, test, times = problem.train, problem.test, problem.splitter.times
     splits: dict[Part, list[Fold]] = {
         "train": [Fold(train, train)],
         "cv": problem.folds(train, cv, seed),
         "test": [] if test is None else [Fold(train, test)],
     }
+    if last_known and times is not None:
+        del splits["train"]
+        for pairs in splits.values():
+            pairs[:] = [Fold(fit[times[fit] == times[fit].max()], held) for fit, held in pairs]
     return {
         part: [Outcome(held, task.baseline(problem, fit, len(held)), part) for fit, held in pairs]
         for part, pairs in splits.items()

@@ -1,11 +1,12 @@
 """Choose among a tuned entry's candidates: by cross-validation, or for clusters by a score."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mlcli.algorithms.splitter import sample_rows
+from mlcli.algorithms.splitter import Fold, sample_rows
 from mlcli.config.grids import cell_labels
-from mlcli.config.plan import Analyses, Entry
+from mlcli.config.plan import Analyses, Candidate, Entry
 from mlcli.core.arrays import Ints
 from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
@@ -20,6 +21,8 @@ from mlcli.result.result import Cell, Scores, Search
 from mlcli.result.scores import defined, mean_and_sd
 
 UNSUPERVISED_ROWS = 5000
+HALVING = 3  # each round keeps a third of the cells, and gives them three times the rows
+FEWEST_HALVING_ROWS = 500
 SAME_SCORE = 1e-12  # sums in another order must not break a tie
 
 
@@ -39,25 +42,26 @@ class Searcher:
         """Every cell's score on `rows`, and the winner's trials in the folds."""
         metric = entry.chosen_by or self.metric
         assert metric is not None
+        places, by_cell = list(range(len(entry.candidates))), {}
         if self.task.supervised:
-            by_cell = self._cross_validate(entry, rows, seed)
-            scores = [self.summarise_folds(trials, metric) for trials in by_cell]
+            places, scores = self._halve(entry, rows, seed, metric)
+            by_cell = dict(
+                zip(places, self._cross_validate(entry, places, rows, seed), strict=True)
+            )
+            scores |= {at: self.summarise_folds(trials, metric) for at, trials in by_cell.items()}
         else:
             rows = rows[sample_rows(len(rows), UNSUPERVISED_ROWS)]
-            by_cell = [[] for _ in entry.candidates]
-            scores = self._score_training(entry, rows, seed)
+            scores = dict(enumerate(self._score_training(entry, rows, seed)))
         values = [candidate.values for candidate in entry.candidates]
-        cells = list(map(Cell, cell_labels(values), values, scores))
-        best = _first_best([score.get(metric) for score in scores], METRICS[metric].sign)
-        return Search(metric, cells, best, len(rows)), by_cell[best]
+        cells = [
+            Cell(label, values[at], scores[at]) for at, label in enumerate(cell_labels(values))
+        ]
+        best = places[_first_best([scores[at].get(metric) for at in places], METRICS[metric].sign)]
+        return Search(metric, cells, best, len(rows)), by_cell.get(best, [])
 
-    def nested_folds(self, entry: Entry, seed: int) -> list[Trial]:
-        """Cross-validate the search itself: each fold tunes on its own training part."""
-        jobs = []
-        for fit_rows, held_rows in self.problem.folds(self.problem.train, entry.cv, seed):
-            winner = entry.candidates[self.search(entry, fit_rows, seed)[0].best]
-            jobs.append(Job([winner], fit_rows, held_rows, seed))
-        return [trials[0] for trials in self.run(jobs)]
+    def winners_by_fold(self, entry: Entry, folds: list[Fold], seed: int) -> list[Candidate]:
+        """To cross-validate the search itself, each fold tunes on its own training part."""
+        return [entry.candidates[self.search(entry, fold.fit, seed)[0].best] for fold in folds]
 
     def score(self, outcome: Outcome, metric: str) -> float:
         return self.task.score(self.problem, outcome, metric)[metric]
@@ -79,16 +83,43 @@ class Searcher:
         mean, sd = mean_and_sd(self.score(each, metric) for each in training)
         return {f"train_{metric}": mean, f"train_{metric}_sd": sd}
 
-    def _cross_validate(self, entry: Entry, rows: Ints, seed: int) -> list[list[Trial]]:
+    def _halve(
+        self, entry: Entry, rows: Ints, seed: int, metric: str
+    ) -> tuple[list[int], dict[int, Scores]]:
+        """Successive halving: the cells worth trying on all the rows, and the others' early scores.
+
+        The first cell, which has the defaults, always stays.
+        """
+        places, dropped = list(range(len(entry.candidates))), dict[int, Scores]()
+        rounds = math.log(min(len(rows) / FEWEST_HALVING_ROWS, len(places) / 2), HALVING)
+        for left in range(int(rounds + 1e-9) if entry.halving else 0, 0, -1):
+            some = rows[sample_rows(len(rows), len(rows) // HALVING**left, seed)]
+            trials = zip(places, self._cross_validate(entry, places, some, seed), strict=True)
+            early = {at: self.summarise_folds(folds, metric)[metric] for at, folds in trials}
+            merits = {
+                at: METRICS[metric].sign * score for at, score in early.items() if score is not None
+            }
+            best = sorted(merits, key=merits.__getitem__, reverse=True)[
+                : math.ceil(len(places) / HALVING)
+            ]
+            places = sorted({0, *best})
+            for at in early.keys() - places:
+                dropped[at] = {metric: None, f"early_{metric}": early[at], "early_rows": len(some)}
+        return places, dropped
+
+    def _cross_validate(
+        self, entry: Entry, places: list[int], rows: Ints, seed: int
+    ) -> list[list[Trial]]:
+        candidates = [entry.candidates[at] for at in places]
+        if entry.halving:
+            candidates = [replace(each, optional=True) for each in candidates]
         folds = self.problem.folds(rows, entry.cv, seed)
         if len(folds) < 2:
             raise UserError(f"{entry.label}: there are too few rows or groups to tune on.")
-        cells, kept = len(entry.candidates), 1 + 2 * len(self.problem.classes)
+        cells, kept = len(candidates), 1 + 2 * len(self.problem.classes)
         work = f"scoring {cells:,} grid cells on {len(rows):,} rows"
         require_memory(8 * kept * cells * len(rows), work, "Use a smaller grid.")
-        jobs = [
-            Job(entry.candidates, *fold, seed, self.analyses.validation_curve) for fold in folds
-        ]
+        jobs = [Job(candidates, *fold, seed, self.analyses.validation_curve) for fold in folds]
         return [list(trials) for trials in zip(*self.run(jobs), strict=True)]
 
     def _score_training(self, entry: Entry, rows: Ints, seed: int) -> list[Scores]:

@@ -27,6 +27,7 @@ class Line(NamedTuple):
     required: int = 0
     out: str | None = None
     notes: list[str] = []
+    warnings: list[str] = []
 
     @property
     def status(self) -> str:
@@ -50,12 +51,14 @@ def summary_table(lines: list[Line], *, detailed: bool) -> Table:
             "met": f"{line.met} of {line.required}" if line.required else "",
             "metric": line.metric or "",
             "score": "" if line.metric is None else line.score,
+            "warnings": len(line.warnings) or "",
         }
         for line in lines
     ]
     if detailed:
         for record, line in zip(records, lines, strict=True):
             record |= {"best": line.best or "", "config": line.config, "out": line.out or ""}
+            record["warnings"] = " ".join(line.warnings)
             record["problems"] = " ".join(line.problems)
     return Table.of("summary", "", records)
 
@@ -76,6 +79,9 @@ def junit_xml(lines: list[Line]) -> bytes:
             problems = [printable(problem) for problem in line.problems]
             kind = "failure" if line.exit_code == UNMET else "error"
             ElementTree.SubElement(case, kind, message=problems[0]).text = "\n".join(problems)
+        if line.warnings:
+            told = "\n".join(f"warning: {printable(text)}" for text in line.warnings)
+            ElementTree.SubElement(case, "system-out").text = told
     suites = ElementTree.Element("testsuites")
     suites.append(suite)
     ElementTree.indent(suites)

@@ -7,10 +7,10 @@ from typing import Any
 
 from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians
 from mlcli.output.headline import is_scored
-from mlcli.output.score_tables import PART_NAMES
+from mlcli.output.score_tables import PART_NAMES, as_written
 from mlcli.output.table import Table, shown
 from mlcli.result.document import jsonable, preview
-from mlcli.result.result import ModelResult, Result
+from mlcli.result.result import Explanation, ModelResult, Result
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100
@@ -20,6 +20,11 @@ SHOWN_ELSEWHERE = ("intercept", "towards", "r2", "n_clusters", "n_components")
 def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
     found = model.findings
     features = model.pipeline.preparation.names[-1] if model.pipeline else ()
+    if found.blend:
+        rows = [list(item) for item in sorted(found.blend.items(), key=lambda item: -item[1])]
+        yield Table("blend", "Members of the blend", ["member", "weight"], rows)
+    if model.explanation:
+        yield from _explanation(model.explanation, result)
     if linear := found.coefficients:
         if not linear.by_pair:
             yield _coefficients(linear) if len(linear.lines) == 1 else _by_class(linear)
@@ -27,7 +32,13 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
             yield _weights(linear)
     if found.importances:
         rows = [list(item) for item in sorted(found.importances.items(), key=lambda item: -item[1])]
-        yield Table("importances", "Feature importance", ["feature", "importance"], rows)
+        yield Table(
+            "importances",
+            "Share of the fall in impurity",
+            ["feature", "importance"],
+            rows,
+            brief=not model.explanation,
+        )
     if found.clusters and found.clusters.centers is not None:
         yield _centres(found.clusters, found.gaussians, features)
     if found.gaussians:
@@ -80,8 +91,9 @@ def equation(result: Result, model: ModelResult) -> str | None:
         for name, value in zip(linear.features, slopes, strict=True)
         if value
     ]
+    target = model.pipeline.target_name(str(result.data.target)) if model.pipeline else ""
     whose = f"{model.label}: " if len(result.models) > 1 else ""
-    return f"{whose}{result.data.target} = {shown(intercept)}{''.join(terms)}"
+    return f"{whose}{target} = {shown(intercept)}{''.join(terms)}"
 
 
 def fitted_line(model: ModelResult) -> str | None:
@@ -99,6 +111,23 @@ def fitted_line(model: ModelResult) -> str | None:
     return f"Fit of {model.label}: {', '.join(facts)}." if facts else None
 
 
+def _explanation(found: Explanation, result: Result) -> Iterator[Table]:
+    rows = [[name, fall, found.importance_sd[name]] for name, fall in found.importance.items()]
+    title = f"Loss of {found.metric} when a column is shuffled, on {PART_NAMES[found.part]}"
+    yield Table("importance", title, ["column", "importance", "sd"], rows)
+    features = {each.name: each for each in result.schema.features} if result.schema else {}
+    points = [
+        {"column": each.column, "value": as_written(features[each.column], value)}
+        | {name: curve[at] for name, curve in each.curves.items()}
+        for each in found.dependence
+        for at, value in enumerate(each.values)
+    ]
+    if points:
+        yield Table.of(
+            "dependence", f"Partial dependence: {found.dependence[0].of}", points, brief=False
+        )
+
+
 def _coefficients(linear: Coefficients) -> Table:
     (line,) = linear.lines
     terms = zip(["(intercept)", *linear.features], jsonable(line.values), strict=True)
@@ -113,7 +142,7 @@ def _coefficients(linear: Coefficients) -> Table:
     towards = "" if line.towards is None else f", towards {line.towards}"
     table = Table.of("coefficients", f"Coefficients{towards}", records)
     sizes = line.scaled or [test.t_value or 0.0 for test in line.tests]
-    table.interest = [math.inf, *(abs(size) for size in sizes[1:])]
+    table.interest, table.by_interest = [math.inf, *map(abs, sizes[1:])], True
     return table
 
 
@@ -122,7 +151,9 @@ def _by_class(linear: Coefficients) -> Table:
     header = ["term", *(str(line.towards) for line in linear.lines)]
     sizes = list(map(_largest, zip(*(line.scaled for line in linear.lines), strict=True)))
     rows, interest = jsonable(list(terms)), [math.inf, *sizes[1:]]
-    return Table("coefficients", "Coefficients by class", header, rows, interest=interest)
+    return Table(
+        "coefficients", "Coefficients by class", header, rows, interest=interest, by_interest=True
+    )
 
 
 def _weights(linear: Coefficients) -> Table:

@@ -12,9 +12,10 @@ MOST_ROWS = 100
 
 def markdown(title: str | None, blocks: Sequence[Block], notes: Sequence[Note]) -> str:
     parts = [f"## {escaped(title)}"] if title else []
+    parts += [f"> **Warning:** {escaped(note.text)}" for note in notes if note.level == "warning"]
     parts += [_table(block) if isinstance(block, Table) else escaped(block) for block in blocks]
-    if notes:
-        parts.append("\n".join(f"- {escaped(note.text)}" for note in notes))
+    if remarks := [note for note in notes if note.level == "remark"]:
+        parts.append("\n".join(f"- {escaped(note.text)}" for note in remarks))
     return "\n\n".join(parts) + "\n"
 
 

@@ -18,6 +18,8 @@ from mlcli.output.table import Table, shown
 from mlcli.result.result import Result
 
 FIGURE_TYPES = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": None}  # None: only linked
+DRIVERS = ("importance", "profile", "coefficients", "loadings")  # the first of these that there is
+LEADING_ROWS = 12
 WIDE = 8.5  # inches; a figure wider than this would be illegible in half a page
 
 
@@ -42,8 +44,17 @@ def run_report(
     }
     blocks = account(result, brief=False)
     tables = [block for block in blocks if isinstance(block, Table)]
-    # The figures go after the first table, which holds the scores, and the requirements.
-    leading = [each for each in tables if each is tables[0] or each.name == "requirements"]
+    # The figures go after the scores, the requirements and the table of what drives the answer.
+    drivers = next((each for name in DRIVERS for each in tables if each.name == name), None)
+    leading = [
+        each
+        for each in tables
+        if each is tables[0] or each is drivers or each.name == "requirements"
+    ]
+    leading = [
+        each.excerpt(LEADING_ROWS) if each is drivers and each.rows[LEADING_ROWS:] else each
+        for each in leading
+    ]
     return _render(
         "report.html",
         result=result,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from mlcli.core.text import value_label
+from mlcli.core.text import date_label, value_label
 from mlcli.data.dataset import Feature
 from mlcli.metrics.catalogue import METRICS
 from mlcli.output.headline import full_label
@@ -13,6 +13,7 @@ from mlcli.result.result import LearningCurve, ModelResult, Result, Scores, Sear
 
 PART_NAMES = {"train": "training rows", "cv": "out-of-fold rows", "test": "test rows"}
 NOT_IN_SUMMARY = ("balanced_accuracy", "precision", "recall")
+WILD_SD = 2
 TRUTH_TABLE_ROWS = 10
 
 
@@ -25,8 +26,8 @@ def metrics_table(result: Result) -> Table:
     if result.function:
         return Table.of("metrics", "Values", [dict(row) for row in result.function.values])
     records = [{"model": m.label, "status": m.status} | flat(m.metrics) for m in result.models]
-    if result.baseline:
-        records.append({"model": "baseline"} | flat(result.baseline.metrics))
+    for name, baseline in zip(("baseline", "last known"), result.baselines, strict=False):
+        records.append({"model": name} | flat(baseline.metrics))
     return Table.of("metrics", "All metrics", records or [{"model": ""}], brief=False)
 
 
@@ -52,7 +53,7 @@ def _ranking_table(result: Result, part: str) -> Table:
         | (_summary(result, part, model.metrics, model) if model.pipeline else {})
         for model in models
     ]
-    if baseline := result.baseline:
+    for baseline in (each for each in result.baselines if part in each.metrics):
         scores = _summary(result, part, baseline.metrics, None)
         known = {name for record in records for name in record}
         scores = {name: score for name, score in scores.items() if name in known}
@@ -128,12 +129,16 @@ def _summary(
     if metric is None:
         return others
     spread: dict[str, Any] = {"sd": scores.get(f"{metric}_sd")} if part == "cv" else {}
+    if metric == "r2" and (spread.get("sd") or 0) > WILD_SD:
+        spread["sd"] = None  # a fold whose target hardly varies has an R² of any size
     if model and (repeats := model.repeats):
         low, high = (end.get(part, {}).get(metric) for end in (repeats.low, repeats.high))
         spread |= {"lowest": low, "highest": high}
     elif any(each.repeats for each in result.models):  # keep the range beside its metric
         spread |= {"lowest": "", "highest": ""}
-    if part == result.ranked_on != "train":
+    if model and model.threshold is not None:
+        others |= {name: scores.get(name) for name in ("precision", "recall") if name != metric}
+    if part == result.ranked_on != "train" and "train" in metrics:
         others[f"train {metric.replace('_', ' ')}"] = metrics["train"].get(metric)
     return {metric.replace("_", " "): scores.get(metric)} | spread | others
 
@@ -172,13 +177,15 @@ def _truth_table(result: Result, model: ModelResult) -> Table:
     assert result.sample is not None and result.schema is not None
     inputs = dict(zip(result.sample.rows.tolist(), result.sample.X.tolist(), strict=True))
     rows: list[list[Any]] = [
-        [*map(_as_written, result.schema.features, inputs[each.row]), each.actual, each.predicted]
+        [*map(as_written, result.schema.features, inputs[each.row]), each.actual, each.predicted]
         for each in model.examples
     ]
     return Table("rows", "Row by row", [*result.schema.names, "actual", "predicted"], rows)
 
 
-def _as_written(feature: Feature, value: float) -> str:
+def as_written(feature: Feature, value: float) -> str:
     if math.isnan(value) or (feature.levels and value < 0):
         return ""
+    if feature.date:
+        return date_label(value)
     return feature.levels[int(value)] if feature.levels else value_label(value)

@@ -9,6 +9,9 @@ from mlcli.core.options import Options
 from mlcli.core.text import printable, short_number, value_label
 
 DECIMALS = 4
+LONGEST_TEXT = 300
+ROUNDING = 1e-14  # of a column's largest number
+LEAST_P = 1e-300
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Table:
     brief: bool = True  # part of the short account in the terminal and in Markdown
     highlight: int | None = None  # a row
     interest: Sequence[float] = ()  # of each row, for when not all can be shown
+    by_interest: bool = False  # people see the most interesting first; files keep the order
 
     @classmethod
     def of(cls, name: str, title: str, records: list[dict[str, Any]], brief: bool = True) -> Self:
@@ -52,12 +56,15 @@ class Table:
         places = range(len(self.rows))
         by_interest = sorted(places, key=lambda at: -self.interest[at]) if self.interest else places
         marked = [] if self.highlight is None else [self.highlight]
-        kept = sorted({*by_interest[:most], *marked})
+        kept = (
+            list(by_interest[:most]) if self.by_interest else sorted({*by_interest[:most], *marked})
+        )
         highlight = kept.index(marked[0]) if marked else None
         return replace(self, rows=[self.rows[at] for at in kept], highlight=highlight, interest=())
 
     def shown_rows(self) -> list[list[str]]:
-        columns = [_shown_column(column) for column in zip(*self.rows, strict=True)]
+        rows = self.excerpt(len(self.rows)).rows
+        columns = list(map(_shown_column, self.header, zip(*rows, strict=True)))
         return [list(row) for row in zip(*columns, strict=True)]
 
     def _keys(self) -> list[tuple[str, int]]:
@@ -81,11 +88,19 @@ def shown(value: Any) -> str:
         return short_number(value, DECIMALS)
     if isinstance(value, list | dict):
         return ", ".join(map(shown, value.values() if isinstance(value, dict) else value))
-    return printable(value_label(value))
+    text = value_label(value)
+    return printable(text if len(text) <= LONGEST_TEXT else f"{text[: LONGEST_TEXT - 3]}...")
 
 
-def _shown_column(values: Sequence[Any]) -> list[str]:
+def _shown_column(heading: str, values: Sequence[Any]) -> list[str]:
     """Large numbers get fewer decimals, the same for the whole column."""
+    if heading == "p":
+        return [
+            f"<{LEAST_P:g}" if type(at) is float and at < LEAST_P else shown(at) for at in values
+        ]
+    largest = max((abs(value) for value in values if type(value) is float), default=0.0)
+    dust = ROUNDING * min(largest, 1.0) * (largest > 1e-9)
+    values = [0.0 if type(value) is float and abs(value) < dust else value for value in values]
     sizes = [abs(value) for value in values if type(value) is float and value != 0]
     if not sizes or not (min(sizes) >= 1 and 1000 <= max(sizes) < 1e10):
         return [shown(value) for value in values]

@@ -4,19 +4,47 @@ import numpy as np
 from msgspec import Struct
 
 from mlcli.algorithms.model import Model, Prediction
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.errors import UserError
 from mlcli.pipeline.preparation import Preparation
-from mlcli.pipeline.stages import AnyStage
+from mlcli.pipeline.residuals import Residuals
+from mlcli.pipeline.stages import AnyStage, LogTarget
 
 
 class Pipeline(Struct):
     preparation: Preparation
     model: Model
     stages: list[AnyStage] = []
+    residuals: Residuals | None = None  # of a regression that had held-out rows
 
     def predict(self, source: Floats, rows: Ints | None = None) -> Prediction:
         with np.errstate(all="ignore"):
             return self.finish(self.model.predict(self.preparation.apply(source, rows)))
+
+    def intervals(self, source: Floats, level: float) -> tuple[dict[str, Floats], bool]:
+        """Bounds for each row, by name, and whether they are the model's own exact ones."""
+        X = self.preparation.apply(source)
+        bounds = exact = self.model.intervals(X, level)
+        if not exact:
+            if self.residuals is None:
+                raise UserError(
+                    "this run kept no held-out errors to make intervals from. Run it again, with "
+                    "--cv 5."
+                )
+            middle, (low, high) = self.model.predict(X).values, self.residuals.reach(level)
+            bounds = {"lower": middle + low, "upper": middle + high}
+        return {name: self.finish(Prediction(at)).values for name, at in bounds.items()}, bool(
+            exact
+        )
+
+    def target(self, y: Array) -> Array:
+        """The target as the model sees it."""
+        for stage in reversed(self.stages):
+            y = stage.target(y)
+        return y
+
+    def target_name(self, name: str) -> str:
+        return next((at.name(name) for at in self.stages if isinstance(at, LogTarget)), name)
 
     def finish(self, prediction: Prediction) -> Prediction:
         """Take the model's own prediction through the stages."""

@@ -1,10 +1,14 @@
 """Stages: what happens to a model's answers before the user sees them. They are saved with it."""
 
+from dataclasses import replace
+
 import numpy as np
 from msgspec import Struct
 
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Array, Bools, Floats
+
+LARGEST_LOG = 300  # a wild prediction must stay a number, and so must its square
 
 
 class Stage(Struct, tag_field="stage"):
@@ -40,4 +44,37 @@ class AllClasses(Stage, tag="classes"):
         return wide
 
 
-AnyStage = AllClasses
+class Threshold(Stage, tag="threshold"):
+    """Of two classes, call the positive one wherever its score reaches the cut."""
+
+    positive: int
+    cut: float
+    on_probability: bool  # or else on the model's decision value
+
+    def score(self, prediction: Prediction) -> Floats:
+        table = prediction.probabilities if self.on_probability else prediction.scores
+        assert table is not None
+        return table[:, self.positive]
+
+    def apply(self, prediction: Prediction) -> Prediction:
+        called = self.score(prediction) >= self.cut
+        return replace(prediction, values=np.where(called, self.positive, 1 - self.positive))
+
+
+class LogTarget(Stage, tag="log"):
+    """The model fits log(shift + y), so its errors count as ratios and it predicts a median."""
+
+    shift: float  # 1 if the target has zeros
+
+    def target(self, y: Array) -> Array:
+        logarithms: Array = np.log(y + self.shift)
+        return logarithms
+
+    def apply(self, prediction: Prediction) -> Prediction:
+        return Prediction(np.exp(prediction.values.clip(max=LARGEST_LOG)) - self.shift)
+
+    def name(self, target: str) -> str:
+        return f"log({'1 + ' * bool(self.shift)}{target})"
+
+
+AnyStage = AllClasses | Threshold | LogTarget

@@ -8,12 +8,13 @@ from msgspec import Struct, structs
 
 from mlcli.core.arrays import Floats
 from mlcli.core.notes import texts
+from mlcli.core.text import date_label
 from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 
 _WHEN_PRESENT = (
     *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
-    *("learning_curve", "voronoi", "repeats", "strays"),
+    *("learning_curve", "voronoi", "repeats", "strays", "explanation", "decisive"),
 )
 MODEL_KEYS = (
     *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),
@@ -25,11 +26,12 @@ MODEL_KEYS = (
         "roc",
         "search",
         "preview",
+        "threshold",
         "clear_clusters",
         *_WHEN_PRESENT,
     ),
 )
-RUN_KEYS = ("data", "models", "best", "baseline", "values")
+RUN_KEYS = ("data", "models", "best", "baseline", "last_known", "warnings", "values")
 
 
 def jsonable(value: Any) -> Any:
@@ -55,8 +57,11 @@ def model_document(model: ModelResult) -> dict[str, Any]:
         view["elbow"] = model.elbow
     if model.repeats:
         view["repeats"] = {key: getattr(model.repeats, key) for key in ("seeds", "low", "high")}
-    if model.clear_clusters is not None:
-        view["clear_clusters"] = model.clear_clusters
+    view |= {
+        key: at
+        for key in ("threshold", "clear_clusters")
+        if (at := getattr(model, key)) is not None
+    }
     if model.examples:
         view["scored_on"] = model.scored_on
     if model.roc:
@@ -71,7 +76,7 @@ def model_document(model: ModelResult) -> dict[str, Any]:
         view["search"] = {
             "metric": search.metric,
             "rows": search.rows,
-            "best": cells[search.best],
+            "best": search.winner | cells[search.best],
             "cells": cells,
         }
     plain: dict[str, Any] = jsonable(view)
@@ -87,9 +92,11 @@ def run_document(result: Result) -> dict[str, Any]:
         "metric": result.metric,
         "ranked_on": result.ranked_on,
         "baseline": jsonable(result.baseline) or {},
+        "last_known": jsonable(result.last_known) or {},
         "splits": result.splits,
         "requirements": jsonable(result.requirements),
-        "notes": texts(result.notes),
+        "notes": texts(result.warnings + result.remarks),
+        "warnings": [{"code": note.code, "text": note.text} for note in result.warnings],
     }
     return view | ({"values": jsonable(result.function.values)} if result.function else {})
 
@@ -110,9 +117,11 @@ def requirement_document(result: Result, model: ModelResult | None) -> dict[str,
         "best": result.best,
         "models": lambda: [of_model(each) for each in result.models],
         "baseline": result.baseline and result.baseline.metrics,
+        "last_known": result.last_known and result.last_known.metrics,
         "values": result.function and jsonable(result.function.values),
     }
     present = {key: value for key, value in view.items() if value}
+    present["warnings"] = [note.code for note in result.warnings]
     return present | (of_model(model) if model else {})
 
 
@@ -133,7 +142,7 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
         if stage in ("raw", "logged", "dated", "imputed", "target encoded") and name in levels:
             return (*levels[name], GAP_LEVEL, "(unseen)")[int(value)]
         if stage == "raw" and name in dates:
-            return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00")
+            return date_label(value)
         return value
 
     def as_rows(names: tuple[str, ...], X: Floats, stage: str) -> list[dict[str, Any]]:

@@ -67,6 +67,7 @@ class Search(Struct):
     cells: list[Cell]
     best: int
     rows: int  # fewer than the training rows if it used a sample
+    winner: Scores = {}  # every metric of the best cell, flattered by its having been chosen
 
 
 class Sweep(Struct):
@@ -100,6 +101,35 @@ class Silhouettes(Struct):
 
     labels: Ints
     values: Floats
+
+
+class Dependence(Struct):
+    """The mean prediction when one source column is set to each of some values in every row."""
+
+    column: str
+    values: list[float]  # in the user's units; a category's numbers, or a date's days since 1970
+    labels: list[str]  # of a category's values; else empty
+    of: str  # what is predicted, such as "price" or "probability"
+    curves: dict[str, list[float]]  # by class, or under the target's name
+
+
+class Explanation(Struct):
+    """How far the held-out score falls when a source column is shuffled, the furthest first."""
+
+    metric: str
+    part: str  # the rows that were shuffled: cv, test or train
+    rows: int
+    importance: dict[str, float]
+    importance_sd: dict[str, float]  # over the shuffles
+    dependence: list[Dependence] = []  # for the leading columns
+
+
+class DecisiveRows(Struct):
+    """A few held-out rows that decide a score."""
+
+    rows: list[int]  # places in the file, counted from 1
+    cells: list[str]  # for each, the column whose value is most out of the ordinary
+    metrics: Scores  # without them
 
 
 class Repeats(Struct):
@@ -137,6 +167,9 @@ class ModelResult(Struct):
     predict: list[Any] = []  # for the config's new rows
     search: Search | None = None
     sweep: Sweep | None = None
+    threshold: float | None = None  # from which a row is called positive
+    explanation: Explanation | None = None
+    decisive: DecisiveRows | None = None
     strays: list[int] = []  # rows of the file that lie far from all the rest
     clear_clusters: bool | None = None  # better than in structureless data of the same shape
     elbow: int | None = None  # of the search or sweep over n_clusters
@@ -197,11 +230,24 @@ class Result(Struct):
     ranked_on: str | None = None
     best: str | None = None
     baseline: Baseline | None = None
+    last_known: Baseline | None = None  # in time order, a second baseline
     splits: dict[str, str] = {}  # for test and cv, a hash of which rows were held out
     function: FunctionPlot | None = None
     plane: list[str] = []  # the two features to draw against, or "principal", if the user said
     requirements: list[Verdict] = []
     notes: list[Note] = []
+
+    @property
+    def baselines(self) -> list[Baseline]:
+        return [each for each in (self.baseline, self.last_known) if each]
+
+    @property
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes if note.level == "warning"]
+
+    @property
+    def remarks(self) -> list[Note]:
+        return [note for note in self.notes if note.level == "remark"]
 
     @property
     def usable(self) -> list[ModelResult]:

@@ -8,7 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification, make_regression
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -44,7 +44,9 @@ def test_regression_pools_the_folds_of_a_whole_pipeline():
     write_table("d.csv", X, y + 40 * kind, kind=np.array(list("abc"))[kind])
     X, y = np.column_stack([X, kind]), y + 40 * kind
     numbers = make_pipeline(SimpleImputer(), StandardScaler())
-    steps = make_column_transformer((numbers, [0, 1, 2]), (OneHotEncoder(), [3]))
+    steps = make_column_transformer(
+        (numbers, [0, 1, 2]), (MissingIndicator(), [0]), (OneHotEncoder(), [3])
+    )
     result = run_on("regress", "d.csv", "-m ridge -p alpha=9")
     for ours, model in (
         (result.models[0].metrics, make_pipeline(steps, Ridge(9))),
@@ -100,7 +102,8 @@ def test_a_grid_with_test_rows_never_sees_them_and_is_ranked_on_them():
     flags = "-m knn --grid k=1,3,7,15 --test-size 0.3 --set split.stratify=no --metric auc"
     result = run_on("classify", "d.csv", flags)
     assert result.ranked_on == "test"
-    assert result.models[0].metrics["cv"]["auc"] == pytest.approx(search.best_score_)
+    assert "cv" not in result.models[0].metrics
+    assert result.models[0].search.winner["auc"] == pytest.approx(search.best_score_)
     assert result.models[0].metrics["test"]["auc"] == pytest.approx(search.score(X_test, y_test))
 
 

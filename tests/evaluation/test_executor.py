@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from mlcli.core.process import take_over
-from mlcli.evaluation.jobs import run_job
+from mlcli.evaluation.fitting import run_job
 from mlcli.evaluation.runner import run_experiment
 from mlcli.output.storage import pack_result
 from tests.running import experiment

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlcli.evaluation import executor
-from mlcli.evaluation.jobs import run_job
+from mlcli.evaluation.fitting import run_job
 from mlcli.evaluation.runner import run_experiment
 from tests.running import experiment, run_on, write_table
 
@@ -33,7 +33,7 @@ def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags):
     assert len(scored) > 60
     for job in scored:
         assert not set(subject[job.fit_rows]) & set(subject[job.held_rows])
-    assert model.metrics["cv"]["accuracy"] < 0.8
+    assert model.metrics[model.scored_on]["accuracy"] < 0.8
     assert (
         run_on("classify", "d.csv", "-m knn --ignore site").models[0].metrics["cv"]["accuracy"]
         > 0.9

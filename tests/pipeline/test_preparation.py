@@ -59,7 +59,33 @@ def X():
 def test_steps_match_scikit_learn(X, impute, options, steps):
     X[[1, 5, 33], 0] = X[35, 1] = np.nan
     expected = make_pipeline(SimpleImputer(strategy=impute), *steps).fit(X[TRAIN]).transform(X)
-    np.testing.assert_allclose(prepared(X, impute=impute, **options)[0], expected, atol=1e-10)
+    np.testing.assert_allclose(
+        prepared(X, impute=impute, gaps="fill", **options)[0], expected, atol=1e-10
+    )
+
+
+def test_gaps_in_the_training_rows_are_marked(X):
+    X[[1, 5, 33], 0] = X[35, 1] = np.nan
+    result, context = prepared(X)
+    np.testing.assert_allclose(result, SimpleImputer(add_indicator=True).fit(X[TRAIN]).transform(X))
+    assert context.features == ("x", "z", "w", "x missing")
+
+
+def test_a_gap_in_text_is_a_category():
+    X = np.array([0, 2, np.nan] * 11)[:, None]
+    result, context = prepared(X, (COLOURS,))
+    np.testing.assert_array_equal(result, np.tile(np.eye(3), (11, 1)))
+    assert context.features == ("x=blue", "x=red", "x=(missing)")
+
+
+def test_only_skewed_columns_with_no_negative_values_are_logged(X):
+    X[:, 0], X[:, 2] = np.exp(2 * X[:, 0] % 9), np.arange(40) // 28 * np.arange(40) ** 2
+    logged = np.column_stack([np.log(X[:, 0]), X[:, 1], np.log1p(X[:, 2])])
+    result, context = prepared(X, scale="log")
+    np.testing.assert_allclose(
+        result, reference.StandardScaler().fit(logged[TRAIN]).transform(logged)
+    )
+    assert context.features == ("log(x)", "z", "log(1 + w)")
 
 
 def test_sample_scaling_and_the_way_back_to_the_users_units(X):
@@ -92,10 +118,20 @@ def test_powers_are_named_in_rising_order(X):
         ("ordinal", reference.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)),
     ],
 )
-def test_categories_are_those_of_the_training_rows(encode, encoder):
+def test_categories_are_those_of_the_training_rows_and_others_are_average(encode, encoder):
     X = np.array([0, 2, 2, 3, np.nan] * 6 + [1, -1, np.nan, 3])[:, None]
     steps = make_pipeline(SimpleImputer(strategy="most_frequent"), encoder).fit(X[TRAIN])
-    np.testing.assert_array_equal(prepared(X, (COLOURS,), encode=encode)[0], steps.transform(X))
+    expected = steps.transform(X)
+    expected[[30, 31]] = expected[TRAIN].mean(0)
+    np.testing.assert_allclose(prepared(X, (COLOURS,), encode=encode, gaps="fill")[0], expected)
+
+
+def test_with_no_target_the_rare_among_many_values_are_pooled():
+    X = np.r_[np.zeros(100), np.ones(50), np.arange(2, 152)][:, None]
+    columns = columns_of({"x": tuple(map(str, range(152)))})
+    _, seen, context = prepare(X, np.arange(300), columns, Training(Preprocess()))
+    assert context.features == ("x=0", "x=1", "x=(other)")
+    assert seen.sum(0).tolist() == [100, 50, 150]
 
 
 def test_indicators_are_neither_scaled_nor_raised_to_powers(X):
@@ -115,13 +151,17 @@ def test_powers_that_would_overflow_are_refused(X):
     [
         (9, dict.fromkeys(map(str, range(30))), {"degree": 5, "interactions": True}, "324,631 col"),
         (9, {"a": COLOURS, "b": ("",) * 30_000}, {}, "30,004 columns.*Leave out 'b'"),
-        (10**10, {"b": ("",) * 9000}, {}, "GiB.*ordinal"),
-        (9, {"a": COLOURS, "b": None}, {"reduce": 6}, "number of columns, 5"),
+        (10**10, {"b": ("",) * 9000}, {}, "GiB.*encode=target"),
     ],
 )
 def test_blow_ups_are_refused_with_their_size(rows, features, options, message):
     with pytest.raises(UserError, match=message):
-        check_width(rows, columns_of(features), Preprocess(**options))
+        check_width(rows, columns_of(features), Preprocess(encode="one-hot", **options))
+
+
+def test_more_components_than_columns_are_refused(X):
+    with pytest.raises(UserError, match="number of columns, 3"):
+        prepared(X, reduce=4)
 
 
 def test_a_model_that_takes_gaps_and_categories_gets_them_as_they_are(X):

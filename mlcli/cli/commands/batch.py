@@ -96,6 +96,7 @@ def _line(config: Config, finished: Run) -> Line:
         required=len(result.requirements),
         out=finished.metrics["out"],
         notes=texts(result.notes),
+        warnings=texts(result.warnings) if exit_code(result) <= UNMET else [],  # else an error
     )
     if result.best is None or result.leader is None:
         return line
@@ -156,6 +157,8 @@ def _present(lines: list[Line], options: CommandOptions, index: Path) -> int:
         detailed,
         [warning("failed", text) for text, _ in problems],
     )
+    doubts = [warning("run", f"{at.name}: {text}") for at in lines for text in at.warnings]
+    terminal.tell([] if options.quiet else doubts)
     for text, code in problems:
         terminal.complain(text, unmet=code == UNMET)
     if options.format == "table":

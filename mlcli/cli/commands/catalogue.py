@@ -68,13 +68,13 @@ _MODELS = [flags.MODEL, flags.PARAM, flags.GRID, flags.SWEEP]
 COMMANDS = {
     "regress": _experiment(
         "Predict a number.",
-        _MODELS,
+        [*_MODELS, flags.TUNE, flags.LOG_TARGET, flags.EXPLAIN],
         [*flags.TIME, flags.CV, flags.METRIC, flags.REPEATS],
         ["housing", "sales.csv -t revenue -m all", "profit -m gradient-descent -p max_iter=50"],
     ),
     "classify": _experiment(
         "Predict a class.",
-        _MODELS,
+        [*_MODELS, flags.TUNE, flags.THRESHOLD, flags.EXPLAIN],
         [*flags.TIME, flags.CV, flags.METRIC, flags.POSITIVE, flags.REPEATS],
         [
             "iris",
@@ -143,6 +143,10 @@ COMMANDS = {
         {
             "Options": [
                 Flag("-m --model", "LABEL", None, "Which of the run's models (default: the best)"),
+                Flag(
+                    "--interval", "SHARE", None, "Add the bounds that hold this share of rows: 0.9"
+                ),
+                Flag("--keep", "A,B", None, "Copy these columns of the new rows", True),
                 Flag("-o --out", "FILE", None, "Write to this file"),
                 Flag("--force", None, None, "Replace the file if it exists"),
                 flags.JOBS,

@@ -29,6 +29,7 @@ MAIN_TABLES = (
     "metrics.json",
 )
 ROOM_FOR_NAMES = 52
+AUTO_HINT = "For the most accurate model, add -m auto; to compare the simpler ones, -m all."
 
 
 def run(command: str, arguments: Arguments) -> int:
@@ -40,6 +41,7 @@ def run_experiments(
 ) -> int:
     """There are several experiments if a config has variants. With no `task`, it is theirs."""
     options, overrides = read_options(arguments), read_overrides(command, arguments)
+    bare = task in ("regress", "classify") and not (overrides.models or experiments[0].models)
     experiments = [apply_overrides(each, task, overrides) for each in experiments]
     folders = (
         variant_folders(experiments, options.folder)
@@ -52,7 +54,7 @@ def run_experiments(
     ]
     _print_for_programs(runs, options)
     for finished in runs:
-        _present(finished, options, named=len(runs) > 1)
+        _present(finished, options, named=len(runs) > 1, hint=AUTO_HINT * bare)
     return max(exit_code(finished.result) for finished in runs)
 
 
@@ -66,18 +68,24 @@ def _print_for_programs(runs: list[Run], options: CommandOptions) -> None:
         display.write_csv(Table.joined("run", tables) if len(runs) > 1 else tables[0][1], options)
 
 
-def _present(finished: Run, options: CommandOptions, *, named: bool) -> None:
+def _present(finished: Run, options: CommandOptions, *, named: bool, hint: str) -> None:
     result, document = finished.result, finished.metrics
     title = f"{result.name}: {headline(result)}" if named else headline(result)
     if options.format == "table" and not options.quiet:
-        display.show(title, account(result, brief=True), setting(result))
+        display.show(title, [], setting(result))
+        terminal.tell(result.warnings)
+        display.write("\n")
+        display.show(None, account(result, brief=True))
         display.write("\n")
     elif options.format == "markdown":
         blocks = [*filter(None, [setting(result)]), *account(result, brief=True)]
         display.write(markdown(title, blocks, result.notes))
-    terminal.tell([] if options.quiet else result.notes)
+    beside_answer = options.format == "table"
+    terminal.tell([] if options.quiet else result.warnings * (not beside_answer) + result.remarks)
     for code, message in faults(result):
         terminal.complain(message, unmet=code == UNMET)
+    if hint and beside_answer and not options.quiet:
+        display.write(f"{hint}\n")
     announce(document["files"], document["out"], options)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from mlcli.cli import terminal
-from mlcli.cli.arguments import read_data_spec, read_options
+from mlcli.cli.arguments import listed, read_data_spec, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import remark
@@ -27,7 +27,7 @@ def run(command: str, arguments: Arguments) -> int:
         _check_output(out, Path(source), arguments["force"])
     result = load_result(find_run(arguments["run"]))
     model = choose_model(result, arguments["model"])
-    predictor = Predictor(result, model)
+    predictor = Predictor(result, model, options.interval, listed(arguments, "keep"))
     learned = structs.replace(predictor.spec, source=source)
     chunks = read_new_rows(read_data_spec(command, arguments, learned), predictor.schema)
     writer = CsvWriter(guard_formulas=out is not None)

@@ -34,12 +34,12 @@ def summarise_data(problem: Problem) -> DataSummary:
     )
 
 
-def draw_sample(problem: Problem) -> tuple[Ints, Sample]:
-    """The rows that figures show: the first ones, some at random, and some of every class."""
+def draw_sample(problem: Problem, wanted: list[int]) -> tuple[Ints, Sample]:
+    """The rows that figures show: the first, some at random, some of each class, the `wanted`."""
     data, chosen = problem.data, []
     parts = [rows for rows in (problem.train, problem.test) if rows is not None]
     for rows in parts:
-        kept = np.zeros(len(rows), dtype=bool)
+        kept = np.isin(rows, wanted)
         kept[:FIRST_ROWS] = True
         kept[sample_rows(len(rows), SAMPLE_ROWS * len(rows) // len(data.X) + 1)] = True
         if problem.classes and not kept.all():

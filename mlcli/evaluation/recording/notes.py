@@ -19,6 +19,8 @@ LARGE_FEATURE = 100  # standardised features stay far below this
 
 def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
     notes = problem.notes
+    if result.metric not in ("accuracy", "errors"):
+        notes[:] = [note for note in notes if note.code != "accuracy-misleads"]
     speakers: dict[Note, list[str]] = defaultdict(list)
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
@@ -38,12 +40,6 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
                 notes.warn(
                     "undefined-metric",
                     f"{model.label}: {search.metric} is undefined, so the first cell won.",
-                )
-            if "cv" in model.metrics and problem.test is not None:
-                notes.warn(
-                    "flattered",
-                    "A tuned model's cv scores chose it, so they flatter it. Trust its test "
-                    "scores.",
                 )
     if result.ranked_on == "train" and result.baseline and len(result.models) > 1:
         notes.warn(

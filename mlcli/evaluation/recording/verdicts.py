@@ -9,7 +9,7 @@ from mlcli.result.result import ModelResult, Result, Verdict
 
 HOW_TO_GET = {
     "train": "this task has no scores",
-    "cv": "this run does not cross-validate (see --cv)",
+    "cv": "this run has no cv scores (see --cv; with test rows, a grid's are under search.best)",
     "test": "this run has no test rows (see --test-size)",
 }
 NOT_BY_SEED = (
@@ -21,6 +21,8 @@ NOT_BY_SEED = (
     "learning_curve",
     "voronoi",
     "preview",
+    "explanation",
+    "decisive",
 )
 
 

@@ -10,7 +10,6 @@ from mlcli.core.arrays import Array, Ints
 from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
-from mlcli.evaluation.recording.data import draw_sample
 from mlcli.evaluation.tasks import diagnostics
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, SupervisedTask
 from mlcli.metrics import ranking
@@ -47,9 +46,6 @@ class Classify(SupervisedTask):
         into.examples = diagnostics.first_examples(problem, held_out)
         into.least_certain = diagnostics.least_certain(problem, held_out)
         into.curves = diagnostics.pooled_curves(problem, held_out)
-        if into.scored_on != "train":
-            sample, _ = draw_sample(problem)  # these must be the very rows of the Result's sample
-            into.sample_held_out = diagnostics.scores_at(sample, held_out)
         into.confusion, into.classes = diagnostics.by_class_tables(problem, held_out)
         for part in dict.fromkeys([into.scored_on, *parts.keys() & {"cv"}]):
             if roc := diagnostics.roc(problem, parts[part]):

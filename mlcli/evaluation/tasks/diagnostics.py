@@ -149,16 +149,3 @@ def _along_time(problem: Problem, times: Floats, actual: Ints, said: Prediction)
     return [
         Curve(name, middles, np.bincount(period, each) / sizes) for name, each in shares.items()
     ]
-
-
-def scores_at(rows: Ints, outcomes: list[Outcome]) -> Floats | None:
-    """Each class's score for `rows`, NaN for any that `outcomes` lack."""
-    found = None
-    for outcome in outcomes:
-        if (scores := outcome.prediction.scores) is None:
-            return None
-        found = np.full((len(rows), scores.shape[1]), np.nan) if found is None else found
-        wanted = np.flatnonzero(np.isin(outcome.rows, rows, kind="table"))
-        order = rows.argsort()
-        found[order[rows.searchsorted(outcome.rows[wanted], sorter=order)]] = scores[wanted]
-    return found

@@ -1,0 +1,65 @@
+"""Set the models against each other and against the baselines, and look into the best."""
+
+from mlcli.config.experiment import CrossValidation, Experiment
+from mlcli.core.arrays import Ints
+from mlcli.evaluation.inspection.decisive import find_decisive
+from mlcli.evaluation.inspection.explanation import explain, is_explained
+from mlcli.evaluation.jobs import Outcome
+from mlcli.evaluation.ranking import rank, ranking_part
+from mlcli.evaluation.recording.doubts import warn_of_baseline, warn_of_decisive_rows, warn_of_edges
+from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
+from mlcli.evaluation.search import Searcher
+from mlcli.evaluation.tasks.diagnostics import pooled
+from mlcli.result.result import Baseline, Result
+
+FEW_MODELS = 3  # of more, only the best is warned of
+
+Decisive = dict[str, tuple[Outcome, Ints]]  # by label: held-out rows, and the places that decide
+
+
+def decisive_rows(searcher: Searcher, evaluations: list[Evaluation]) -> Decisive:
+    found = {}
+    for each in evaluations if searcher.task.target == "number" else ():
+        if each.scored_on != "train":
+            outcome = pooled(each.parts[each.scored_on])
+            if len(places := find_decisive(searcher.problem, outcome)):
+                found[each.entry.label] = outcome, places
+    return found
+
+
+def compare(
+    searcher: Searcher,
+    experiment: Experiment,
+    evaluations: list[Evaluation],
+    decisive: Decisive,
+    result: Result,
+) -> None:
+    task, problem = searcher.task, searcher.problem
+    if searcher.metric is None:
+        return
+    part = result.ranked_on = ranking_part(searcher, evaluations)
+    best = rank(searcher, part, result.models, evaluations)
+    result.metric, result.best = str(searcher.metric), best.label if best else None
+    if task.baseline_name is None:
+        return
+    leading = next((each for each in evaluations if each.entry.label == result.best), None)
+    contenders = [each for each in (leading, *evaluations) if each and "cv" in each.parts]
+    cv = contenders[0].entry.cv if contenders else CrossValidation(0)
+    for last_known in (False, True) if problem.splitter.times is not None else (False,):
+        outcomes = baseline_parts(task, problem, cv, experiment.seed, last_known=last_known)
+        name = "last known" if last_known else task.baseline_name
+        baseline = Baseline(name, score_parts(task, problem, outcomes)[0])
+        setattr(result, "last_known" if last_known else "baseline", baseline)
+        if best and leading and part != "train" and part in leading.parts:
+            warn_of_baseline(searcher, best, leading.parts[part], baseline, outcomes[part])
+
+    for model in result.usable if len(result.models) <= FEW_MODELS else filter(None, [best]):
+        if not experiment.tune:  # whose ranges are not the user's to widen
+            warn_of_edges(searcher, model)
+        if model.label in decisive:
+            warn_of_decisive_rows(searcher, model, *decisive[model.label])
+    if best and leading and is_explained(searcher.analyses, leading.candidate):
+        # Accuracy moves in steps, and hardly at all for a rare class.
+        metric = experiment.metric or ("auc" if problem.classifying else searcher.metric)
+        fits = leading.final, [] if leading.final.held else leading.folds
+        best.explanation = explain(searcher, leading.candidate, *fits, str(metric), experiment.seed)

@@ -1,0 +1,1 @@
+"""Looks into fitted models that go beyond their scores."""
