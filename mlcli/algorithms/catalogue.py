@@ -19,6 +19,7 @@ MODELS: dict[str, dict[str, str]] = {
         "knn": "neighbours.knn.KnnRegressor",
         "tree": "trees.tree.TreeRegressor",
         "forest": "ensembles.forest.ForestRegressor",
+        "boosting": "boosting.boosting.BoostingRegressor",
         "mlp": "neural.mlp.MlpRegressor",
     },
     "classify": {
@@ -34,6 +35,7 @@ MODELS: dict[str, dict[str, str]] = {
         "forest": "ensembles.forest.ForestClassifier",
         "bagging": "ensembles.bagging.Bagging",
         "adaboost": "ensembles.adaboost.AdaBoost",
+        "boosting": "boosting.boosting.BoostingClassifier",
         "voting": "ensembles.voting.Voting",
     },
     "cluster": {

@@ -65,6 +65,8 @@ class CompiledLoop(Generic[Arguments, Outcome]):
 
                 if process.owned:
                     _skip_blas_probe()
+                if not CompiledLoop.numba_loaded:
+                    _define_prefetch()
                 while _unregistered_helpers:
                     register_jitable(**HELPER_SETTINGS)(_unregistered_helpers.pop())
                 settings = {"nogil": True, "error_model": "numpy"}
@@ -103,6 +105,29 @@ def _skip_blas_probe() -> None:
     probe, linalg.ensure_blas = getattr(linalg, "ensure_blas", None), decline
     import_module("numba.np.arraymath")
     linalg.ensure_blas = probe
+
+
+def prefetch(array: Any, place: int) -> None:
+    """In a compiled loop, start to fetch an item that will soon be read. It may be out of range."""
+
+
+def _define_prefetch() -> None:
+    from numba import types
+    from numba.extending import intrinsic, overload
+
+    ir = import_module("llvmlite.ir")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, arguments[1:]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, into every cache, data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *flags)])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, *flags])
+
+    instruction = intrinsic(lambda _, array, place: (types.void(array, types.intp), emit))
+    define = overload(prefetch, jit_options=HELPER_SETTINGS, strict=False)
+    define(lambda array, place: lambda array, place: instruction(array, place))
 
 
 def compiled(function: Callable[Arguments, Outcome]) -> CompiledLoop[Arguments, Outcome]:

@@ -54,6 +54,7 @@ COUNTERPARTS = {
     "naive-bayes": "GaussianNB",
     "bagging": "Bagging{}",
     "adaboost": "AdaBoost{}",
+    "boosting": "HistGradientBoosting{}",
     "voting": "Voting{}",
     "kmeans": "KMeans",
     "ward": "AgglomerativeClustering",

@@ -1,0 +1,242 @@
+"""Gradient boosting adds up many small trees, each of which corrects the sum of those before it.
+
+Start from the best constant. In each round, find the slope g and the curvature h of every row's
+cost in its present score F, grow a tree that gathers rows of like slope, and move each leaf's rows
+a short way towards their least cost, by Newton's rule:
+
+    F  ←  F − learning_rate · Σ g / (Σ h + l2_regularization)        over the rows of the leaf
+
+For squared error −g is the residual and h is 1. For classes F is the log-odds, g = p − y and
+h = p(1 − p); beyond two, each class has its own F. Trees see each column as up to 255 bins. A split
+may take any set of a category's levels, and sends gaps to whichever side suits them.
+
+The training cost falls for ever, so rows that are held out say when to stop. By default each of
+five inner folds has its own booster, they stop together, and the model is their mean. Large tables
+have one booster. In time order the latest rows set the number of rounds, and all are then fitted.
+A feature's importance is its share of the splits' gains. Fitting takes time
+rounds · rows · features · log(leaves), for each booster and each class beyond two.
+
+Like any trees it is flat beyond the training rows, so it cannot carry a trend forward, and it makes
+a staircase of a smooth surface: on few rows a linear model often wins.
+
+Unlike scikit-learn, `early_stopping` is always on unless it is false, and then `max_iter`,
+`learning_rate`, `max_leaf_nodes`, `min_samples_leaf`, `l2_regularization`, `max_features`,
+`subsample`, `random_cuts` and `n_iter_no_change` suit the table. With early_stopping=false they are
+scikit-learn's. The rounds after the best are dropped, `quantile` has a default, and gradients are
+rounded to 13 bits or more.
+
+Reference: Friedman, Greedy function approximation: a gradient boosting machine, Annals of
+Statistics 29 (2001).
+"""
+
+import math
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from msgspec import Meta
+
+from mlcli.algorithms.boosting.bins import Bins
+from mlcli.algorithms.boosting.boosters import Boosters
+from mlcli.algorithms.boosting.losses import BinaryLogLoss, LogLoss, Loss, Pinball, SquaredError
+from mlcli.algorithms.boosting.packed import Splits
+from mlcli.algorithms.boosting.settings import Settings, settle, validation_folds
+from mlcli.algorithms.findings import Findings, Stopping
+from mlcli.algorithms.model import ClassWeight, Prediction, Supervised, Weighted
+from mlcli.algorithms.numerics.probability import class_chances
+from mlcli.algorithms.splitter import Fold
+from mlcli.algorithms.trees.growth.grower import shares
+from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.compiled import repeated
+from mlcli.core.errors import UserError
+from mlcli.core.notes import warning
+from mlcli.core.options import Count, NonNegative, Options, Positive, Share, about, tune
+
+Auto = Literal["auto"]
+Fraction = Annotated[float, Meta(gt=0, lt=1)]
+PROGRESS = 1e-4  # of the first cost: a smaller fall does not put off stopping
+
+
+class BoostingOptions(Options, frozen=True):
+    max_iter: Annotated[Count | Auto, about("Most rounds of boosting")] = "auto"
+    learning_rate: Annotated[
+        Positive | Auto, about("Shrinks each tree's step"), tune("auto", 0.02, 0.1)
+    ] = "auto"
+    max_leaf_nodes: Annotated[
+        Annotated[int, Meta(ge=2)] | Auto | None,
+        about("Most leaves of a tree (null: no limit)"),
+        tune("auto", 4, 8, 24, 64),
+    ] = "auto"
+    max_depth: Annotated[
+        Count | None, about("Most splits from the root to a leaf (unset: no limit)")
+    ] = None
+    min_samples_leaf: Annotated[
+        Count | Auto, about("Fewest rows in a leaf"), tune("auto", 2, 20, 60)
+    ] = "auto"
+    l2_regularization: Annotated[
+        NonNegative | Auto,
+        about("Penalty on the squares of the leaves' values"),
+        tune("auto", 0.1, 20.0),
+    ] = "auto"
+    max_features: Annotated[
+        Share | Auto, about("Share of the features tried for each split"), tune("auto", 0.15, 1.0)
+    ] = "auto"
+    subsample: Annotated[Share | Auto, about("Share of the rows drawn for each tree")] = "auto"
+    random_cuts: Annotated[
+        Annotated[float, Meta(ge=0, le=1)] | Auto,
+        about("Share of the features tried that offer one cut at random, not their best"),
+        tune("auto", 0.0, 1.0),
+    ] = "auto"
+    max_bins: Annotated[
+        int, Meta(ge=2, le=255), about("Most bins of a feature, besides its gaps")
+    ] = 255
+    early_stopping: Annotated[
+        bool | Auto,
+        about("auto averages a booster for each inner fold; true fits one, and false a plain one"),
+    ] = "auto"
+    validation_fraction: Annotated[
+        Fraction, about("Share of the rows held out to stop a lone booster")
+    ] = 0.1
+    n_iter_no_change: Annotated[
+        Count | Auto, about("Rounds without progress on the held-out rows, at which to stop")
+    ] = "auto"
+
+
+class Boosting(Supervised):
+    options: BoostingOptions
+    needs_scaling = False
+    takes_gaps = takes_categories = True
+    step_label = "round"
+
+    bins_: list[Array]
+    baseline_: Floats  # (outputs,)
+    trees_: list[Array]
+
+    def conclude(self, scores: Floats) -> Prediction:
+        """From (outputs, rows) scores."""
+        raise NotImplementedError
+
+    def learn(
+        self, X: Floats, y: Array, weights: Floats | None, loss: Loss, classes: Ints | None
+    ) -> None:
+        options, bins = self.options, Bins.learn(X, self.context.levels, self.options.max_bins)
+        everything = [Fold(np.arange(len(y)), np.arange(0))]
+        folds = validation_folds(
+            self.context, len(y), classes, options.early_stopping, options.validation_fraction
+        )
+        settings = settle(options, *X.shape)
+        boosters = Boosters(bins, X, y, weights, folds or everything, loss, settings.rules)
+        costs, rounds, scores = self._boost(boosters, settings, stopping=bool(folds))
+        self._held_out = [
+            (fold.held, own[:, fold.held]) for fold, own in zip(folds, scores, strict=False)
+        ]
+        if folds and self.context.splitter.times is not None:  # the latest rows matter most
+            boosters = Boosters(bins, X, y, weights, everything, loss, settings.rules)
+            *_, scores = self._boost(boosters, settings._replace(max_iter=rounds), stopping=False)
+
+        trees, gains = boosters.mean_trees(rounds)
+        self.bins_, self.baseline_, self.trees_ = list(bins), boosters.baseline, list(trees)
+        self._gains = np.bincount(trees.column, gains, X.shape[1]).astype(np.float64)
+        self._costs, self._rounds, self._boosters = costs, rounds, len(scores)
+        self._training_scores = scores.mean(axis=0)
+        self.history_, self.status_, self.notes_ = costs[:, 0].tolist(), "converged", []
+        if not costs[-1, 0] <= 2 * costs[0, 0] and not folds:
+            self.history_, self.status_ = costs[np.isfinite(costs[:, 0]), 0].tolist(), "diverged"
+            self.notes_ = [
+                warning("diverged", "The cost grew instead of falling. Lower learning_rate.")
+            ]
+
+    @np.errstate(all="ignore")
+    def _boost(
+        self, boosters: Boosters, settings: Settings, *, stopping: bool
+    ) -> tuple[Floats, int, Floats]:
+        """Returns each round's training and held-out cost, the rounds to keep, and their scores."""
+        random = np.random.default_rng(self.context.seed)
+        costs = [boosters.differentiate()]
+        kept, scores, last_progress, to_beat = 0, boosters.scores, 0, math.inf
+        with repeated(min(settings.max_iter, 100)):
+            for rounds in range(1, settings.max_iter + 1):
+                boosters.grow_trees(random)
+                boosters.step(settings.learning_rate)
+                costs.append(boosters.differentiate())
+                training, held_out = costs[-1]
+                if not stopping:
+                    kept = rounds
+                elif rounds == 1 or held_out < costs[kept][1]:
+                    kept, scores = rounds, boosters.scores.copy()
+                if not stopping or held_out < to_beat:
+                    last_progress, to_beat = rounds, held_out * (1 - PROGRESS) - 1e-5 * costs[0][1]
+                if rounds - last_progress >= settings.n_iter_no_change or not np.isfinite(training):
+                    break
+        return np.array(costs[1:]), kept, scores
+
+    def predict(self, X: Floats) -> Prediction:
+        totals = Splits(*self.trees_).totals(Bins(*self.bins_).apply(X), len(self.baseline_))
+        return self.conclude(totals + self.baseline_[:, None])
+
+    def predict_training(self, X: Floats) -> Prediction:
+        return self.conclude(self._training_scores)
+
+    def predict_held_out(self) -> Prediction:
+        """For the rows of each fold in turn, by the booster that did not fit them."""
+        return self.conclude(np.hstack([scores for _, scores in self._held_out]))
+
+    def findings(self) -> Findings:
+        stopping = Stopping(self._costs[:, 1].tolist(), self._rounds) if self._held_out else None
+        facts = {"rounds": self._rounds, "boosters": self._boosters}
+        importances = self.context.by_feature(shares(self._gains))
+        return Findings(facts, importances=importances, stopping=stopping)
+
+
+class BoostingClassifierOptions(BoostingOptions, frozen=True):
+    class_weight: ClassWeight = None
+
+
+class BoostingClassifier(Boosting, Weighted):
+    """Gradient boosting: a sum of small trees, each correcting those before it."""
+
+    options: BoostingClassifierOptions
+    history_label = "log loss"
+
+    def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:
+        if weights is not None or self.options.class_weight is not None:
+            weights = self.row_weights(y, self.options.class_weight, weights)
+        self.learn(X, y, weights, BinaryLogLoss() if y.max() == 1 else LogLoss(), classes=y)
+        return self
+
+    def conclude(self, scores: Floats) -> Prediction:
+        return class_chances(scores.T)
+
+
+class BoostingRegressorOptions(BoostingOptions, frozen=True):
+    loss: Annotated[
+        Literal["squared_error", "absolute_error", "quantile"],
+        about("Aim at the mean, the median or a quantile"),
+    ] = "squared_error"
+    quantile: Annotated[Fraction | None, about("For the quantile loss (unset: the median)")] = None
+
+    def __post_init__(self) -> None:
+        if self.quantile is not None and self.loss != "quantile":
+            raise UserError(f"quantile is set, but the loss is {self.loss}. Add -p loss=quantile.")
+
+
+class BoostingRegressor(Boosting):
+    """Gradient boosting: a sum of small regression trees, each correcting those before it."""
+
+    options: BoostingRegressorOptions
+
+    unit_: float  # the target is fitted in units of about its spread, to suit single precision
+
+    def fit(self, X: Floats, y: Array) -> Self:
+        name, quantile = self.options.loss, self.options.quantile or 0.5
+        squared = name == "squared_error"
+        loss = (
+            SquaredError() if squared else Pinball(quantile, 2 if name == "absolute_error" else 1)
+        )
+        self.unit_ = math.ldexp(1, math.frexp(np.ptp(y))[1])  # a power of 2 rounds nothing
+        self.learn(X, y / self.unit_, None, loss, classes=None)
+        self._costs *= self.unit_ ** (1 + squared)
+        self.history_ = self._costs[: len(self.history_), 0].tolist()
+        return self
+
+    def conclude(self, scores: Floats) -> Prediction:
+        return Prediction(scores[0] * self.unit_)

@@ -1,0 +1,1 @@
+"""Grow trees from histograms. Start at `grower.py`."""
