@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlcli.algorithms.numerics.centring import cluster_means
 from mlcli.algorithms.numerics.distances import squared_distances
+from mlcli.algorithms.numerics.strays import few
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
@@ -14,19 +16,11 @@ CLEAR_ELBOW = 3.0  # the gain before an elbow is this many times the gain after 
 LEAST_GAIN = 0.05  # a tail may be quite flat, and a ratio to zero would mean nothing
 
 
-def cluster_means(X: Floats, labels: Ints) -> Floats:
-    """The work does not grow with the number of clusters, which may be thousands."""
-    groups = labels + 1  # noise is group 0
-    sums = np.column_stack([np.bincount(groups, column) for column in X.T])
-    means: Floats = sums[1:] / np.maximum(np.bincount(groups)[1:], 1)[:, None]
-    return means
-
-
 def sse(X: Floats, labels: Ints, centers: Floats | None = None) -> float:
     """The summed squared distance from each row to its centre, by default its cluster's mean."""
     if labels.max() < 0:
         return math.nan
-    points = cluster_means(X, labels) if centers is None else centers
+    points = cluster_means(X, labels, labels.max() + 1) if centers is None else centers
 
     def block_sum(block: slice) -> float:
         offsets = X[block] - points[labels[block]]
@@ -61,6 +55,16 @@ def silhouettes(X: Floats, labels: Ints) -> Floats:
 
     values[clustered] = np.concatenate(map_blocks(block_values, len(points), block_rows=256))
     return values
+
+
+def real_clusters(sizes: Sequence[int]) -> Ints:
+    """Those that are more than splinters: a few rows, or under 2% of them and under 20.
+
+    Against a far splinter, every other row has a silhouette near 1, whatever the rest is like. So
+    with fewer than two real clusters, the silhouette means nothing.
+    """
+    rows = sum(sizes)
+    return np.flatnonzero(np.array(sizes) > max(few(rows), min((rows - 1) // 50, 19)))
 
 
 def adjusted_rand_index(classes: Ints, labels: Ints) -> float:

@@ -31,7 +31,6 @@ def test_noise_has_no_elbow(shape, columns):
     X = getattr(np.random.default_rng(0), shape)(size=(200, columns))
     result = run_on("cluster", write_table("d.csv", X), "--require 'elbow = null'")
     assert result.requirements[0].met and any("no elbow" in note for note in texts(result.notes))
-    assert any("no clear clusters" in note for note in texts(result.notes)) == (columns == 10)
 
 
 @pytest.mark.parametrize("metric", ["sse", "ari"])

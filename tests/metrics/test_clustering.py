@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from mlcli.metrics.clustering import adjusted_rand_index, find_elbow, silhouettes, sse
+from mlcli.metrics.clustering import (
+    adjusted_rand_index,
+    find_elbow,
+    real_clusters,
+    silhouettes,
+    sse,
+)
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
@@ -40,3 +46,17 @@ def test_a_power_law_has_no_elbow_and_a_floor_has_one():
     assert find_elbow(counts, [100 / count for count in counts]) is None
     assert find_elbow(counts, [100, 40, 0, *[0] * 7]) == 3
     assert find_elbow([1, 2], [100, 1]) is None
+
+
+@pytest.mark.parametrize(
+    ("sizes", "real"),
+    [
+        ([439, 1], [0]),
+        ([764, 8, 5], [0]),
+        ([5, 100], [0, 1]),
+        ([10**5, 20], [0, 1]),
+        ([1, 2], [0, 1]),
+    ],
+)
+def test_splinters_are_not_real_clusters(sizes, real):
+    assert real_clusters(sizes).tolist() == real

@@ -5,14 +5,17 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from mlcli.algorithms.findings import Clusters, Findings
-from mlcli.algorithms.model import Choice, Prediction, Unsupervised
+from mlcli.algorithms.model import Choice, Context, Prediction, Unsupervised
+from mlcli.algorithms.numerics.centring import cluster_means
 from mlcli.algorithms.numerics.distances import squared_distances
+from mlcli.algorithms.numerics.strays import find_strays
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import remark, warning
 from mlcli.core.options import Count, Options, about
 from mlcli.core.parallel import map_blocks
 
+NOISE = -1  # the label of a row that is in no cluster
 UNCHOSEN_CLUSTERS = 8  # for a model fitted outside a run, which would try several numbers
 
 
@@ -23,15 +26,20 @@ class ClusterOptions(Options, frozen=True):
 
 
 class Clusterer(Unsupervised):
-    """A model whose clusters have centres. A new row joins the nearest."""
+    """A model whose clusters have centres. A new row joins the nearest.
+
+    A stray row would take a centre for itself, so it is set aside and labelled as noise.
+    """
 
     options: ClusterOptions
     choice = Choice("n_clusters", range(1, 11), "silhouette")
     by_nearest: ClassVar[bool] = True  # each training row belongs to its nearest centre
 
-    centers_: Floats
+    centers_: Floats  # those that place new rows
     sizes_: Ints
-    _labels: Ints  # of the training rows
+    _kept: Ints  # the places of the training rows that are no strays
+    _labels: Ints  # of those
+    _means: Floats  # of each cluster's rows
 
     def predict(self, X: Floats) -> Prediction:
         blocks = map_blocks(
@@ -40,15 +48,20 @@ class Clusterer(Unsupervised):
         return Prediction(np.concatenate(blocks))
 
     def predict_training(self, X: Floats) -> Prediction:
-        return Prediction(self._labels)
+        labels = np.full(len(X), NOISE)
+        labels[self._kept] = self._labels
+        return Prediction(labels)
 
     def findings(self) -> Findings:
-        centers = self.context.in_user_units(self.centers_)
-        clusters = Clusters(self.sizes_.tolist(), centers, self.centers_, self.by_nearest)
+        centers = self.context.in_user_units(self._means)
+        clusters = Clusters(self.sizes_.tolist(), centers, self._means, self.by_nearest)
         return Findings(clusters=clusters)
 
-    def begin(self, X: Floats) -> int:
-        """Start a fit, and return how many clusters it can make."""
+    def begin(self, X: Floats) -> tuple[Floats, int]:
+        """Start a fit. Gives the rows to cluster, and how many clusters they can make."""
+        strays = strays_among(X, self.context)
+        self._kept = np.delete(np.arange(len(X)), strays)
+        X = X[self._kept] if len(strays) else X
         wanted = self.options.n_clusters or min(UNCHOSEN_CLUSTERS, len(X))
         if wanted > len(X):
             raise UserError(
@@ -61,7 +74,7 @@ class Clusterer(Unsupervised):
             rows, clusters = count(possible, "distinct row"), count(possible, "cluster")
             text = f"The data has only {rows}, which makes {clusters} and not {wanted:,}."
             self.notes_ = [remark("few-distinct-rows", text)]
-        return possible
+        return X, possible
 
     def warn(self, code: str, text: str) -> None:
         self.notes_ = [*self.notes_, warning(code, text)]
@@ -69,10 +82,18 @@ class Clusterer(Unsupervised):
     def keep_centers(self, X: Floats, centers: Floats) -> None:
         self.centers_ = centers[lexicographic_order(centers)]
         self.keep_labels(self.predict(X).values)
+        # A fit may stop before its centres have quite reached the means.
+        means = cluster_means(X, self._labels, len(centers))
+        self._means = np.where(self.sizes_[:, None] > 0, means, self.centers_)
 
     def keep_labels(self, labels: Ints) -> None:
         self._labels = labels
         self.sizes_ = np.bincount(labels, minlength=len(self.centers_))
+
+
+def strays_among(X: Floats, context: Context) -> Ints:
+    """In unscaled data, a far value in a narrow column moves no distance."""
+    return find_strays(X, one_unit=bool(np.all(context.scale == 1)))
 
 
 def lexicographic_order(centers: Floats) -> Ints:

@@ -11,14 +11,14 @@ Listing every pair within eps can take n² memory for n rows. Instead each core 
 few nearest, and then only the gaps between the resulting pieces are searched. That takes O(n)
 memory and, by a k-d tree, about O(n log n) time for few columns; for d columns in general, O(n²d).
 
-One eps cannot suit clusters of different density, and a thin bridge of rows joins two clusters. On
-large data, specks in the outskirts pass for clusters until min_samples is raised. It fails with
-many columns, where all rows are about equally far apart. It cannot place new rows.
+One eps cannot suit clusters of different density, and a thin bridge of rows joins two clusters. It
+fails with many columns, where all rows are about equally far apart. It cannot place new rows.
 
 Unlike scikit-learn, where `eps` is 0.5 whatever the data, an unset one is derived from each
 distinct row's distance to its k-th nearest, with k the larger of min_samples and √n / 3. `eps` is
-where those distances become outliers: the upper quartile plus 1.5 times the quartiles' range. And a
-border row joins its nearest core row, not the cluster that happens to be found first.
+where those distances become outliers: the upper quartile plus 1.5 times the quartiles' range. With
+such an eps, a cluster of fewer than k rows is a chance speck in the outskirts, and counts as noise.
+And a border row joins its nearest core row, not the cluster that happens to be found first.
 
 Reference: Ester, Kriegel, Sander and Xu, A density-based algorithm for discovering clusters in
 large spatial databases with noise, KDD (1996).
@@ -29,6 +29,7 @@ from typing import Annotated, Self
 
 import numpy as np
 
+from mlcli.algorithms.clustering.clusterer import NOISE
 from mlcli.algorithms.findings import Clusters, Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.neighbours.candidates import TreeSearch
@@ -39,7 +40,6 @@ from mlcli.core.notes import Note, warning
 from mlcli.core.options import Count, Options, Positive, about
 from mlcli.core.parallel import map_blocks
 
-NOISE = -1
 FIRST_LINKS = 8  # of each row, to itself and its nearest
 NEIGHBOURS_AT_ONCE = 2_000_000
 SAMPLE_ROWS = 1000  # whose distances decide eps
@@ -68,7 +68,7 @@ class Dbscan(Unsupervised):
                 f"min_samples is {fewest:,}, but the data has only {count(len(X), 'row')}. "
                 "Lower min_samples."
             )
-        self.eps_ = eps = self.options.eps or derive_eps(X, fewest)
+        eps, least_size = (self.options.eps, 1) if self.options.eps else derive_eps(X, fewest)
         is_core, near = search(X, X, fewest, eps, kept=min(FIRST_LINKS, len(X)))
         core = np.flatnonzero(is_core)
 
@@ -83,8 +83,10 @@ class Dbscan(Unsupervised):
         accompanied = (near.distances[:, 1:2] <= eps).any(axis=1)
         border, anchors = nearest_within(X, np.flatnonzero(accompanied & ~is_core), core, eps)
         labels[border] = labels[anchors]
+        stays = np.bincount(labels[labels != NOISE]) >= least_size
+        labels = np.append(np.where(stays, stays.cumsum() - 1, NOISE), NOISE)[labels]
 
-        self._labels, self.core_rows_ = labels, len(core)
+        self.eps_, self._labels, self.core_rows_ = eps, labels, int((labels[core] != NOISE).sum())
         self.sizes_ = np.bincount(labels[labels != NOISE])
         self.notes_ = self._explain()
         return self
@@ -107,8 +109,8 @@ class Dbscan(Unsupervised):
         return [warning("no-clusters", f"At eps {self.eps_:g}, {trouble}")]
 
 
-def derive_eps(X: Floats, min_samples: int) -> float:
-    """More rows need more neighbours each, or chance gaps would break up the clusters."""
+def derive_eps(X: Floats, min_samples: int) -> tuple[float, int]:
+    """eps and its k. More rows need more neighbours each, or chance gaps would break clusters."""
     distinct = X[copies(X)[1] == 0]
     k = min(max(min_samples, math.isqrt(len(distinct)) // 3, 2), len(distinct))
     sample = distinct[np.linspace(0, len(distinct) - 1, SAMPLE_ROWS).astype(np.int64)]
@@ -116,7 +118,7 @@ def derive_eps(X: Floats, min_samples: int) -> float:
     lower, upper = np.quantile(nearest(distinct, asked, k, 2).distances[:, -1], [0.25, 0.75])
     fence = float(upper + 1.5 * (upper - lower))
     # Three digits can be typed back in. Rounding up keeps eps off the spacing of an even grid.
-    return float(f"{fence * 1.01:.3g}")
+    return float(f"{fence * 1.01:.3g}"), k
 
 
 def search(

@@ -20,14 +20,14 @@ Unlike scikit-learn, `n_clusters` (also accepted as `n_components`) is chosen by
 be 1, and EM starts from the best of three k-means runs. `reg_covar` shrinks in proportion to a
 column's variance under 1, and is at least 1e-10 of that variance, so it works in any units. And the
 BIC gives no credit for collapsing: a component with d + 1 rows or fewer is scored as if it were as
-wide as the whole data.
+wide as the whole data. `init` is its `init_params`, but random rows start as wide as the data.
 
 Reference: Bishop, Pattern Recognition and Machine Learning, Springer, 2006, section 9.2.
 """
 
 import math
 from dataclasses import replace
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -49,6 +49,10 @@ class GmmOptions(ClusterOptions, frozen=True):
     n_clusters: Annotated[
         Count | None, about("Number of Gaussians (unset: the lowest BIC, up to 10)")
     ] = None
+    init: Annotated[
+        Literal["kmeans", "random_from_data"],
+        about("Start from the clusters of k-means, or from wide Gaussians at random rows"),
+    ] = "kmeans"
     n_init: Annotated[Count, about("Starts to make; the likeliest result is kept")] = 1
     max_iter: Annotated[Count, about("Most rounds of EM from one start")] = 100
     tol: Annotated[
@@ -69,11 +73,12 @@ class GaussianMixture(Clusterer):
     options: GmmOptions
     choice = Choice("n_clusters", range(1, 11), "bic")
     by_nearest = False
-    aliases = {"n_components": "n_clusters"}
+    aliases = {"n_components": "n_clusters", "init_params": "init"}
     history_label = "log-likelihood per row"
 
     def fit(self, X: Floats) -> Self:
-        k, columns = self.begin(X), X.shape[1]
+        X, k = self.begin(X)
+        columns = X.shape[1]
         require_memory(
             8 * (BLOCKS + 8) * k * columns**2,
             f"A mixture of {count(k, 'Gaussian')} in {count(columns, 'column')}",
@@ -82,14 +87,15 @@ class GaussianMixture(Clusterer):
         variances = column_variances(X, column_means(X))
         floor = variance_floor(variances, self.options.reg_covar)
         seeds = np.random.default_rng(self.context.seed).integers(2**32, size=self.options.n_init)
-        runs = (self._em(X, k, floor, int(seed)) for seed in seeds)
+        starts = (self._start(X, k, variances, floor, int(seed)) for seed in seeds)
+        runs = (self._em(X, start, floor) for start in starts)
         mixture, self.history_, self.status_ = max(runs, key=lambda run: run.history[-1])
         order = lexicographic_order(mixture.means)
         self.weights_ = mixture.weights[order]
-        self.centers_ = mixture.means[order]
+        self.centers_ = self._means = mixture.means[order]
         self.covariances_ = mixture.covariances[order]
-        self._training = self.predict(X)
-        self.keep_labels(self._training.values)
+        self._shares = self._mixture().responsibilities(X)
+        self.keep_labels(self._shares.argmax(axis=1))
         self.bic_ = self._bic(X, variances + floor)
         if self.status_ == "stopped":
             self.warn(
@@ -97,11 +103,16 @@ class GaussianMixture(Clusterer):
             )
         return self
 
-    def _em(self, X: Floats, k: int, floor: Floats, seed: int) -> Restart:
+    def _start(self, X: Floats, k: int, variances: Floats, floor: Floats, seed: int) -> Mixture:
+        if self.options.init == "random_from_data":
+            means = X[np.random.default_rng(seed).choice(len(X), k, replace=False)]
+            return Mixture(np.full(k, 1 / k), means, np.tile(np.diag(variances + floor), (k, 1, 1)))
         options = KMeansOptions(n_clusters=k, n_init=KMEANS_STARTS)
         start = KMeans(options, replace(self.context, seed=seed)).fit(X)
         moments = moments_of_clusters(X, start.predict_training(X).values, start.centers_)
-        mixture = maximise(moments, start.centers_, floor)
+        return maximise(moments, start.centers_, floor)
+
+    def _em(self, X: Floats, mixture: Mixture, floor: Floats) -> Restart:
         moments = mixture.expect(X)
         history = [moments.log_likelihood / len(X)]
         for _ in range(self.options.max_iter):
@@ -129,11 +140,15 @@ class GaussianMixture(Clusterer):
         return float(-2 * log_likelihood + parameters * math.log(len(X)))
 
     def predict(self, X: Floats) -> Prediction:
-        mixture = Mixture(self.weights_, self.centers_, self.covariances_)
-        return Prediction.from_probabilities(mixture.responsibilities(X))
+        return Prediction.from_probabilities(self._mixture().responsibilities(X))
 
     def predict_training(self, X: Floats) -> Prediction:
-        return self._training
+        shares = np.zeros((len(X), len(self.centers_)))
+        shares[self._kept] = self._shares
+        return Prediction(super().predict_training(X).values, shares, shares)
+
+    def _mixture(self) -> Mixture:
+        return Mixture(self.weights_, self.centers_, self.covariances_)
 
     def findings(self) -> Findings:
         scale = np.broadcast_to(self.context.scale, self.centers_.shape[1])

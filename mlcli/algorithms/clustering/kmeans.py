@@ -14,6 +14,7 @@ outliers, and returns k clusters even when the data has none.
 
 Unlike scikit-learn, `n_init` is 10 by default, not 1, and `n_clusters` is chosen by silhouette, not
 assumed to be 8. Beyond 10,000 rows, k-means++ draws from a weighted sample; rounds use every row.
+Rows that lie extremely far from all the rest are set aside as strays.
 
 Reference: Arthur and Vassilvitskii, k-means++: the advantages of careful seeding, SODA, 2007.
 """
@@ -60,7 +61,8 @@ class KMeans(Clusterer):
     history_label = "SSE"
 
     def fit(self, X: Floats) -> Self:
-        k, centred = self.begin(X), CentredRows.of(X)
+        X, k = self.begin(X)
+        centred = CentredRows.of(X)
         seeding = spread_rows if self.options.init == "k-means++" else random_rows
         random = np.random.default_rng(self.context.seed)
         starts = [seeding(centred, k, random) for _ in range(self.options.n_init if k > 1 else 1)]

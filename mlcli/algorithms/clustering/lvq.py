@@ -12,6 +12,7 @@ The steps take O(Tdk) time for d columns, however many rows there are; labelling
 
 It shares the blind spots of k-means, makes a single start, and ends with a slightly higher SSE.
 The start is drawn to outliers, so on large data it looks only at a sample of the rows.
+The prototypes place rows, old and new; the centres reported are the means of the clusters' rows.
 
 Reference: Kohonen, Self-Organizing Maps, 3rd edition, Springer, 2001.
 """
@@ -22,6 +23,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions, count_distinct_rows
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.numerics.distances import squared_distances
 from mlcli.core.arrays import Floats
 from mlcli.core.options import Count, Share, about
@@ -48,7 +50,7 @@ class VectorQuantiser(Clusterer):
     step_label = "stage"
 
     def fit(self, X: Floats) -> Self:
-        k = self.begin(X)
+        X, k = self.begin(X)
         random = np.random.default_rng(self.context.seed)
         sample = sample_rows(X, k, random)
         prototypes = farthest_rows(sample, k, random)
@@ -63,6 +65,10 @@ class VectorQuantiser(Clusterer):
         self.history_ = history
         self.keep_centers(X, prototypes)
         return self
+
+    def findings(self) -> Findings:
+        prototypes = self.context.in_user_units(self.centers_)
+        return super().findings().plus({"prototypes": prototypes.tolist()})
 
 
 def compete(prototypes: Floats, rows: Floats, rates: Floats) -> None:

@@ -34,7 +34,7 @@ from mlcli.algorithms.clustering.clusterer import Clusterer, lexicographic_order
 from mlcli.algorithms.clustering.partners import cheapest_partners, rises
 from mlcli.algorithms.findings import Dendrogram, Findings
 from mlcli.algorithms.neighbours.nearest import copies
-from mlcli.algorithms.numerics.centring import typical
+from mlcli.algorithms.numerics.centring import cluster_means, typical
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError
 
@@ -55,20 +55,20 @@ class Ward(Clusterer):
 
     @classmethod
     def fit_path(cls, models: Sequence[Self], X: Floats, y: Array) -> None:
-        cluster_counts = [model.begin(X) for model in models]
-        merges = merge_tree(X)
-        for model, k in zip(models, cluster_counts, strict=True):
-            model._cut(X, merges, k)
+        beginnings = [model.begin(X) for model in models]
+        merges = merge_tree(beginnings[0][0])
+        for model, (kept, k) in zip(models, beginnings, strict=True):
+            model._cut(kept, merges, k)
 
     def findings(self) -> Findings:
-        dendrogram = top_of_tree(self._merges, self._labels, len(self.centers_))
+        dendrogram = top_of_tree(self._merges, self._labels, self._kept)
         return super().findings().plus(dendrogram=dendrogram)
 
     def _cut(self, X: Floats, merges: Floats, k: int) -> None:
         _, labels = groups(merges, k)
-        means = np.array([X[labels == cluster].mean(axis=0) for cluster in range(k)])
+        means = cluster_means(X, labels, k)
         order = lexicographic_order(means)
-        self.centers_ = means[order]
+        self.centers_ = self._means = means[order]
         self.keep_labels(np.argsort(order)[labels])
         self._merges = merges
 
@@ -153,8 +153,9 @@ def groups(merges: Floats, k: int) -> tuple[Ints, Ints]:
     return nodes, np.searchsorted(nodes, top[:n])
 
 
-def top_of_tree(merges: Floats, labels: Ints, k: int) -> Dendrogram:
-    n = len(labels)
+def top_of_tree(merges: Floats, labels: Ints, places: Ints) -> Dendrogram:
+    """`places` says where among the training rows each row of the tree is."""
+    n, k = len(labels), int(labels.max()) + 1
     leaves = n if n <= ROWS_SHOWN else max(MERGES_SHOWN + 1, k)
     nodes, leaf_of_row = groups(merges, leaves)
     top = merges[n - leaves :].copy()
@@ -167,5 +168,5 @@ def top_of_tree(merges: Floats, labels: Ints, k: int) -> Dendrogram:
     leaf_clusters[leaf_of_row] = labels
     levels = np.array([0.0, *merges[:, 2], 1.1 * merges[:, 2].max(initial=0.0)])
     cut, heights = float(levels[n - k : n - k + 2].mean()), merges[-MERGES_SHOWN:, 2].tolist()
-    leaf_rows = nodes.tolist() if leaves == n else []
+    leaf_rows = places.tolist() if leaves == n else []
     return Dendrogram(top, np.bincount(leaf_of_row), leaf_clusters, cut, heights, leaf_rows)

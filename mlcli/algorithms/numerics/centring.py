@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
 
@@ -24,6 +24,18 @@ def column_means(X: Floats) -> Floats:
     for column in np.flatnonzero((means != X[0]) & np.isclose(means, X[0], 1e-10, 0)):
         if (X[:, column] == X[0, column]).all():
             means[column] = X[0, column]
+    return means
+
+
+def cluster_means(X: Floats, labels: Ints, clusters: int) -> Floats:
+    """Rows labelled -1 are left out. The work does not grow with the number of clusters."""
+
+    def sums(rows: slice) -> Floats:
+        groups = labels[rows] + 1
+        return np.column_stack([np.bincount(groups, each, clusters + 1) for each in X[rows].T])
+
+    sizes = np.bincount(labels + 1, minlength=clusters + 1)
+    means: Floats = np.sum(map_blocks(sums, len(X)), axis=0)[1:] / np.maximum(sizes[1:, None], 1)
     return means
 
 

@@ -48,3 +48,14 @@ def test_fewer_distinct_rows_than_clusters(name, repeats):
     assert model.status_ == "converged"
     assert f"only {len(repeats)} distinct" in texts(model.notes_)[0]
     assert not model.fit(np.random.default_rng(0).normal(size=(400, 2))).notes_
+
+
+def test_centres_are_the_means_of_their_rows(name):
+    """Even if the fit stops early. A Gaussian's rows belong to it by degrees."""
+    noise = np.random.default_rng(0).normal(size=(300, 2))
+    options = {"kmeans": {"max_iter": 1}, "gmm": {"tol": 0.0, "max_iter": 5000}}.get(name, {})
+    model = fitted("cluster", name, noise, n_clusters=2, **options)
+    found = model.predict_training(noise)
+    shares = found.probabilities if name == "gmm" else np.eye(2)[found.values]
+    means = shares.T @ noise / shares.sum(axis=0)[:, None]
+    assert_allclose(model.describe().record()["centers"], means, atol=1e-4 * (name == "gmm"))

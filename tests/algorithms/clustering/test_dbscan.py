@@ -73,3 +73,10 @@ def test_leaving_rows_out_as_noise_does_not_win_a_search(tmp_path):
 def test_more_samples_than_rows():
     with pytest.raises(UserError, match="only 3 rows"):
         fitted("cluster", "dbscan", np.eye(3))
+
+
+def test_the_derived_eps_leaves_no_specks_on_large_data():
+    X, y = make_blobs(30_000, centers=3, center_box=(-50, 50), random_state=2)
+    model = fitted("cluster", "dbscan", X)
+    assert len(model.sizes_) == 3 and adjusted_rand_score(y, labels(model)) > 0.95
+    assert DBSCAN(model.eps_).fit(X).labels_.max() > 2  # the specks are there

@@ -84,3 +84,11 @@ def test_says_when_it_stops_at_the_limit():
 def test_refuses_covariances_that_cannot_fit():
     with pytest.raises(UserError, match="kmeans"):
         gmm(np.eye(2, 500_000), 2)
+
+
+def test_em_climbs_from_random_rows_to_the_same_maximum():
+    X = make_blobs(300, centers=[(0, 0), (6, 0), (0, 6)], random_state=0)[0]
+    options = {"n_clusters": 3, "tol": 1e-9, "max_iter": 500}
+    model = fitted("cluster", "gmm", X, init="random_from_data", n_init=3, **options)
+    assert model.history_[-1] > model.history_[0] + 1
+    assert_allclose(model.centers_, fitted("cluster", "gmm", X, **options).centers_, atol=1e-4)

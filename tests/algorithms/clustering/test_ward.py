@@ -119,3 +119,9 @@ def test_a_path_builds_one_tree(monkeypatch):
 def test_refuses_a_million_rows():
     with pytest.raises(UserError, match=r"1,000,000 rows.*kmeans"):
         fitted("cluster", "ward", np.arange(1e6)[:, None], n_clusters=3)
+
+
+def test_leaves_name_their_rows_around_a_stray():
+    X = np.insert(np.random.default_rng(0).normal(size=(20, 2)), 3, 500, axis=0)
+    tree = fitted("cluster", "ward", X, n_clusters=2).describe().dendrogram
+    assert tree.leaf_rows == [0, 1, 2, *range(4, 21)]
