@@ -89,6 +89,11 @@ def test_noise_is_not_clear(shape, columns):
     assert result.models[0].clear_clusters is False and "no-clusters" in codes(result)
 
 
+def test_dbscan_says_only_once_that_it_found_nothing():
+    result = cluster(np.random.default_rng(0).random((200, 2)), "-m dbscan -p eps=1")
+    assert result.models[0].clear_clusters is False and codes(result) == ["no-clusters"]
+
+
 @pytest.mark.parametrize("source", ["iris", "wine", "penguins", "blobs"])
 def test_real_clusters_are_clear(source):
     result = run_on("cluster", source)

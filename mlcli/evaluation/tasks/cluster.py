@@ -130,5 +130,6 @@ def _judge_clarity(problem: Problem, train: Outcome, into: ModelResult) -> None:
             f"structureless data of the same shape, cut into {len(found.sizes)}, scores about as "
             f"well as its silhouette of {silhouette:.2f}"
         )
-    if not into.clear_clusters and into.sweep is None:
+    said = into.pipeline and any(note.code == "no-clusters" for note in into.pipeline.model.notes_)
+    if not (into.clear_clusters or into.sweep or said):
         problem.notes.warn("no-clusters", f"{into.label} finds no clear clusters: {why}.")
