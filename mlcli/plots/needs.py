@@ -132,7 +132,15 @@ weight_path = _having(
 )
 tree = _having(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
 importances = _having(
-    lambda model: model.findings.importances, "has no importances, so use -m tree or -m forest"
+    lambda model: model.explanation or model.findings.importances,
+    "was not explained, so run it again with --explain",
+)
+impurities = _having(
+    lambda model: model.findings.importances, "makes no cuts, so use -m tree or -m forest"
+)
+dependence = _having(
+    lambda model: model.explanation and model.explanation.dependence,
+    "was not explained, so run it again with --explain",
 )
 out_of_bag = _having(
     lambda model: model.findings.out_of_bag is not None,

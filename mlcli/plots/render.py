@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from mlcli.result.result import ModelResult, Result
 
 MOST_PANELS = 12
-OF_ONE_SEED = ("cost", "roc", "precision-recall", "calibration", "gains")  # as are all panels
+# Like every figure with a panel for each model, these show one fit, and not a median over seeds.
+OF_ONE_SEED = ("cost", "roc", "precision-recall", "calibration", "gains", "dependence")
 MISSING_LETTERS = remark(
     "missing-font",
     "Figures show boxes for letters that no installed font has. Install a font for them, such as "
@@ -132,6 +133,8 @@ def _obstacle(result: Result, name: str) -> str | None:
 def _jobs(result: Result, name: str) -> list[FigureJob]:
     kind = FIGURES[name]
     models = [model for model in result.models if not kind.needs(result, model)]
+    if name == "importances":  # the two measures would be taken for one on a sheet
+        models = [model for model in models if model.explanation] or models
     if kind.scope in ("run", "sheet"):
         return [FigureJob(name, name, kind.summary, result, models)]
     best = sorted(models, key=lambda model: model.rank or len(result.models) + 1)[:MOST_PANELS]

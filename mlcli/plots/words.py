@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from datetime import date, timedelta
 from typing import Any
 
 from mlcli.core.text import short_number, value_label
@@ -57,10 +56,6 @@ def seeds_note(models: Sequence[ModelResult]) -> str:
 
 def percent(share: float) -> str:
     return f"{math.floor(100 * share + 1e-9)}%"  # so that 100% means every row
-
-
-def iso_date(days: float) -> str:
-    return (date(1970, 1, 1) + timedelta(days)).isoformat()
 
 
 def rounded(value: float) -> str:

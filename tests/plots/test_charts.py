@@ -107,7 +107,9 @@ def test_awkward_runs_are_charted_alike_after_saving(name, tmp_path):
         ("weight-path", "swept"),
         ("grid", "--grid"),
         ("tree", "-m tree"),
-        ("importances", "-m forest"),
+        ("importances", "--explain"),
+        ("impurity-importances", "-m forest"),
+        ("dependence", "--explain"),
         ("oob", "-m forest"),
     ],
 )

@@ -229,6 +229,17 @@ def test_distant_rows_leave_the_frame_but_a_distant_rare_class_does_not(tmp_path
     assert "Beyond the frame: 1 distant row." in sheet.footnotes
 
 
+@pytest.mark.parametrize(("positive", "border"), [(1, 0.2), (0, 0.8)])
+def test_a_threshold_moves_the_border_among_scores(tmp_path, positive, border):
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    rows = np.column_stack([X, X[:, 0] * X[:, 1] > X[:, 2] * X[:, 3]]).tolist()
+    data = table(tmp_path, [*"abcd", "y"], [[*row[:4], int(row[4])] for row in rows], "target: y")
+    result = run("classify", data, "models: [forest]", "threshold: 0.2", f"positive: {positive}")
+    (panel,) = sheet_of(result, "regions").panels
+    assert panel.x.label == "probability of 1"
+    assert painted(panel, np.array([[border - 0.005, 0], [border + 0.005, 0]])).tolist() == [0, 1]
+
+
 def test_a_rare_class_is_drawn_large_and_a_model_that_ignores_it_is_named(tmp_path):
     X = np.random.default_rng(0).normal(size=(1500, 3)).tolist()
     rows = [[*row, "no" if place % 50 else "yes"] for place, row in enumerate(X)]

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec import structs
 from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
@@ -112,3 +113,13 @@ def test_a_biplot_has_the_loadings_and_the_names_of_few_rows(tmp_path):
     )
     assert stretch[0, 0] > 0
     np.testing.assert_allclose(stretch, stretch[0, 0])
+
+
+def test_a_small_dendrogram_names_every_leaf_in_scipys_order(tmp_path):
+    data, names, X = towns(tmp_path)
+    expected = hierarchy.dendrogram(hierarchy.linkage(X, "ward"), no_plot=True)["leaves"]
+    model = "models: [{name: ward, params: {n_clusters: 3}}]"
+    result = run("cluster", data, model)
+    assert sheet_of(result, "dendrogram").panels[0].y.names == [names[at] for at in expected]
+    unnamed = structs.replace(result, sample=structs.replace(result.sample, names=[]))
+    assert sheet_of(unnamed, "dendrogram").panels[0].y.names == [f"row {at + 1}" for at in expected]

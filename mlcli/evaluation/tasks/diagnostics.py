@@ -137,7 +137,7 @@ def pooled_curves(problem: Problem, outcomes: list[Outcome]) -> dict[str, list[C
 def _along_time(problem: Problem, times: Floats, actual: Ints, said: Prediction) -> list[Curve]:
     """Period by period: the positive class's actual and predicted share, or else the accuracy."""
     periods = int(np.clip(len(times) // PERIOD_ROWS, 2, MOST_PERIODS))
-    starts = np.unique(np.quantile(times, np.arange(periods) / periods, method="lower"))
+    starts = np.unique(np.sort(times)[np.arange(periods) * len(times) // periods])
     period = starts.searchsorted(times, "right") - 1
     sizes, positive = np.bincount(period), problem.positive
     shares = {"predicted right": said.values == actual}

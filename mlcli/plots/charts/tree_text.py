@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from mlcli.algorithms.findings import Tree, TreeNode
 from mlcli.core.errors import count
-from mlcli.core.text import printable
+from mlcli.core.text import date_label, printable
 from mlcli.plots.charts.tree_layout import nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
-from mlcli.plots.words import iso_date, number
+from mlcli.plots.words import number
 from mlcli.result.result import Result
 
 MOST_COUNTS = 5  # classes; beyond them, the drawing names only a node's largest
@@ -43,7 +43,7 @@ class Wording:
             feature, level = self.indicators[node.feature]
             return feature, f"≠ {level}"
         if node.feature in self.dates:
-            return node.feature, f"≤ {iso_date(node.threshold)}"
+            return node.feature, f"≤ {date_label(node.threshold)}"
         digits = max(self.digits, min(len(f"{abs(node.threshold):.0f}") + 1, 15))
         return node.feature, f"≤ {node.threshold:.{digits}g}"
 

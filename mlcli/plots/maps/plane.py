@@ -12,10 +12,11 @@ import numpy as np
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.errors import count, listing
+from mlcli.core.text import date_label
 from mlcli.pipeline.pipeline import Pipeline
 from mlcli.plots.maps.columns import Variable, commonest, feature_columns, sample_of
 from mlcli.plots.maps.space import Space, principal_axes
-from mlcli.plots.words import iso_date, rounded
+from mlcli.plots.words import rounded
 from mlcli.result.result import ModelResult, Result
 
 BLOCK = 2_000_000  # numbers handed to the model at once
@@ -121,4 +122,4 @@ def _held(column: Variable, value: float) -> str:
     names = dict(enumerate(column.levels or ())) | {
         number: name for name, number in (column.ordinal or {}).items()
     }
-    return f"{column.name} {iso_date(value) if column.date else names.get(value, rounded(value))}"
+    return f"{column.name} {date_label(value) if column.date else names.get(value, rounded(value))}"

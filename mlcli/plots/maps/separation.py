@@ -17,12 +17,14 @@ import numpy as np
 from mlcli.algorithms.linear.logistic import LogisticOptions, LogisticRegression
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.pipeline.stages import Threshold
 from mlcli.plots.maps.columns import Variable, sample_of, target_column
 from mlcli.plots.maps.plane import Plane, predictor
 from mlcli.plots.maps.space import Space, least_squares, principal_axes
 from mlcli.result.result import ModelResult, Result
 
 EXACT, FAITHFUL, FAITHFUL_FOR_MANY = 0.995, 0.95, 0.9  # shares of agreement
+TIE = 1e-9  # a row that is level with a threshold has reached it
 MOST_WEIGHTS = 1000  # of a logistic model, which would otherwise take longer than the figure
 
 
@@ -52,7 +54,7 @@ def separating_view(result: Result, model: ModelResult) -> View:
         pair = " and ".join(names[each] for each in classes)
         view = separation.best_plane(classes, rows)
     if len(classes) <= 3 and view.agreement < FAITHFUL and scores is not None:
-        by_scores = _by_scores(separation.said, names, classes, view, model.sample_held_out)
+        by_scores = _by_scores(separation.said, names, classes, view, model)
         view = max(view, by_scores, key=lambda each: each.agreement)
     return view._replace(pair=pair)
 
@@ -156,28 +158,29 @@ class _Separation:
 
 
 def _by_scores(
-    said: Prediction, names: Sequence[str], classes: list[int], flat: View, held_out: Floats | None
+    said: Prediction, names: Sequence[str], classes: list[int], flat: View, model: ModelResult
 ) -> View:
     """The model's scores as the axes, in place of the best plane, `flat`.
 
     A model that bends so much knows its training rows by heart, so held-out scores place them.
     """
-    assert said.scores is not None
+    assert said.scores is not None and model.pipeline
     rows, predicted, own = flat.rows, said.values, said.scores[:, classes]
     by_chance = np.array_equal(said.scores, np.asarray(said.probabilities))
     measure = "probability" if by_chance else "score"
     first, second, *third = (f"{measure} of {names[each]}" for each in classes)
-    if by_chance and len(names) == 2:
-        even, axes = 0.5, {second: [0.0, 1.0]}
+    total = own.sum(axis=1)
+    if len(names) == 2 and np.allclose(total, total[0]):  # one score tells the other
+        even, axes = round(total[0], 6) / 2, {second: [0.0, 1.0]}
     else:
         even, axes = 0.0, {f"{second} − {first}": [-1.0, 1.0, 0.0][: len(classes)]}
     if third:
         axes[f"{third[0]} − mean of the other two"] = [-0.5, -0.5, 1.0]
-    else:  # a threshold may have moved the border from the point of even odds
-        along = own @ next(iter(axes.values()))
-        below = along[rows & (predicted == classes[0])].max(initial=-np.inf)
-        above = along[rows & (predicted == classes[1])].min(initial=np.inf)
-        even = float(np.clip(even, below, np.nextafter(above, -np.inf)))
+    for stage in model.pipeline.stages:
+        if isinstance(stage, Threshold):  # which moves the border from the point of even odds
+            judged, along = stage.score(said), own @ next(iter(axes.values()))
+            order = judged.argsort()
+            even = float(np.interp(stage.cut - TIE, judged[order], along[order]))
 
     def lift(places: Floats) -> Floats:
         """Scores that rank the classes as at these places."""
@@ -197,6 +200,7 @@ def _by_scores(
 
     plane = plane_of(own, "the model's own scores")
     view = View(plane, rows, predicted, plane.agreement(predicted, rows))
+    held_out = model.sample_held_out
     if held_out is None or not (known := rows & ~np.isnan(held_out[:, 0])).any():
         return view
     # A fold that never met a class scores it as minus infinity.

@@ -9,6 +9,7 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats
 from mlcli.pipeline.pipeline import Pipeline
+from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.plots.maps.columns import commonest, sample_of
 from mlcli.result.result import Result
 
@@ -35,7 +36,7 @@ class Space:
         spelled = {feature.name: feature.levels or () for feature in result.schema.features}
         self.names = [names[column] for column in self.numbers]
         for column, values in self.levels.items():
-            words = dict(enumerate(spelled.get(names[column], ())))
+            words = dict(enumerate([*spelled.get(names[column], ()), GAP_LEVEL]))
             self.names += [f"{names[column]}={words.get(int(at), int(at))}" for at in values]
         self.names += [f"gap in {names[column]}" for column in self.gapped]
 

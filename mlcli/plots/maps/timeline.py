@@ -33,6 +33,7 @@ def _draw_values(panel: Panel, result: Result, model: ModelResult) -> None:
     assert result.data and sample.times is not None and sample.y is not None
     assert predicted is not None
     moments, moment = np.unique(sample.times, return_inverse=True)
+    moment -= moment[np.isfinite(predicted)].min(initial=len(moments))  # a period starts there
     periods = moment if len(moments) <= MOST_MOMENTS else moment * PERIODS // len(moments)
     # The unscored rows are kept apart, so that both lines average the same rows.
     groups = np.unique_inverse(2 * periods + np.isfinite(predicted)).inverse_indices

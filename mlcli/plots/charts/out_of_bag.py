@@ -1,4 +1,4 @@
-"""What trees and their ensembles tell of themselves: importances, and out-of-bag error."""
+"""An ensemble's error on the rows that its members never saw, as it grows."""
 
 from collections import defaultdict
 
@@ -6,34 +6,13 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
-from mlcli.plots.charts.parts import MOST_MARKERS, boxes, floats, line, padded, series
+from mlcli.plots.charts.parts import MOST_MARKERS, floats, line, padded, series
 from mlcli.plots.drawing.canvas import Panel
-from mlcli.plots.drawing.pen import Labels
-from mlcli.plots.drawing.style import BLUE, ORANGE, Key, color
+from mlcli.plots.drawing.style import ORANGE, Key, color
 from mlcli.plots.words import number, written_params
 from mlcli.result.result import ModelResult, Result
 
-MOST_FEATURES = 20
-ROW = 0.24  # inches
 SIZE = "n_estimators"
-
-
-def importances(panel: Panel, result: Result, model: ModelResult) -> None:
-    every = sorted((model.findings.importances or {}).items(), key=lambda pair: -pair[1])
-    names, shares = zip(*every[:MOST_FEATURES], strict=True)
-    places, widest = np.arange(len(names)), shares[0] or 1.0
-    boxes(panel.ax, 0, np.array(shares), places - 0.36, places + 0.36, facecolors=BLUE)
-    labels = Labels(panel)
-    for place, share in enumerate(shares):
-        labels.write(share + 0.015 * widest, place, f"{share:.3f}", align="left")
-    panel.size = min(panel.size[0], 4.6), max(ROW * len(names), 1.6)
-    panel.ax.set(xlim=(0, widest * (1 + 0.5 / panel.size[0])), ylim=(len(names) - 0.4, -0.6))
-    panel.title, panel.y.names = "Feature importances", names
-    panel.x.label = "share of the fall in impurity"
-    if len(every) > len(names):
-        panel.subtitle = f"The top {len(names)} of {len(every):,} features hold {sum(shares):.0%}"
-    elif not any(shares):
-        panel.subtitle = "No cut was made"
 
 
 def out_of_bag(panel: Panel, result: Result, models: list[ModelResult]) -> None:
