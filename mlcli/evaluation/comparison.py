@@ -45,13 +45,16 @@ def compare(
     leading = next((each for each in evaluations if each.entry.label == result.best), None)
     contenders = [each for each in (leading, *evaluations) if each and "cv" in each.parts]
     cv = contenders[0].entry.cv if contenders else CrossValidation(0)
-    for last_known in (False, True) if problem.splitter.times is not None else (False,):
+    doubted = False
+    for last_known in (True, False) if problem.splitter.times is not None else (False,):
         outcomes = baseline_parts(task, problem, cv, experiment.seed, last_known=last_known)
         name = "last known" if last_known else task.baseline_name
         baseline = Baseline(name, score_parts(task, problem, outcomes)[0])
         setattr(result, "last_known" if last_known else "baseline", baseline)
-        if best and leading and part != "train" and part in leading.parts:
-            warn_of_baseline(searcher, best, leading.parts[part], baseline, outcomes[part])
+        if best and leading and part != "train" and part in leading.parts and not doubted:
+            doubted = warn_of_baseline(
+                searcher, best, leading.parts[part], baseline, outcomes[part]
+            )
 
     for model in result.usable if len(result.models) <= FEW_MODELS else filter(None, [best]):
         if not experiment.tune:  # whose ranges are not the user's to widen

@@ -2,13 +2,18 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+from msgspec import structs
+
 from mlcli.config.experiment import Experiment
 from mlcli.config.sources import generator_options
 from mlcli.core.arrays import Floats
-from mlcli.core.notes import Notes
+from mlcli.core.errors import UserError
 from mlcli.data.dataset import Dataset
 from mlcli.data.load import load_dataset, load_test, open_test
 from mlcli.data.sources.opening import open_source
+from mlcli.data.sources.source import Source
+from mlcli.data.spec import DataSpec
 from mlcli.evaluation.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
 class Inputs(NamedTuple):
     data: Dataset
     test: Dataset | None
+    unused: Dataset | None  # the columns that the user left out of a clustering
     new_rows: Floats | None
     piped: bytes | None  # a source that cannot be read again
 
@@ -26,10 +32,9 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
     spec, split = experiment.data, experiment.split
     source = open_source(spec, frame, generator=generator_options(spec))
     data = load_dataset(source, spec, task.target, split.group, split.time, task.name == "prepare")
+    unused = _unused_columns(source, spec, data) if task.name == "cluster" else None
     piped, test, new_rows = source.piped, None, None
     del source  # which may hold the whole text
-    if experiment.metric not in (None, "accuracy", "errors"):
-        data.notes = Notes(note for note in data.notes if note.code != "accuracy-misleads")
     if split.test is not None:
         source = open_test(split.test, spec, data.schema)
         test, piped = load_test(source, spec, data, split.group), piped or source.piped
@@ -37,4 +42,15 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
         from mlcli.data.new_rows import encode_rows
 
         new_rows = encode_rows(experiment.predict, data.schema)
-    return Inputs(data, test, new_rows, piped)
+    return Inputs(data, test, unused, new_rows, piped)
+
+
+def _unused_columns(source: Source, spec: DataSpec, data: Dataset) -> Dataset | None:
+    if not (spec.features or spec.ignore):
+        return None
+    others = structs.replace(spec, features=(), ignore=tuple(data.schema.names))
+    try:
+        unused = load_dataset(source, others, "optional")
+    except UserError:  # there are none, or they were left out for good reason
+        return None
+    return unused if np.array_equal(unused.rows, data.rows) else None

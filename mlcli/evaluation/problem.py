@@ -32,6 +32,7 @@ class Problem:
     task: str
     positive: int | None  # with two classes, the one that precision and recall are about
     notes: Notes = field(default_factory=Notes)
+    unused: Dataset | None = None  # the same rows' other columns, to describe clusters by
 
     @property
     def classifying(self) -> bool:

@@ -58,8 +58,9 @@ def run_experiment(
         return Finished(result)
 
     progress.begin("Reading")
-    data, test_data, new_rows, piped = read_inputs(task, experiment, frame)
+    data, test_data, unused, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment)
+    problem.unused = unused
     entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
     seed, result = experiment.seed, _empty_result(experiment, plan)
     result.schema, result.data = problem.data.schema, summary.summarise_data(problem)

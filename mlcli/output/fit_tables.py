@@ -10,7 +10,7 @@ from mlcli.output.headline import is_scored
 from mlcli.output.score_tables import PART_NAMES, as_written
 from mlcli.output.table import Table, shown
 from mlcli.result.document import jsonable, preview
-from mlcli.result.result import Explanation, ModelResult, Result
+from mlcli.result.result import Explanation, ModelResult, Result, Trait
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100
@@ -41,6 +41,12 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
         )
     if found.clusters and found.clusters.centers is not None:
         yield _centres(found.clusters, found.gaussians, features)
+    if model.profile:
+        yield _profile(model.profile)
+    if model.cross_table and result.data:
+        header = [f"cluster \\ {result.data.target}", *result.data.classes]
+        rows = [[cluster, *counts] for cluster, counts in model.cross_table.items()]
+        yield Table("cross-table", "Rows by cluster and class", header, rows)
     if found.gaussians:
         yield _covariances(found.gaussians.covariances.tolist(), features)
     if found.components:
@@ -170,6 +176,22 @@ def _centres(clusters: Clusters, gaussians: Gaussians | None, features: tuple[st
         for cluster, centre in enumerate(jsonable(clusters.centers))
     ]
     return Table("centers", "Cluster centres", ["cluster", *extras, *features], rows)
+
+
+def _profile(traits: list[Trait]) -> Table:
+    rows = [
+        [
+            at.cluster,
+            (at.column if at.value is None else f"share of {at.column}={at.value}")
+            + " (not used)" * (not at.used),
+            "high" if at.gap > 0 else "low",
+            at.mean,
+            at.overall,
+        ]
+        for at in traits
+    ]
+    header = ["cluster", "column", "is", "mean", "in all rows"]
+    return Table("profile", "What sets each cluster apart", header, rows)
 
 
 def _covariances(matrices: list[list[list[float]]], features: tuple[str, ...]) -> Table:

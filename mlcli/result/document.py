@@ -15,6 +15,7 @@ from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 _WHEN_PRESENT = (
     *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
     *("learning_curve", "voronoi", "repeats", "strays", "explanation", "decisive"),
+    *("profile", "cross_table"),
 )
 MODEL_KEYS = (
     *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),

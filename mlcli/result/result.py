@@ -124,6 +124,18 @@ class Explanation(Struct):
     dependence: list[Dependence] = []  # for the leading columns
 
 
+class Trait(Struct):
+    """One way in which a cluster differs from the rows as a whole."""
+
+    cluster: int
+    column: str
+    value: str | None  # of a category, whose share the means then are
+    mean: float
+    overall: float
+    gap: float  # in standard deviations of the column
+    used: bool  # to find the clusters
+
+
 class DecisiveRows(Struct):
     """A few held-out rows that decide a score."""
 
@@ -170,6 +182,8 @@ class ModelResult(Struct):
     threshold: float | None = None  # from which a row is called positive
     explanation: Explanation | None = None
     decisive: DecisiveRows | None = None
+    profile: list[Trait] = []
+    cross_table: dict[str, list[int]] = {}  # by cluster, the rows of each class
     strays: list[int] = []  # rows of the file that lie far from all the rest
     clear_clusters: bool | None = None  # better than in structureless data of the same shape
     elbow: int | None = None  # of the search or sweep over n_clusters

@@ -47,6 +47,7 @@ from mlcli.core.parallel import map_blocks
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
 WELL_CONDITIONED = 100  # below this condition number, a correction in plain floats is enough
 NEEDS_NO_CORRECTION = 30
+MOST_FOR_INTERVALS = 1000  # columns, since their square is saved
 
 
 class LinearOptions(Options, frozen=True):
@@ -58,6 +59,7 @@ class LinearRegression(Supervised):
 
     options: LinearOptions
     needs_scaling = False
+    uncertainty_: Floats | None = None  # s·R⁻¹
 
     def fit(self, X: Floats, y: Floats) -> Self:
         basis = self._basis(X, y)
@@ -77,6 +79,10 @@ class LinearRegression(Supervised):
         self._references = [names[column] for column in references]
         self.notes_ = [self._explain_collinear(len(X))] if self._collinear else []
         self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
+        self.freedom_ = len(X) - len(self._solution.factors.kept)
+        if self.freedom_ and X.shape[1] <= MOST_FOR_INTERVALS:
+            self.spread_ = float(np.sqrt(max(self._solution.rss, 0.0) / self.freedom_))
+            self.uncertainty_ = self.spread_ * self._solution.factors.inverse[:-1]
         return self
 
     def predict(self, X: Floats) -> Prediction:
@@ -84,6 +90,22 @@ class LinearRegression(Supervised):
             return centred_terms(X[block], self.centre_, self.steps_) @ self.slopes_ + self.bias_
 
         return Prediction(np.concatenate(map_blocks(predict_block, len(X), block_rows=2048)))
+
+    def intervals(self, X: Floats, level: float) -> dict[str, Floats]:
+        """The line's height at a row z has standard error s·|z·R⁻¹|. A new row adds its own s."""
+        from scipy import special
+
+        if self.uncertainty_ is None:
+            return {}
+        Z = centred_terms(X, self.centre_, self.steps_)
+        of_mean = np.linalg.norm(self.uncertainty_[0] + Z @ self.uncertainty_[1:], axis=1)
+        middle, t = Z @ self.slopes_ + self.bias_, special.stdtrit(self.freedom_, (1 + level) / 2)
+        errors = {"": np.hypot(of_mean, self.spread_), "mean_": of_mean}
+        return {
+            f"{kind}{end}": middle + sign * t * error
+            for kind, error in errors.items()
+            for end, sign in (("lower", -1), ("upper", 1))
+        }
 
     def findings(self) -> Findings:
         left_out = {"collinear": self._collinear, "reference_levels": self._references}

@@ -10,7 +10,7 @@ from mlcli.evaluation.problem import Problem
 from mlcli.metrics.regression import r2
 
 MOST_ROWS = 5
-ROWS_FOR_EACH = 30  # among fewer, any row has much say
+ROWS_FOR_EACH = 25  # among fewer, any row has much say
 DECIDING = 0.1  # the change in R² that is worth telling
 
 

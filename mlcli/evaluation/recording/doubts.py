@@ -26,19 +26,21 @@ def warn_of_baseline(
     ours: list[Outcome],
     baseline: Baseline,
     theirs: list[Outcome],
-) -> None:
+) -> bool:
+    """Whether there was cause to."""
     metric, part = str(searcher.metric), ours[0].part
     score, level = model.metrics[part].get(metric), baseline.metrics[part].get(metric)
     if score is None or level is None:
-        return
+        return False
     ahead = METRICS[metric].sign * (score - level) > 0
-    if not ahead or not beats(searcher, ours, theirs):
+    if doubtful := not ahead or not beats(searcher, ours, theirs):
         searcher.problem.notes.warn(
             "no-better-than-baseline",
             f"{model.label} is no better than the baseline "
             f"({baseline.name}){', within noise' * ahead}: {metric} {short_number(score)} against "
             f"{short_number(level)}.",
         )
+    return doubtful
 
 
 def warn_of_edges(searcher: Searcher, model: ModelResult) -> None:

@@ -13,6 +13,7 @@ from mlcli.algorithms.splitter import sample_rows
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import listing
 from mlcli.data.dataset import Schema
+from mlcli.evaluation.inspection.profiles import cross_table, profile
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
@@ -55,6 +56,9 @@ class Cluster(Task):
             problem.notes.remark(
                 "sampled", f"The silhouette is measured on a sample of {SILHOUETTE_ROWS:,} rows."
             )
+        labels = train.prediction.values
+        into.profile = profile(problem, train.rows, labels, into.features)
+        into.cross_table = cross_table(problem, train.rows, labels) if problem.classes else {}
         _name_strays(problem, train, into)
         _judge_clarity(problem, train, into)
 

@@ -1,0 +1,77 @@
+"""What sets each cluster apart, in the user's units, and how clusters fall among known classes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.data.dataset import Feature
+from mlcli.evaluation.problem import Problem
+from mlcli.pipeline.steps.step import MANY_LEVELS
+from mlcli.result.result import Trait
+
+TRAITS = 3  # for each cluster, among the columns that made it, and again among the others
+LEAST_GAP = 0.25  # standard deviations of the column
+BEYOND_CHANCE = 3.0  # standard errors
+
+
+def profile(problem: Problem, rows: Ints, labels: Ints, used: list[str]) -> list[Trait]:
+    """`labels` are the clusters of `rows`, which the columns `used` made."""
+    rows, labels = rows[labels >= 0], labels[labels >= 0]
+    found = [
+        trait
+        for feature, values in _columns(problem, rows)
+        for trait in _traits(feature, values, labels, feature.name in used)
+    ]
+    found.sort(key=lambda trait: (trait.cluster, not trait.used, -abs(trait.gap)))
+    return [
+        trait
+        for at, trait in enumerate(found)
+        if at < TRAITS
+        or (found[at - TRAITS].cluster, found[at - TRAITS].used) != (trait.cluster, trait.used)
+    ]
+
+
+def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[int]]:
+    """For each cluster, its rows of each class."""
+    known = problem.y[rows] >= 0
+    return {
+        str(cluster): np.bincount(
+            problem.y[rows][known & (labels == cluster)], minlength=len(problem.classes)
+        ).tolist()
+        for cluster in np.unique(labels).tolist()
+    }
+
+
+def _columns(problem: Problem, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
+    data = problem.data
+    for at, feature in enumerate(data.schema.features):
+        yield feature, data.X[rows, at]
+    if data.y is not None and not problem.classes:
+        yield Feature(str(data.schema.target)), data.y[rows]
+    if problem.unused:
+        for at, feature in enumerate(problem.unused.schema.features):
+            yield feature, problem.unused.X[rows, at]
+
+
+def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Iterator[Trait]:
+    """A number's mean in each cluster or, of a category, the share of its most telling value."""
+    known, levels = ~np.isnan(values), feature.levels or ()
+    if feature.date or len(levels) > MANY_LEVELS or not known.any():
+        return
+    values, labels = values[known], labels[known]
+    sizes = np.bincount(labels)
+    if levels:
+        pairs = labels * len(levels) + values.astype(np.int64)
+        sums = np.bincount(pairs, minlength=len(sizes) * len(levels)).reshape(len(sizes), -1)
+    else:
+        sums = np.bincount(labels, values)[:, None]
+    overall = sums.sum(axis=0) / len(values)
+    spread = np.sqrt(overall * (1 - overall)) if levels else values.std()
+    means = sums / sizes[:, None]
+    gaps = np.nan_to_num((means - overall) / spread, posinf=0, neginf=0)
+    for cluster, at in enumerate(gaps.argmax(axis=1).tolist()):
+        gap, others = float(gaps[cluster, at]), 1 - sizes[cluster] / len(values)
+        if abs(gap) > LEAST_GAP and (used or gap**2 * sizes[cluster] > BEYOND_CHANCE**2 * others):
+            value, mean = levels[at] if levels else None, float(means[cluster, at])
+            yield Trait(cluster, feature.name, value, mean, float(overall[at]), gap, used)

@@ -1,0 +1,102 @@
+"""What casts doubt on an answer, and what must not change one."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+from sklearn.model_selection import KFold, cross_val_predict
+
+from tests.cli_support import mlcli, write
+from tests.running import run_on, write_table
+
+
+def codes(result):
+    return [note.code for note in result.warnings]
+
+
+def noise(name="d.csv", rows=60, seed=0):
+    random = np.random.default_rng(seed)
+    return write_table(name, random.normal(size=(rows, 5)), random.permutation(rows) % 2)
+
+
+def test_a_warning_stands_beside_the_answer_everywhere():
+    write("c.yaml", f"task: classify\ndata: {noise()}\n")
+    told = "no better than the baseline"
+    ended = mlcli("run c.yaml --no-plots")
+    assert told in ended.err and told in (ended.folder / "report.html").read_text()
+    assert told in mlcli("run c.yaml --no-plots --format json").json["warnings"][0]["text"]
+    write("e.yaml", "task: classify\ndata: iris\n")
+    assert told in mlcli("run c.yaml e.yaml --no-plots --junit j.xml").err
+    assert told in Path("j.xml").read_text() and told in Path("outputs/index.html").read_text()
+
+
+def test_a_sound_answer_has_no_warning():
+    assert codes(run_on("classify", "iris")) == []
+
+
+@pytest.mark.parametrize(("values", "warned"), [("0.0001,0.001,0.01", True), ("1e-4,1,1e6", False)])
+def test_a_grid_won_at_its_edge(values, warned):
+    assert ("grid-edge" in codes(run_on("classify", "cancer", f"--grid C={values}"))) == warned
+
+
+def test_one_cell_that_decides_a_score_is_named_and_drawn():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(12_000, 4))
+    y = X.sum(1) + random.normal(size=len(X))
+    X[9876, 2] = 9999
+    result = run_on("regress", write_table("d.csv", X, y))
+    predicted = cross_val_predict(
+        LinearRegression(), X, y, cv=KFold(5, shuffle=True, random_state=0)
+    )
+    found = result.leader.decisive
+    assert (found.rows, found.columns) == ([9877], ["x3"])
+    assert found.scores["r2"] == pytest.approx(
+        r2_score(np.delete(y, 9876), np.delete(predicted, 9876))
+    )
+    assert "row 9,877, where 'x3' is 9999" in " ".join(note.text for note in result.warnings)
+    assert 9999 in result.sample.X
+
+
+def test_a_long_tail_is_no_decisive_row():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 2))
+    y = np.exp(X[:, 0] / 2 + random.normal(size=2000) / 2)
+    assert codes(run_on("regress", write_table("d.csv", X, y))) == []
+
+
+@pytest.mark.parametrize("figure", ["validation-curve", "learning-curve"])
+@pytest.mark.parametrize("split", ["", "--test-size 0.3"])
+def test_a_figure_changes_no_number(figure, split):
+    flags = f"-m knn --sweep k=1,5,15,45 {split}"
+    plain, drawn = (run_on("classify", "wine", flags + more) for more in ("", f" --plot {figure}"))
+    assert (plain.best, plain.ranked_on) == (drawn.best, drawn.ranked_on)
+    for first, second in zip(plain.models, drawn.models, strict=True):
+        for part, scores in first.metrics.items():
+            assert scores.items() <= second.metrics[part].items()
+
+
+def test_a_winning_cell_cannot_pass_a_gate_on_cv():
+    grid = f"classify {noise()} -m knn --grid k=1..20 --test {noise('t.csv', seed=1)} --no-plots"
+    assert "cv" in mlcli(f"{grid} --require 'cv.accuracy > 0.5'", code=2).err
+
+
+def test_a_tuned_learning_curve_is_not_flattered_on_noise():
+    ends, winners = [], []
+    for seed in range(8):
+        flags = "-m knn --grid k=1..15 --plot learning-curve"
+        model = run_on("classify", noise(rows=40, seed=seed), flags).leader
+        ends.append(model.learning_curve.cv[-1])
+        winners.append(model.search.winner["accuracy"])
+    assert abs(np.mean(ends) - 0.5) < 0.07 < np.mean(winners) - np.mean(ends)
+
+
+def test_tune_searches_the_models_own_ranges_and_halves_on_many_rows():
+    X, y = make_classification(2500, 6, flip_y=0.3, random_state=0)
+    tuned = run_on("classify", write_table("d.csv", X, y), "-m tree --set tune=true").leader
+    plain = run_on("classify", "d.csv", "-m tree").leader
+    finalists = [cell for cell in tuned.search.cells if cell.scores["accuracy"] is not None]
+    assert 1 < len(finalists) <= len(tuned.search.cells) / 2
+    assert tuned.metrics["cv"]["accuracy"] > plain.metrics["cv"]["accuracy"] + 0.03
