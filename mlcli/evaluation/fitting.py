@@ -92,9 +92,8 @@ class _PreparedRows:
         context = Context(job.seed, classes=classes, positive=positive, splitter=splitter)
         columns = problem.columns(like.features)
         known = self.y if issubclass(like.recipe.model, Supervised) else np.empty(0)
-        training = Training(
-            like.preprocess, known, context, *like.takes, problem.task not in ("cluster", "reduce")
-        )
+        adds, clustering = problem.task not in ("cluster", "reduce"), problem.task == "cluster"
+        training = Training(like.preprocess, known, context, *like.takes, adds, clustering)
         self.preparation, self.X, self.context = prepare(data.X, job.fit_rows, columns, training)
         held = job.held_rows
         self.held_X = None if held is None else self.preparation.apply(data.X, held)

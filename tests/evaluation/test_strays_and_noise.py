@@ -45,6 +45,16 @@ def test_every_model_leaves_strays_out(flags):
     assert codes(result) == ["strays"]
 
 
+@pytest.mark.parametrize("scale", ["standard", "minmax"])
+def test_a_stray_does_not_squash_the_column_that_holds_the_groups(scale):
+    X = np.random.default_rng(0).normal(size=(100, 2))
+    X[50:, 0] += 12
+    (clean,) = cluster(X, f"--scale {scale} -p n_clusters=2").models
+    (model,) = cluster(np.vstack([X, [9999, 0]]), f"--scale {scale} -p n_clusters=2").models
+    assert model.findings.clusters.sizes == [50, 50] and model.strays == [101]
+    assert model.metrics["train"]["sse"] == pytest.approx(clean.metrics["train"]["sse"])
+
+
 def test_a_small_real_cluster_is_not_a_stray():
     X = two_groups(np.random.default_rng(1).normal([-25, 30], size=(5, 2)))
     (model,) = cluster(X, "-p n_clusters=3 --scale none").models

@@ -11,6 +11,7 @@ One-hot columns stay 0/1, and a constant column is only shifted.
 import numpy as np
 
 from mlcli.algorithms.numerics.centring import column_means
+from mlcli.algorithms.numerics.strays import find_strays
 from mlcli.core.arrays import Floats
 from mlcli.core.parallel import map_blocks
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
@@ -26,6 +27,8 @@ class Scale(Step, tag="scale"):
     def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
         if training.options.scale == "none":
             return None
+        if training.skip_strays and len(strays := find_strays(X)):
+            X = np.delete(X, strays, axis=0)  # or they would squash their columns
         if training.options.scale == "minmax":
             origin = X.min(axis=0)
             spread = X.max(axis=0) - origin

@@ -36,6 +36,7 @@ class Training(Struct, frozen=True):
     keep_gaps: bool = False  # the model takes them as they are
     keep_categories: bool = False
     add_columns: bool = True  # not for cluster and reduce, whose distances they would sway
+    skip_strays: bool = False  # for cluster, whose models set them aside
 
 
 class Step(Struct, tag_field="step"):
