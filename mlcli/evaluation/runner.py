@@ -11,6 +11,7 @@ from mlcli.core.blas import one_blas_thread
 from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
 from mlcli.evaluation.comparison import compare, decisive_rows
+from mlcli.evaluation.costs import affordable
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection.curves import LEARNING_STEPS, inspect_models
@@ -61,7 +62,9 @@ def run_experiment(
     data, test_data, unused, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment)
     problem.unused = unused
-    entries = [fit_to_data(task, experiment, problem, entry) for entry in plan.entries]
+    entries = [
+        fit_to_data(task, experiment, problem, entry) for entry in affordable(problem, plan.entries)
+    ]
     seed, result = experiment.seed, _empty_result(experiment, plan)
     result.schema, result.data = problem.data.schema, summary.summarise_data(problem)
     result.plane = summary.plane_features(experiment.plane, result.schema)

@@ -23,6 +23,7 @@ from mlcli.result.scores import defined, mean_and_sd
 UNSUPERVISED_ROWS = 5000
 HALVING = 3  # each round keeps a third of the cells, and gives them three times the rows
 FEWEST_HALVING_ROWS = 500
+FEWEST_PAST_ROWS = 20
 SAME_SCORE = 1e-12  # sums in another order must not break a tie
 
 
@@ -114,6 +115,8 @@ class Searcher:
         if entry.halving:
             candidates = [replace(each, optional=True) for each in candidates]
         folds = self.problem.folds(rows, entry.cv, seed)
+        if self.problem.splitter.times is not None:  # the earliest know too little to choose by
+            folds = [at for at in folds[:-2] if len(at.fit) >= FEWEST_PAST_ROWS] + folds[-2:]
         if len(folds) < 2:
             raise UserError(f"{entry.label}: there are too few rows or groups to tune on.")
         cells, kept = len(candidates), 1 + 2 * len(self.problem.classes)

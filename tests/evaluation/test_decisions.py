@@ -157,7 +157,9 @@ def test_clusters_are_described_by_ignored_columns_too():
     table = table.assign(x=table.x + 20 * side, age=table.age * 5 + 40 + 10 * side)
     table = table.assign(town=np.where(side | (random.random(200) < 0.2), "Ayr", "Wick"), kind=side)
     table.to_csv("d.csv", index=False)
-    model = run_on("cluster", "d.csv", "--ignore age,noise,town --target kind -p k=2").leader
+    model = run_on(
+        "cluster", "d.csv", "--ignore age,noise,town --target kind -p n_clusters=2"
+    ).leader
     assert sorted(model.cross_table.values()) == [[0, 100], [100, 0]]
     traits = {at.column: at for at in model.profile if model.cross_table[str(at.cluster)][1]}
     assert {name: at.used for name, at in traits.items()} == {

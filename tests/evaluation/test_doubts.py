@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold, cross_val_predict
 
+from mlcli.evaluation import costs
 from tests.cli_support import mlcli, write
 from tests.running import run_on, write_table
 
@@ -25,9 +26,9 @@ def noise(name="d.csv", rows=60, seed=0):
 def test_a_warning_stands_beside_the_answer_everywhere():
     write("c.yaml", f"task: classify\ndata: {noise()}\n")
     told = "no better than the baseline"
-    ended = mlcli("run c.yaml --no-plots")
+    ended = mlcli("classify d.csv")
     assert told in ended.err and told in (ended.folder / "report.html").read_text()
-    assert told in mlcli("run c.yaml --no-plots --format json").json["warnings"][0]["text"]
+    assert told in mlcli("classify d.csv --no-plots --format json").json["warnings"][0]["text"]
     write("e.yaml", "task: classify\ndata: iris\n")
     assert told in mlcli("run c.yaml e.yaml --no-plots --junit j.xml").err
     assert told in Path("j.xml").read_text() and told in Path("outputs/index.html").read_text()
@@ -52,8 +53,8 @@ def test_one_cell_that_decides_a_score_is_named_and_drawn():
         LinearRegression(), X, y, cv=KFold(5, shuffle=True, random_state=0)
     )
     found = result.leader.decisive
-    assert (found.rows, found.columns) == ([9877], ["x3"])
-    assert found.scores["r2"] == pytest.approx(
+    assert (found.rows, found.cells) == ([9877], ["x3"])
+    assert found.metrics["r2"] == pytest.approx(
         r2_score(np.delete(y, 9876), np.delete(predicted, 9876))
     )
     assert "row 9,877, where 'x3' is 9999" in " ".join(note.text for note in result.warnings)
@@ -83,14 +84,20 @@ def test_a_winning_cell_cannot_pass_a_gate_on_cv():
     assert "cv" in mlcli(f"{grid} --require 'cv.accuracy > 0.5'", code=2).err
 
 
-def test_a_tuned_learning_curve_is_not_flattered_on_noise():
-    ends, winners = [], []
-    for seed in range(8):
-        flags = "-m knn --grid k=1..15 --plot learning-curve"
-        model = run_on("classify", noise(rows=40, seed=seed), flags).leader
-        ends.append(model.learning_curve.cv[-1])
-        winners.append(model.search.winner["accuracy"])
-    assert abs(np.mean(ends) - 0.5) < 0.07 < np.mean(winners) - np.mean(ends)
+def test_a_tuned_learning_curve_ends_at_the_nested_score():
+    model = run_on(
+        "classify", noise(rows=40, seed=2), "-m knn --grid k=1..15 --plot learning-curve"
+    ).leader
+    assert model.learning_curve.cv[-1] == pytest.approx(model.metrics["cv"]["accuracy"])
+    assert model.learning_curve.cv[-1] < model.search.winner["accuracy"]
+
+
+@pytest.mark.parametrize(("models", "ran"), [("all", False), ("svm", True), ("all -m svm", True)])
+def test_all_leaves_out_a_model_that_would_swamp_the_rest(monkeypatch, models, ran):
+    monkeypatch.setitem(costs.MOST_ROWS, "svm", 30)
+    result = run_on("classify", noise(), f"-m {models} --cv 2")
+    assert ("svm" in [model.name for model in result.models]) == ran
+    assert any("svm" in note.text for note in result.notes if note.code == "costly") != ran
 
 
 def test_tune_searches_the_models_own_ranges_and_halves_on_many_rows():

@@ -13,7 +13,7 @@ from sklearn.preprocessing import TargetEncoder
 
 from mlcli.core.errors import UserError
 from mlcli.evaluation import executor
-from mlcli.evaluation.jobs import run_job
+from mlcli.evaluation.fitting import run_job
 from tests.cli_support import mlcli, records, write
 from tests.running import run_on
 
@@ -129,7 +129,7 @@ def test_inner_folds_and_test_rows_go_forward_too(random, monkeypatch):
     for more in ("", "--test-size 0.2"):
         run_on("regress", "d.csv", f"-m knn --grid k=1,5 --time date --gap 3 {more}")
     leads = [job.held_rows.min() - job.fit_rows.max() for job in jobs if job.held_rows is not None]
-    assert len(leads) > 30 and min(leads) == 4
+    assert len(leads) > 25 and min(leads) == 4
 
 
 def test_a_gap_needs_a_time():
@@ -139,9 +139,9 @@ def test_a_gap_needs_a_time():
 
 def test_a_date_gives_its_trend_and_weekday(random):
     days = pd.date_range("2021-03-01", periods=204)
-    y = 0.05 * np.arange(204) + 12 * (days.weekday > 4) + random.normal(size=204)
+    y = 0.05 * np.arange(204) + 12 * (days.day_of_week > 4) + random.normal(size=204)
     result = run_on("regress", save(day=days.strftime("%d/%m/%y"), y=y), "--time none")
-    X = np.c_[np.arange(204), np.eye(7)[days.weekday]]
+    X = np.c_[np.arange(204), np.eye(7)[days.day_of_week]]
     assert held_out(result) == pytest.approx(linear_r2(X, y))
 
 

@@ -21,6 +21,8 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
     notes = problem.notes
     if result.metric not in ("accuracy", "errors"):
         notes[:] = [note for note in notes if note.code != "accuracy-misleads"]
+    losers = tuple(f"{each.label} " for each in result.models if each is not result.leader)
+    notes[:] = [at for at in notes if not (at.code == "no-clusters" and at.text.startswith(losers))]
     speakers: dict[Note, list[str]] = defaultdict(list)
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
