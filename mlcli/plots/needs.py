@@ -109,7 +109,8 @@ bowl = _having(
 )
 roc = _having(lambda model: model.scored_on in model.roc, "was not scored on rows of two classes")
 roc_folds = _having(
-    lambda model: "cv" in model.roc, "has no folds that hold two classes, so add --cv 5"
+    lambda model: model.roc.keys() & {"cv", "search"},
+    "has no folds that hold two classes, so add --cv 5",
 )
 probabilities = _having(
     lambda model: model.examples and model.examples[0].probabilities,

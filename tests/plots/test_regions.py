@@ -117,7 +117,8 @@ def test_the_principal_plane_states_its_agreement_as_a_mean_over_classes():
 
 def test_a_model_of_two_components_is_pictured_exactly():
     result = run("classify", "data: {source: wine}", SPLIT, "preprocess: {reduce: 2}")
-    assert "on 100% of rows" in sheet_of(result, "regions").subtitle
+    sheet = sheet_of(result, "regions")
+    assert "on 100% of rows" in sheet.subtitle and sheet.panels[0].x.label == "component 1"
 
 
 def test_a_named_plane_holds_the_rest_at_typical_values():

@@ -123,3 +123,10 @@ def test_a_distant_baseline_is_stated_instead_of_drawn():
     sheet = ranking("r2", 0.0, ("a", 0.97, 1), ("b", 0.95, 2))
     assert sheet.panels[0].ax.get_xlim()[0] > 0.9
     assert "Mean baseline: 0.000, off the scale." in footnotes(sheet)
+
+
+def test_a_search_beside_test_rows_lends_its_folds_and_says_so():
+    model = "models: [{name: logistic, grid: {C: [0.1, 1]}}]"
+    sheet = sheet_of(run("classify", "data: cancer", SPLIT, "cv: {folds: 3}", model), "roc-folds")
+    assert [key[:6] for key in legend(sheet)[:3]] == ["fold 1", "fold 2", "fold 3"]
+    assert "flatter" in " ".join(sheet.footnotes)

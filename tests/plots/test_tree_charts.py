@@ -99,3 +99,10 @@ def test_out_of_bag_error_is_drawn_beside_the_sweeps_test_error():
         [(size, model.metrics["test"]["errors"] / 45) for size, model in sized],
         atol=1e-12,
     )
+
+
+def test_a_cut_on_a_date_is_written_as_a_date(tmp_path):
+    rows = [[f"2021-03-{day:02}", int(day > 15)] for day in range(2, 30, 2)]
+    data = table(tmp_path, ["day", "y"], rows, "target: y, features: [day]")
+    (panel,) = sheet_of(run("classify", data, "cv: {folds: 0}", "models: [tree]"), "tree").panels
+    assert "day ≤ 2021-03-15" in [text for *_, text in labels(panel)]

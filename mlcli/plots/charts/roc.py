@@ -32,7 +32,9 @@ def roc(panel: Panel, result: Result, models: list[ModelResult]) -> None:
 
 
 def roc_folds(panel: Panel, result: Result, model: ModelResult) -> None:
-    _one_model(panel, result, model, "cv")
+    _one_model(panel, result, model, "cv" if "cv" in model.roc else "search")
+    if "cv" not in model.roc:
+        panel.footnote("These folds chose the model's options, so they flatter it a little.")
 
 
 def _one_model(panel: Panel, result: Result, model: ModelResult, part: str) -> None:
@@ -48,11 +50,11 @@ def _one_model(panel: Panel, result: Result, model: ModelResult, part: str) -> N
         label = over_classes if by_class else _with_area("mean curve", mean.auc)
         keys.append(Key(label, INK, line="-"))
         line(panel.ax, mean.x, mean.y, keys[-1], linewidth=2.2)
-        total = len(result.data.classes if by_class else model.folds["auc"])
+        total = len(result.data.classes if by_class else model.folds.get("auc", curves))
         if total > len(curves):
             whole = count(total, *(("class", "classes") if by_class else ("fold",)))
             panel.footnote(f"{len(curves)} of {whole} are drawn.")
-    _finish(panel, result, keys, ROWS[part])
+    _finish(panel, result, keys, ROWS.get(part, ROWS["cv"]))
 
 
 def _with_area(label: str, area: float | None) -> str:

@@ -20,8 +20,8 @@ MOST_BOXES = 31
 
 def tree(panel: Panel, result: Result, model: ModelResult) -> None:
     found = model.findings.tree
-    assert result.data and found
-    wording, whole = Wording(result, found), found.root
+    assert result.data and found and model.pipeline
+    wording, whole = Wording(result, found, model.pipeline.preparation), found.root
     laid = _largest_that_fits(whole, wording)
     levels, depth = max(box.level for box in laid), found.depth
     height = LINE * max(len(_lines(box.node, wording)) for box in laid) + 2 * PADDING

@@ -1,10 +1,13 @@
 """What each node of a tree says, in the drawing and in the Graphviz file."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mlcli.algorithms.findings import Tree, TreeNode
 from mlcli.core.errors import count
 from mlcli.core.text import date_label, printable
+from mlcli.pipeline.preparation import Preparation
+from mlcli.pipeline.steps.calendar import Calendar
 from mlcli.plots.charts.tree_layout import nodes
 from mlcli.plots.drawing.style import BLUE, color, tint
 from mlcli.plots.words import number
@@ -15,7 +18,7 @@ IMPURITIES = {"gini": "Gini", "entropy": "entropy", "squared_error": "variance"}
 
 
 class Wording:
-    def __init__(self, result: Result, tree: Tree) -> None:
+    def __init__(self, result: Result, tree: Tree, preparation: Preparation) -> None:
         assert result.schema
         self.classes = list(result.schema.classes)
         self.impurity = IMPURITIES[tree.criterion]
@@ -24,7 +27,11 @@ class Wording:
             for feature in result.schema.features
             for level in feature.levels or ()
         }
-        self.dates = {feature.name for feature in result.schema.features if feature.date}
+        # For each column of days, the date that it comes from and the day from which it counts.
+        self.dates = {each.name: (each.name, 0.0) for each in result.schema.features if each.date}
+        for step, (old, new) in zip(preparation.steps, pairwise(preparation.names), strict=True):
+            if isinstance(step, Calendar):
+                self.dates |= {new[at]: (old[at], first) for at, first in step.origins}
         every = list(nodes(tree.root))
         cuts = {node.threshold for node in every if node.threshold is not None}
         # Enough digits to tell the cuts apart, even when they are all near 1e9.
@@ -43,7 +50,8 @@ class Wording:
             feature, level = self.indicators[node.feature]
             return feature, f"≠ {level}"
         if node.feature in self.dates:
-            return node.feature, f"≤ {date_label(node.threshold)}"
+            feature, first = self.dates[node.feature]
+            return feature, f"≤ {date_label(first + node.threshold)}"
         digits = max(self.digits, min(len(f"{abs(node.threshold):.0f}") + 1, 15))
         return node.feature, f"≤ {node.threshold:.{digits}g}"
 

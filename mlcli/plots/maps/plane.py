@@ -93,6 +93,7 @@ def plane_for(result: Result, model: ModelResult, spare: Variable) -> Plane:
 
 def _principal_plane(space: Space, pipeline: Pipeline, spare: Variable) -> Plane:
     axes, shares = principal_axes(space.points[space.training], min(len(space.names), 2))
+    shares = [] if space.reduced else shares  # they would be of only the variance that was kept
     along = enumerate(axes @ space.points.T)
     x, y, *_ = [*(Variable(component_label(at, shares), values) for at, values in along), spare]
 

@@ -33,11 +33,14 @@ class Space:
         self.numbers = [column for column in range(len(names)) if column not in self.levels]
         self.gapped = np.flatnonzero(gaps.any(axis=0))
 
+        # Of two columns that add up to 1, one says it all.
+        twins = {names[group[0]] for group in context.one_hot if len(group) == 2}
         spelled = {feature.name: feature.levels or () for feature in result.schema.features}
         self.names = [names[column] for column in self.numbers]
         for column, values in self.levels.items():
             words = dict(enumerate([*spelled.get(names[column], ()), GAP_LEVEL]))
             self.names += [f"{names[column]}={words.get(int(at), int(at))}" for at in values]
+            twins |= {self.names[-2]} if len(values) == 2 else set()
         self.names += [f"gap in {names[column]}" for column in self.gapped]
 
         known = np.maximum((~gaps[training]).sum(axis=0), 1)
@@ -46,12 +49,11 @@ class Space:
         table = np.hstack([filled[:, self.numbers], *marks, gaps[:, self.gapped]])
         self.mean, self.scale = table[training].mean(axis=0), table[training].std(axis=0)
         self.scale[(np.ptp(table[training], axis=0) == 0) | np.isin(table, (0, 1)).all(axis=0)] = 1
-        if any(step.outcome == "reduced" for step in preparation.steps):
+        self.reduced = any(step.outcome == "reduced" for step in preparation.steps)
+        if self.reduced:
             self.scale[:] = 1  # components would otherwise all have the same spread
         self.points: Floats = (table - self.mean) / self.scale
 
-        # Of two columns that add up to 1, one says it all.
-        twins = {names[group[0]] for group in context.one_hot if len(group) == 2}
         self.free: Bools = np.array([name not in twins for name in self.names])
 
     def rows_at(self, points: Floats) -> Floats:
