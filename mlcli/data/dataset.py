@@ -15,6 +15,14 @@ TargetUse = Literal["number", "classes", "optional"]
 UNSEEN = -1.0  # in X, a category that the schema does not list
 
 
+class Notation(Struct, frozen=True):
+    """How a column's numbers were written. Each part is empty if the column had none."""
+
+    unit: str = ""  # or a currency, or %
+    decimal: str = ""
+    thousands: str = ""
+
+
 class Feature(Struct, frozen=True):
     """A source column. With `levels`, it is a category, and X holds the level's number."""
 
@@ -23,6 +31,7 @@ class Feature(Struct, frozen=True):
     ordinal: dict[str, float] | None = None  # text that X holds as these numbers
     date: bool = False  # X holds days since 1970, with fractions for the time of day
     date_format: str | None = None  # their spelling, unless it is ISO
+    notation: Notation | None = None  # of a number; without it, new rows are not checked
 
     @property
     def kind(self) -> Literal["number", "category", "date"]:
@@ -39,6 +48,9 @@ class Schema(Struct, frozen=True):
     missing: tuple[str, ...] = ()  # spellings that were gaps in text columns too
     target_ordinal: dict[str, float] | None = None  # text that y holds as these numbers
     time: Feature | None = None  # how to read the column that orders the rows
+    target_notation: Notation | None = None
+    repeated: tuple[str, ...] = ()  # names that several columns had
+    encoding: str | None = None
 
     @property
     def names(self) -> list[str]:

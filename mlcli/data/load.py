@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
 from mlcli.core.notes import Notes
-from mlcli.data.columns.cautions import add_cautions, gap_notes, repeated_rows
+from mlcli.data.columns.cautions import add_cautions, gap_notes
+from mlcli.data.columns.copies import find_copies
 from mlcli.data.columns.dates import are_dates
-from mlcli.data.columns.duplicates import group_duplicates
 from mlcli.data.columns.features import choose_features, note_left_out
+from mlcli.data.columns.labels import level_codes, settle_labels
+from mlcli.data.columns.repeats import check_overlap, group_duplicates
 from mlcli.data.columns.roles import Roles, assign_roles, rows_in_range
 from mlcli.data.columns.screening import (
     counts_rows,
@@ -25,15 +27,10 @@ from mlcli.data.columns.subjects import (
     note_subjects,
 )
 from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, read_target
-from mlcli.data.columns.time_order import (
-    guess_time,
-    place_untimed,
-    possible_times,
-    stated_time,
-)
-from mlcli.data.columns.values import feature_values
-from mlcli.data.dataset import Dataset, Schema, TargetUse
-from mlcli.data.matching import apply_schema, match_schema, names_in
+from mlcli.data.columns.time_order import guess_time, place_untimed, possible_times, stated_time
+from mlcli.data.columns.values import feature_values, refuse_huge
+from mlcli.data.dataset import UNSEEN, Dataset, Schema, TargetUse
+from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.numbers import is_number
 from mlcli.data.sources.opening import open_source
@@ -85,12 +82,16 @@ def _read(
 
 
 def open_test(path: str, spec: DataSpec, schema: Schema) -> Source:
-    spec = replace(spec, source=path, table=None, missing=schema.missing)
+    spec = reading_spec(replace(spec, source=path, encoding=None), schema)
     return open_source(spec, expected=names_in(schema))
 
 
 def load_test(
-    source: Source, spec: DataSpec, training: Dataset, group: str | None = None
+    source: Source,
+    spec: DataSpec,
+    training: Dataset,
+    group: str | None = None,
+    supervised: bool = True,
 ) -> Dataset:
     """Read held-out rows as the training rows were read. `group` is the one asked for, if any."""
     schema, heading = training.schema, source.heading
@@ -102,6 +103,8 @@ def load_test(
             "For rows without a target, use 'mlcli predict'."
         )
     table = source.read(match.wanted)
+    if supervised and schema.classes and match.target:
+        _require_known_class(table, match.target, schema.classes)
     if spec.classes and match.target:
         keep_classes(table, match.target, schema.classes)
     test = apply_schema(table, match, schema, source.name, need_target=True)
@@ -110,8 +113,18 @@ def load_test(
         test.time, test.times = schema.time.name, np.nan_to_num(times, nan=training.times.max())
     test.notes = Notes(note.about("Test file") for note in test.notes + gap_notes(test))
     test.notes += check_subjects(test, training, guessed=group is None)
-    test.notes += repeated_rows(test, training)
+    check_overlap(test, training, refuse=supervised)
     return test
+
+
+def _require_known_class(table: RawTable, column: Column, classes: tuple[str, ...]) -> None:
+    labels = settle_labels(table, column)
+    if labels and (level_codes(labels, classes, frozenset()) == UNSEEN).all():
+        raise UserError(
+            f"{table.heading.label} has none of the training classes: its {quoted(column.name)} "
+            f"holds {quoted_list(labels)}, and the training rows {quoted_list(classes)}. Spell "
+            "them alike."
+        )
 
 
 def columns_read_as_text(
@@ -174,6 +187,11 @@ def _assemble(
     target = _read_target(table, roles, use, spec)
     y = target.y if target else None
     features, left_out = choose_features(table, roles, dates or use != "optional")
+    refuse_huge(table, list(features))
+    if y is not None and use != "optional":
+        for column in find_copies(table, features, y, keep=not roles.screened):
+            left_out[column] = "copy of the target"
+            del features[column]
     order = None
     if roles.time:
         order = stated_time(table, roles.time, roles, features)
@@ -209,6 +227,9 @@ def _assemble(
         tuple(sorted(table.text_gaps - {""})),
         target.ordinal if target else None,
         order.feature if order else None,
+        target.notation if target else None,
+        table.heading.repeated,
+        spec.encoding,
     )
     return Dataset(
         name,

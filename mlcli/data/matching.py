@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, remark
-from mlcli.data.columns.roles import refuse_repeated_names
+from mlcli.data.columns.labels import level_codes, settle_labels
 from mlcli.data.columns.target import class_numbers, drop_rows_without_target
-from mlcli.data.columns.values import feature_values, level_codes, number_values, sorted_levels
+from mlcli.data.columns.values import feature_values, number_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
+from mlcli.data.sources.csv.text import TrainedEncoding
 from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
+from mlcli.data.spec import DataSpec
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Match:
 
 def names_in(schema: Schema) -> list[str]:
     return [*schema.names, *filter(None, [schema.target])]
+
+
+def reading_spec(spec: DataSpec, schema: Schema) -> DataSpec:
+    """For further rows: with the training file's gaps and, unless one is given, its encoding."""
+    encoding = spec.encoding or (schema.encoding and TrainedEncoding(schema.encoding))
+    return replace(spec, table=None, missing=(*spec.missing, *schema.missing), encoding=encoding)
 
 
 def match_schema(heading: Heading, schema: Schema) -> Match:
@@ -60,15 +68,23 @@ def match_schema(heading: Heading, schema: Schema) -> Match:
     as_text = {
         column
         for column, feature in zip(features, schema.features, strict=True)
-        if feature.levels is not None or feature.ordinal is not None or feature.date
+        if feature.levels is not None
+        or feature.ordinal is not None
+        or feature.date
+        or (feature.notation and feature.notation.thousands)
     }
-    if target and (schema.classes or schema.target_ordinal):
+    grouped = schema.target_notation and schema.target_notation.thousands
+    if target and (schema.classes or schema.target_ordinal or grouped):
         as_text.add(target)
     time = find(schema.time.name) if schema.time else None
     as_text.update(filter(None, [time, *identifiers.values()]))
-    match = Match(features, target, identifiers, as_text, notes, time)
-    refuse_repeated_names(heading, [*features, *match.wanted.others])
-    return match
+    for name in heading.repeated:
+        if name in names_in(schema) and name not in schema.repeated:
+            raise UserError(
+                f"{heading.label} has several columns called {quoted(name)}, and the model was "
+                "trained on one. Rename the others."
+            )
+    return Match(features, target, identifiers, as_text, notes, time)
 
 
 def apply_schema(
@@ -84,6 +100,7 @@ def apply_schema(
         table.fill(column, feature_values(table, column, feature))
         if feature.levels is not None:
             _note_unseen_levels(table, column)
+    refuse_huge(table, match.features)
     identifiers = {key: table.text[column].spelled() for key, column in match.identifiers.items()}
     X, rows = table.matrix, table.rows
     return Dataset(name, schema, X, y, rows, table.digest, identifiers, notes=table.notes)
@@ -103,9 +120,11 @@ def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
 
 def _target(table: RawTable, column: Column, schema: Schema) -> tuple[Array, Schema]:
     if not schema.classes:
-        return number_values(table, column, ordinal=schema.target_ordinal), schema
+        y = number_values(table, column, schema.target_notation, schema.target_ordinal)
+        refuse_huge(table, [column], y)
+        return y, schema
     cells, gaps = table.text[column], table.text_gaps
-    labels = sorted_levels(cells, gaps)
+    labels = settle_labels(table, column)
     codes = level_codes(labels, schema.classes, gaps)
     new = tuple(label for label, code in zip(labels, codes, strict=True) if code == UNSEEN)
     if new:

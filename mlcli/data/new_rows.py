@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.notes import Note, Notes
-from mlcli.data.columns.values import feature_values
+from mlcli.data.columns.values import feature_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
-from mlcli.data.matching import apply_schema, match_schema, names_in
+from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 from mlcli.data.names import find_name, quoted_list
 from mlcli.data.sources.frame import written_table
 from mlcli.data.sources.opening import open_source
@@ -24,7 +22,7 @@ def read_new_rows(
     spec: DataSpec, schema: Schema, frame: "DataFrame | None" = None
 ) -> Iterator[Dataset]:
     """Every row, in order. A chunk's notes leave out those that an earlier chunk gave."""
-    spec = replace(spec, table=None, missing=(*spec.missing, *schema.missing))
+    spec = reading_spec(spec, schema)
     source = open_source(spec, frame, expected=names_in(schema), streamed=True)
     match = match_schema(source.heading, schema)
     texts = (feature.levels or feature.ordinal or () for feature in schema.features)
@@ -54,6 +52,7 @@ def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Flo
             row = int(unseen.argmax())
             problem = unknown("value", table.text[column].at(row), feature.levels)
             raise UserError(f"{table.where(row, column)}: {problem}")
+    refuse_huge(table, list(table.slots))
     return table.matrix
 
 

@@ -1,16 +1,15 @@
 """Describe each column of a source as it would be read, problems included."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.errors import UserError, count, listing
+from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note
-from mlcli.data.columns.features import Kind, kind_of
+from mlcli.data.columns.features import Kind, kind_of, read_feature
 from mlcli.data.columns.roles import Roles, rows_in_range, stated_kinds
-from mlcli.data.columns.values import number_values
+from mlcli.data.columns.values import refuse_huge
 from mlcli.data.load import columns_read_as_text
 from mlcli.data.names import quoted
 from mlcli.data.sources.source import Source
@@ -40,11 +39,6 @@ def profile_source(source: Source, spec: DataSpec) -> Profile:
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
     columns = [_describe(table, column, roles) for column in heading.columns]
-    repeated = [quoted(name) for name, times in Counter(heading.names).items() if times > 1]
-    if repeated:
-        table.notes.remark(
-            "repeated-names", f"More than one column is called {listing(repeated)}: rename them."
-        )
     return Profile(source.name, len(table.rows), columns, table.notes)
 
 
@@ -52,10 +46,16 @@ def _describe(table: RawTable, column: Column, roles: Roles) -> ColumnProfile:
     kind, reading = kind_of(table, column, roles)
     if kind == "empty":
         return ColumnProfile(column.name, kind, len(table.rows), "")
+    if kind == "date":
+        try:
+            read_feature(table, column, kind, reading, roles)
+        except UserError as problem:
+            table.notes.warn("unclear-dates", str(problem))
     if kind in ("number", "ordinal"):
         try:
-            ordinal = roles.ordinal.get(column)
-            return _describe_numbers(column, kind, number_values(table, column, reading, ordinal))
+            values = read_feature(table, column, kind, reading, roles)[1]
+            refuse_huge(table, [column], values)
+            return _describe_numbers(column, kind, values)
         except UserError as problem:
             summary = str(problem).removeprefix(f"{table.heading.label}, ")
             summary = summary.replace(f", column {quoted(column.name)}", "", 1)

@@ -37,7 +37,8 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
     del source  # which may hold the whole text
     if split.test is not None:
         source = open_test(split.test, spec, data.schema)
-        test, piped = load_test(source, spec, data, split.group), piped or source.piped
+        test = load_test(source, spec, data, split.group, task.supervised)
+        piped = piped or source.piped
     if experiment.predict:
         from mlcli.data.new_rows import encode_rows
 

@@ -9,19 +9,27 @@ from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError
 from mlcli.data.columns import screening
 from mlcli.data.columns.dates import CLOCK_ONLY, UnclearDates, are_dates, settle_dates
+from mlcli.data.columns.labels import settle_labels
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.values import (
     FEATURE_REMEDIES,
     feature_values,
-    number_values,
-    sorted_levels,
+    settle_numbers,
 )
 from mlcli.data.dataset import Feature
 from mlcli.data.names import quoted, quoted_list
-from mlcli.data.sources.numbers import Reading, mostly_numbers, read_numbers
+from mlcli.data.sources.cells import Cells
+from mlcli.data.sources.numbers import (
+    Reading,
+    is_accounting,
+    is_failed_sum,
+    mostly_numbers,
+    read_numbers,
+)
 from mlcli.data.sources.table import Column, RawTable
 
 FEW_SIZES = 5
+FEW_RANKS = 15
 
 Kind = Literal["number", "category", "ordinal", "date", "identifier", "free text", "empty"]
 
@@ -47,11 +55,22 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
     reading = read_numbers(cells, style)
     codes_mix = by_name and reading.bad.sum() > 2  # such as tickets 113803 and PC 17599
     few_sizes = reading.unit and len(values) <= FEW_SIZES  # such as 2WD and 4WD
-    if mostly_numbers(cells, reading) and not (codes_mix or few_sizes):
+    if mostly_numbers(cells, reading) and not (
+        codes_mix or few_sizes or _are_ranks(cells, reading)
+    ):
         return "number", reading
     if screening.is_identifier(values, filled, by_name):
         return "identifier", None
     return "free text" if screening.is_free_text(values, filled) else "category", None
+
+
+def _are_ranks(cells: Cells, reading: Reading) -> bool:
+    """Whether a few whole numbers stand beside words too common to be slips: 0, 1, 2 and 3+."""
+    if len(cells.values) > FEW_RANKS or (reading.numbers % 1 > 0).any() or reading.sign:
+        return False
+    if any(is_failed_sum(value) or is_accounting(value) for value in cells.values):
+        return False
+    return bool(cells.counts()[reading.bad].sum() >= max(5, len(cells.codes) / 20))
 
 
 def choose_features(
@@ -110,9 +129,8 @@ def read_feature(
         reading = read_numbers(table.text[column], table.heading.style)
         kind = "category" if reading.bad.any() else "number"
     if kind == "number":
-        return Feature(column.name), number_values(
-            table, column, reading, remedies=FEATURE_REMEDIES
-        )
+        notation, values = settle_numbers(table, column, reading, FEATURE_REMEDIES)
+        return Feature(column.name, notation=notation), values
     if kind == "date":
         spelling, days = settle_dates(table, column, roles.date_format)
         if spelling not in (None, CLOCK_ONLY, roles.date_format):
@@ -122,7 +140,7 @@ def read_feature(
     if kind == "ordinal":
         feature = Feature(column.name, ordinal=roles.ordinal[column])
     else:
-        feature = Feature(column.name, sorted_levels(table.text[column], table.text_gaps))
+        feature = Feature(column.name, settle_labels(table, column))
     return feature, feature_values(table, column, feature)
 
 

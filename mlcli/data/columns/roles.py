@@ -1,8 +1,7 @@
 """Decide from the names alone which column is the target, the group, or a candidate feature."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,7 +68,6 @@ def assign_roles(
         raise UserError(f"{quoted(grouping.name)} is the --group, so it cannot be in --features.")
     taken = {*ignored, target, grouping}
     candidates = [column for column in features or heading.columns if column not in taken]
-    refuse_repeated_names(heading, [*candidates, *filter(None, (target, grouping))])
     roles.candidates, roles.chosen, roles.ignored = candidates, bool(features), ignored
     roles.target, roles.target_guessed, roles.group = target, guessed, grouping
     roles.screened = not (features or own_target)
@@ -85,18 +83,6 @@ def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
     return Roles(
         heading.columns, set(map(heading.find, spec.categorical)), ordinal, spec.date_format
     )
-
-
-def refuse_repeated_names(heading: Heading, used: Iterable[Column]) -> None:
-    counts = Counter(heading.names)
-    for column in used:
-        if counts[column.name] > 1:
-            numbers = [at for at, name in enumerate(heading.names, 1) if name == column.name]
-            raise UserError(
-                f"{heading.label}, line {heading.header_line}: columns {numbers[0]} and "
-                f"{numbers[1]} are both called {quoted(column.name)}. Rename one, or use "
-                "--no-header if this line is data."
-            )
 
 
 def rows_in_range(text: str, rows: int) -> Bools:

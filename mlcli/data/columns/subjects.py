@@ -7,9 +7,9 @@ import numpy as np
 from mlcli.core.arrays import Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, warning
+from mlcli.data.columns.labels import level_codes
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.screening import NEARLY_ALL, have_fractions, words_in
-from mlcli.data.columns.values import level_codes
 from mlcli.data.dataset import Dataset
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.table import Column, Heading, RawTable

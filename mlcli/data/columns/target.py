@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlcli.core.arrays import Array, Bools, Ints
 from mlcli.core.errors import UserError, count, unknown
+from mlcli.data.columns.labels import level_codes, settle_labels
 from mlcli.data.columns.roles import Roles
 from mlcli.data.columns.screening import ENOUGH_ROWS, NEARLY_ALL
-from mlcli.data.columns.values import level_codes, number_values, sorted_levels
-from mlcli.data.dataset import UNSEEN, TargetUse
+from mlcli.data.columns.values import number_values, refuse_huge, settle_numbers
+from mlcli.data.dataset import UNSEEN, Notation, TargetUse
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import mostly_numbers, read_numbers
@@ -26,6 +27,7 @@ class Target:
     y: Array
     classes: tuple[str, ...] = ()
     ordinal: dict[str, float] | None = None
+    notation: Notation | None = None
 
 
 def read_target(
@@ -55,7 +57,7 @@ def read_target(
             f"{_the_target(column, roles)} is {y[0]:g} in every row, so there is nothing to "
             "predict. Name another --target."
         )
-    return Target(y, target.classes, target.ordinal)
+    return replace(target, y=y)
 
 
 def class_numbers(cells: Cells, classes: Sequence[str], gaps: frozenset[str]) -> Ints:
@@ -91,8 +93,10 @@ def _the_target(column: Column, roles: Roles) -> str:
 def _numeric_target(
     table: RawTable, column: Column, roles: Roles, ordinal: dict[str, float] | None
 ) -> Target:
+    if ordinal is not None:
+        return Target(number_values(table, column, None, ordinal), ordinal=ordinal)
     reading = None
-    if ordinal is None and (cells := table.text.get(column)):
+    if cells := table.text.get(column):
         reading = read_numbers(cells, table.heading.style)
         if reading.bad.any() and not mostly_numbers(cells, reading):
             example = quoted(cells.at(cells.first_row(reading.bad)))
@@ -100,14 +104,16 @@ def _numeric_target(
                 f"{_the_target(column, roles)} holds text, such as {example}. Use "
                 "'mlcli classify', or name a column of numbers with --target."
             )
-    return Target(number_values(table, column, reading, ordinal), ordinal=ordinal)
+    notation, y = settle_numbers(table, column, reading)
+    refuse_huge(table, [column], y)
+    return Target(y, notation=notation)
 
 
 def _class_target(
     table: RawTable, column: Column, wanted: Sequence[str], ordinal: dict[str, float] | None
 ) -> Target:
     gaps = table.text_gaps
-    classes = sorted_levels(table.text[column], gaps)
+    classes = settle_labels(table, column)
     if wanted:
         classes = tuple(dict.fromkeys(_find_class(label, classes) for label in wanted))
         keep_classes(table, column, classes)

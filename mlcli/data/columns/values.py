@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
+from mlcli.core.parallel import map_blocks
 from mlcli.data.columns.dates import date_values
-from mlcli.data.dataset import UNSEEN, Feature
+from mlcli.data.columns.labels import level_codes
+from mlcli.data.dataset import UNSEEN, Feature, Notation
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import (
+    CURRENCIES,
+    OTHER_MARK,
+    NumberStyle,
     Reading,
+    detect_style,
     is_accounting,
     is_failed_sum,
     is_number,
@@ -21,22 +28,21 @@ from mlcli.data.sources.numbers import (
 )
 from mlcli.data.sources.table import Column, RawTable
 
+LARGEST = 1e150
 FEATURE_REMEDIES = ", read the column with --categorical, or leave it out with --ignore"
 
 
-def number_values(
-    table: RawTable,
-    column: Column,
-    reading: Reading | None = None,
-    ordinal: dict[str, float] | None = None,
-    remedies: str = "",
-) -> Floats:
-    if ordinal is not None:
-        return _ordinal_values(table, column, ordinal)
-    style = table.heading.style
+def settle_numbers(
+    table: RawTable, column: Column, reading: Reading | None = None, remedies: str = ""
+) -> tuple[Notation, Floats]:
+    """A column's numbers, and how they are written."""
+    style, sign = table.heading.style, ""
+    cells, mark = table.text.get(column) or table.heading.sample[column], style.mark
     if column in table.text:
-        cells = table.text[column]
         reading = reading or read_numbers(cells, style)
+        if reading.ambiguous.any():  # the other columns may settle it, below their first rows
+            settled = detect_style(table.text.values(), ",", None, style.missing)
+            reading = reading if settled.doubtful else read_numbers(cells, settled)
         _require_numbers(table, column, reading, remedies)
         name, remark = quoted(column.name), table.notes.remark
         if reading.sign == "%":
@@ -44,47 +50,88 @@ def number_values(
         if reading.unit:
             remark("unit", f"{name} is read as numbers of {reading.unit}.")
         if reading.mark != style.mark:
-            mark = "commas" if reading.mark == "," else "points"
-            remark("decimal-mark", f"{name} is read with decimal {mark} (--decimal).")
-        values = reading.numbers[cells.codes]
+            marks = "commas" if reading.mark == "," else "points"
+            remark("decimal-mark", f"{name} is read with decimal {marks} (--decimal).")
+        values, sign, mark = reading.numbers[cells.codes], reading.sign, reading.mark
     else:
         values = table.numbers(column)
     for spelling in style.missing:  # --missing -999 covers -999.0 too
         if (code := plain_numbers([spelling], style.mark)) is not None:
             values[values == code[0]] = np.nan
+    whole = "".join(cells.values)
+    return Notation(sign, *(each * (each in whole) for each in (mark, OTHER_MARK[mark]))), values
+
+
+def number_values(
+    table: RawTable, column: Column, trained: Notation | None, ordinal: dict[str, float] | None
+) -> Floats:
+    """Further rows of a column of numbers, which must be in the training rows' unit."""
+    if ordinal is not None:
+        return _ordinal_values(table, column, ordinal)
+    reading = None
+    if trained and column in table.text:
+        reading = _read_as_trained(table.text[column], table.heading.style, trained)
+    found, values = settle_numbers(table, column, reading)
+    if trained and _units_differ(trained.unit, found.unit) and not np.isnan(values).all():
+        row = int(np.isnan(values).argmin())
+        cell = table.text[column].at(row) if column in table.text else f"{values[row]:g}"
+        unit = f"numbers of {trained.unit}" if trained.unit else "numbers with no unit"
+        raise UserError(
+            f"{table.where(row, column)}: {quoted(cell)} is in another unit than the model was "
+            f"trained on, which is {unit}. Write the column that way."
+        )
     return values
 
 
-def sorted_levels(cells: Cells, gaps: frozenset[str]) -> tuple[str, ...]:
-    """The values that are not gaps: in numeric order if all are numbers, else alphabetical."""
-    levels = sorted(value for value in cells.values if value not in gaps)
-    numbers = plain_numbers([level.replace(",", ".") for level in levels])
-    if numbers is None:
-        return tuple(levels)
-    return tuple(levels[place] for place in np.argsort(numbers, kind="stable"))
+def refuse_huge(table: RawTable, columns: Sequence[Column], values: Floats | None = None) -> None:
+    """Name a number whose square would overflow, in the matrix or else in one column's `values`."""
+    every = table.matrix if values is None else values
+
+    def has_huge(block: Floats) -> bool:
+        return any(abs(end.reduce(block, None, initial=0)) > LARGEST for end in (np.fmin, np.fmax))
+
+    with np.errstate(invalid="ignore"):  # the places of text that is left out were never filled
+        if not any(map_blocks(lambda rows: has_huge(every[rows]), len(every))):
+            return
+    for column in columns:
+        numbers = table.numbers(column) if values is None else values
+        if (huge := np.abs(numbers) > LARGEST).any():
+            row = int(huge.argmax())
+            cell = str(numbers[row]).replace("+", "")
+            raise UserError(
+                f"{table.where(row, column)}: {quoted(cell)} is too large to compute with. "
+                f"Correct it, or if it stands for no data, use --missing={cell}."
+            )
 
 
-def level_codes(values: Sequence[str], levels: Sequence[str], gaps: frozenset[str]) -> Floats:
-    """Each value's place among the levels: NaN for a gap, UNSEEN for any other."""
-    places = dict.fromkeys(gaps, np.nan) | {level: float(at) for at, level in enumerate(levels)}
-    codes = np.array([places.get(value, UNSEEN) for value in values], dtype=np.float64)
-    unseen = np.flatnonzero(codes == UNSEEN)
-    if len(unseen):  # programs that export a column with gaps write its 1 as 1.0
-        by_number = {_whole(level): at for at, level in enumerate(levels)}
-        codes[unseen] = [by_number.get(_whole(values[place]), UNSEEN) for place in unseen.tolist()]
-    return codes
+def _read_as_trained(cells: Cells, style: NumberStyle, trained: Notation) -> Reading:
+    """Where a file leaves 1,234 open, its comma means what it meant in the training rows."""
+    whole = "".join(cells.values)
+    marks = {mark for mark in ".," if mark in whole}
+    if not (style.doubtful and marks and marks <= {trained.decimal, trained.thousands}):
+        return read_numbers(cells, style)
+    mark = trained.decimal or OTHER_MARK[trained.thousands]
+    reading = read_numbers(cells, replace(style, mark=mark, doubtful=",."))
+    return replace(reading, ambiguous=np.zeros_like(reading.ambiguous))
+
+
+def _units_differ(trained: str, found: str) -> bool:
+    """A bare 50 may be kilograms or dollars, but as a percentage it has two meanings."""
+    if trained == found or not found:
+        return trained != found and trained == "%"
+    return bool(trained) or found not in CURRENCIES
 
 
 def _ordinal_values(table: RawTable, column: Column, numbers: dict[str, float]) -> Floats:
     cells = table.text[column]
-    known = dict.fromkeys(table.text_gaps, np.nan) | numbers
-    unknown = ~cells.among(set(known))
-    if unknown.any():
+    codes = level_codes(cells.values, list(numbers), table.text_gaps)
+    if (unknown := codes == UNSEEN).any():
         raise UserError(
             f"{table.cite(column, unknown)} has no number in data.ordinal, "
             f"which lists {quoted_list(numbers)}."
         )
-    return np.array([known[value] for value in cells.values], dtype=np.float64)[cells.codes]
+    places = np.nan_to_num(codes, nan=len(numbers)).astype(np.int64)
+    return np.array([*numbers.values(), np.nan])[places[cells.codes]]
 
 
 def feature_values(table: RawTable, column: Column, feature: Feature) -> Floats:
@@ -94,11 +141,7 @@ def feature_values(table: RawTable, column: Column, feature: Feature) -> Floats:
         return level_codes(cells.values, feature.levels, table.text_gaps)[cells.codes]
     if feature.date:
         return date_values(table, column, feature.date_format)
-    return number_values(table, column, ordinal=feature.ordinal)
-
-
-def _whole(text: str) -> str:
-    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+    return number_values(table, column, feature.notation, feature.ordinal)
 
 
 def _require_numbers(table: RawTable, column: Column, reading: Reading, remedies: str) -> None:

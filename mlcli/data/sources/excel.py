@@ -1,12 +1,13 @@
 """One sheet of an .xlsx workbook as rows of equal length."""
 
 import io
+import re
 import warnings
-from datetime import datetime, time
-from typing import Any
+from datetime import datetime, time, timedelta
+from typing import Any, NamedTuple
 
-from mlcli.core.errors import UserError, unknown
-from mlcli.core.notes import Note, remark
+from mlcli.core.errors import UserError, listing, unknown
+from mlcli.core.notes import Note, remark, warning
 from mlcli.data.names import find_name, quoted, quoted_list
 
 
@@ -25,6 +26,8 @@ def sheet_rows(
             chosen = _choose(book.worksheets, sheet)
             chosen.reset_dimensions()  # some programs record the wrong size
             rows = [_filled_part(row) for row in chosen.iter_rows(values_only=True)]
+            with chosen._get_source() as source:  # a streamed sheet tells nothing of these
+                marks = _find_marks(source.read())
     except UserError:
         raise
     except Exception as error:  # the zip and XML layers have no common error
@@ -39,7 +42,78 @@ def sheet_rows(
             remark("sheet", f"Read the sheet {quoted(chosen.title)}, not {others} (--sheet).")
         )
     width = max(map(len, rows), default=0)
-    return [row + [None] * (width - len(row)) for row in rows]
+    rows = [row + [None] * (width - len(row)) for row in rows]
+    _fill_merged(rows, marks.merged)
+    notes += _mark_notes(marks) + _durations_to_hours(rows)
+    return rows
+
+
+class _Marks(NamedTuple):
+    """What a sheet holds besides values, by the names that a spreadsheet shows."""
+
+    merged: list[str]
+    hidden: list[str]
+    unsaved: list[str]  # formulas that no spreadsheet has worked out
+
+
+def _find_marks(sheet: bytes) -> _Marks:
+    from openpyxl.utils import get_column_letter
+    from openpyxl.xml.functions import iterparse
+
+    marks = _Marks([], [], [])
+    if not re.search(rb'mergeCell |hidden="[1t]|[<:]f[ >/]', sheet):
+        return marks
+    for _, element in iterparse(io.BytesIO(sheet)):
+        tag, hidden = element.tag.rpartition("}")[2], element.get("hidden") in ("1", "true")
+        if tag == "mergeCell":
+            marks.merged.append(element.get("ref"))
+        elif tag == "col" and hidden:
+            first, last = (get_column_letter(int(element.get(end))) for end in ("min", "max"))
+            marks.hidden.append(f"column {first}" if first == last else f"columns {first}:{last}")
+        elif tag == "row":
+            marks.hidden.extend([f"row {element.get('r')}"] * hidden)
+            element.clear()
+        elif tag == "c" and element.find("{*}f") is not None:
+            saved = element.findtext("{*}v") or element.get("t") == "str"  # which may be ""
+            marks.unsaved.extend([] if saved else [element.get("r", "")])
+    return marks
+
+
+def _fill_merged(rows: list[list[object]], ranges: list[str]) -> None:
+    """Titles, headers and remarks are not spread sideways, or they would pass for rows of data."""
+    from openpyxl.utils import range_boundaries
+
+    numeric = (at for at, row in enumerate(rows) if any(isinstance(c, int | float) for c in row))
+    first_data = next(numeric, 1)
+    for name in ranges:
+        left, top, right, bottom = (int(edge or 1) for edge in range_boundaries(name))
+        if top > len(rows) or left > len(rows[0]):
+            continue
+        value = rows[top - 1][left - 1]
+        in_data = top > first_data and sum(cell is not None for cell in rows[top - 1]) > 1
+        for row in rows[top - 1 : bottom]:
+            span = slice(left - 1, right if in_data else left)
+            row[span] = [value] * len(row[span])
+
+
+def _mark_notes(marks: _Marks) -> list[Note]:
+    notes = []
+    if marks.hidden:
+        text = f"Hidden cells are read like the others: {listing(marks.hidden)}."
+        notes.append(warning("hidden-cells", f"{text} Delete them if they do not belong."))
+    if marks.unsaved:
+        text = f"Formulas with no saved value are gaps: {listing(marks.unsaved)}."
+        notes.append(warning("unsaved-formulas", f"{text} Open the workbook and save it again."))
+    return notes
+
+
+def _durations_to_hours(rows: list[list[object]]) -> list[Note]:
+    found = False
+    for row in rows:
+        for place, cell in enumerate(row):
+            if isinstance(cell, timedelta):
+                row[place], found = cell / timedelta(hours=1), True
+    return [remark("durations", "Durations are read as numbers of hours.")] * found
 
 
 def _choose(sheets: list[Any], wanted: str | None) -> Any:

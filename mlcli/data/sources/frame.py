@@ -12,7 +12,7 @@ from mlcli.data.names import tidy
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import detect_style, gap_spellings
 from mlcli.data.sources.source import Source
-from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, RawTable, Wanted
+from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, RawTable, Wanted, number_repeats
 from mlcli.data.spec import DataSpec
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class FrameSource(Source):
             Column(tidy(str(name)), at, True): _cells(frame.iloc[:SAMPLE_ROWS, at])
             for at, name in enumerate(frame.columns)
         }
+        sample = dict(zip(number_repeats(list(sample)), sample.values(), strict=True))
         self.heading = _heading("the DataFrame", sample, spec)
 
     def read(self, wanted: Wanted) -> RawTable:
@@ -53,6 +54,7 @@ class FrameSource(Source):
                 numbers.pop(column, None)
                 text[column] = _cells(series)
         table = _table(self.heading, wanted, len(self._frame), numbers, text)
+        table.notes += self.heading.notes()
         rows = hash_pandas_object(self._frame, index=False).to_numpy().tobytes()
         table.digest = hashlib.sha256(repr(self.heading.names).encode() + rows).hexdigest()
         return table

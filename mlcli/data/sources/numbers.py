@@ -6,6 +6,7 @@ also write grouped thousands, a typographic minus, a currency sign, a percentage
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -17,7 +18,12 @@ from mlcli.data.sources.cells import Cells
 
 GAPS = frozenset({"", "na", "nan", "n/a", "?", "null", "<na>"})  # in any case
 OTHER_MARK = {".": ",", ",": "."}
-SIGNS = "$€£¥₹%"
+CURRENCIES = "$€£¥₹"
+SIGNS = CURRENCIES + "%"
+MEASURES = (
+    "(?i)[kmµ]?g|lbs?|oz|[kcm]?m|mi|ft|in|[cdm]?l|h|hrs?|min|m?s|sec|[kmgt]b|°[cf]|k?wh?|mph|km/h"
+    "|(hour|day|week|month|year)s?"
+)
 
 _SPACERS = " '’\u00a0\u202f\u2009"
 _NOT_PLAIN = {mark: re.compile(f"[^0-9eE+{mark}-]") for mark in ".,"}
@@ -130,7 +136,10 @@ def mostly_numbers(cells: Cells, reading: Reading) -> bool:
     words = reading.bad.copy()
     for place in np.flatnonzero(words):
         value = cells.values[place]
-        words[place] = not (is_failed_sum(value) or is_accounting(value) or is_number(value))
+        if reading.unit and _WITH_UNIT.fullmatch(value):
+            words[place] = False  # a number still, if in another unit
+        else:
+            words[place] = not (is_failed_sum(value) or is_accounting(value) or is_number(value))
     counts = cells.counts()
     return bool(numbers.sum() > words.sum() or counts[numbers].sum() > counts[words].sum())
 
@@ -179,10 +188,14 @@ def _common_sign(texts: list[str], whole: str) -> str:
     """The column's commonest sign, or else the unit that most of its values end in."""
     if any(sign in whole for sign in SIGNS):
         return max(SIGNS, key=whole.count)
-    sample = texts[:50]
-    units = [match[1] for text in sample if (match := _WITH_UNIT.fullmatch(text))]
-    unit = max(units, key=units.count, default="")
-    return unit if 2 * units.count(unit) > len(sample) else ""
+    if not any(map(_WITH_UNIT.fullmatch, texts[:: 1 + len(texts) // 50])):
+        return ""
+    units = Counter(match[1] for text in texts if (match := _WITH_UNIT.fullmatch(text)))
+    unit, times = units.most_common(1)[0]
+    # Kilograms beside grams are a fault to name, but 1A beside 2B are codes.
+    measured = sum(units[each] for each in units if re.fullmatch(MEASURES, each))
+    alike = max(measured if re.fullmatch(MEASURES, unit) else 0, times)
+    return unit if 2 * alike > len(texts) and alike >= 0.8 * units.total() else ""
 
 
 def _all_fit(texts: list[str], mark: str) -> bool:

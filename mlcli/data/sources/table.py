@@ -1,14 +1,15 @@
 """What every format is read into. Rows and columns are dropped in place, with no second matrix."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
-from mlcli.core.notes import Notes
-from mlcli.data.names import match_column, quoted
+from mlcli.core.notes import Note, Notes, remark
+from mlcli.data.names import match_column, quoted, quoted_list
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import NumberStyle
 
@@ -21,6 +22,7 @@ class Column:
     name: str
     position: int  # among a row's cells, from 0
     named: bool  # by the file
+    repeats: str = ""  # the name that it had, if an earlier column has that too
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,18 @@ class Heading:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def repeated(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(column.repeats for column in self.columns if column.repeats))
+
+    def notes(self) -> list[Note]:
+        """On what was guessed in reading the top of the table."""
+        if not self.repeated:
+            return []
+        later = quoted_list(column.name for column in self.columns if column.repeats)
+        text = f"More than one column is called {quoted_list(self.repeated)}"
+        return [remark("repeated-names", f"{text}, so the later ones are numbered: {later}.")]
 
     def find(self, given: str) -> Column:
         return self.columns[match_column(given, self.names)]
@@ -103,6 +117,21 @@ class RawTable:
         """Name and quote the first cell of text that holds one of the marked values."""
         row = self.text[column].first_row(marked)
         return f"{self.where(row, column)}: {quoted(self.text[column].at(row))}"
+
+
+def number_repeats(columns: Sequence[Column]) -> list[Column]:
+    """Call a second `length` `length_2`, unless another column has that name."""
+    taken, seen, distinct = {column.name for column in columns}, set(), []
+    for column in columns:
+        name = column.name
+        if name in seen:
+            name = next(new for at in count(2) if (new := f"{column.name}_{at}") not in taken)
+            taken.add(name)
+        seen.add(name)
+        distinct.append(
+            column if name == column.name else replace(column, name=name, repeats=column.name)
+        )
+    return distinct
 
 
 def _compact(matrix: Floats, rows: Ints, columns: list[int] | None) -> Floats:

@@ -53,7 +53,9 @@ def test_a_number_can_be_declared_a_gap(load, route):
     "labels",
     [
         ["NA", "None", "null"],
-        ["01", "1", "1.0"],
+        ["01", "1", "1.5"],
+        ["AA", "Aa", "aa"],
+        ["AABB", "AaBb", "aabb"],
         ["+", "-", "no"],
         ["0", "1", "TRUE"],
         ["-1", "2", "10"],
@@ -114,13 +116,15 @@ def test_a_misleading_column_is_left_out(load, route, name, values, reason):
         ("height", range(1, 61), "number"),
         ("price_index", SCATTERED, "number"),
         ("index", [n / 7 for n in SCATTERED], "classes"),
+        ("children", [0, 1, 2, "3+"] * 15, "classes"),
         ("humid", SCATTERED, "classes"),
         ("store_id", [1, 2, 3] * 20, "classes"),
         ("ticked", ["yes", "", ""] * 20, "classes"),
+        ("ticked", [1, "", ""] * 20, "classes"),
     ],
 )
 def test_a_real_feature_is_kept(load, name, values, use):
-    target = KINDS if use == "classes" else SIZES[::-1]
+    target = KINDS if use == "classes" else [n * n % 17 for n in range(ROWS)]
     assert load(beside(name, values, target), use).schema.names == [name, "size"]
 
 
@@ -133,12 +137,8 @@ def test_features_brings_a_column_back(load):
 
 
 def test_cautions(load):
-    assert noted(load(beside("code", [5] * 30 + [9] * 30)), "'code' copies the target")
-    assert noted(load(beside("alias", ["p"] * 30 + ["q"] * 30)), "'alias' copies the target")
-    cents = beside("cents", [100 * n for n in SCATTERED], SCATTERED)
-    assert noted(load(cents, "number"), "'cents' copies the target")
     assert noted(load(beside("v", SCATTERED, ["a"] * 57 + ["b"] * 3)), "imbalanced")
-    assert noted(load(beside("v", SCATTERED, ["Yes", "yes", "no"] * 20)), "'Yes' and 'yes'")
+    assert noted(load(beside("v", SCATTERED, ["M", "m", "f"] * 20)), "'M' and 'm'")
     assert noted(load(beside("v", SCATTERED, ["oak", "elm"] * 29 + ["oak", "el"])), "cut off")
     assert texts(load(beside("v", SCATTERED), target="y").notes) == []
 

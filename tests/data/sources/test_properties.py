@@ -36,7 +36,8 @@ def random_table(generator):
         return [None if gappy and generator.random() < 0.1 else value for value in values]
 
     def labels():
-        return (generator.sample(words, 3) * rows)[:rows]
+        three = generator.sample(words, 3)
+        return three + generator.sample((three * rows)[: rows - 3], rows - 3)
 
     def cell(value):
         if value is None:

@@ -73,7 +73,6 @@ def test_a_ragged_row(refusal, route, line, row, cause):
         (with_line(1, "a,b"), "line 1"),
         (with_line(1, "a,b,kind,more"), "line 1"),
         ("1.5,2\n" + CLEAN.split("\n", 1)[1], "line 1"),
-        (with_line(1, "a,a,kind"), "line 1: columns 1 and 2 are both called 'a'"),
         (with_line(2, "length,mass,label"), "line 2, column 'a'.*units"),
         (with_line(100, LINES[0]), "line 100.*header is repeated"),
         (with_line(100, "1.5,2,café").encode("cp1252"), "line 100.*not UTF-8.*--encoding"),

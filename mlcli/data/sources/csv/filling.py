@@ -1,5 +1,6 @@
 """Parse the pieces of a source, on threads, straight into one matrix."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -123,12 +124,16 @@ def _parse(piece: Piece, request: Request, large: bool) -> Parsed:
     data = unix_lines(piece.read())
     if not data.isascii() or b"\0" in data:
         decode(data, request.layout.label, piece.first_line)
+    parsed = None
     if large:
         from mlcli.data.sources.csv.with_pandas import parse_with_pandas
 
-        if parsed := parse_with_pandas(data, request):
-            return parsed
-    return parse_with_csv(data, piece.first_line, request)
+        parsed = parse_with_pandas(data, request)
+    parsed = parsed or parse_with_csv(data, piece.first_line, request)
+    style = request.layout.style
+    if style.mark in style.doubtful and re.search(rb"\.[0-9]{3}(?![0-9])", data):
+        parsed.spoiled.update(request.numeric)  # 1.101 may be grouped, which only its text shows
+    return parsed
 
 
 def _locate(layout: Layout, pieces: list[tuple[Piece, int]], place: int) -> str:

@@ -47,7 +47,8 @@ def _cells(line: bytes, delimiter: str) -> list[str]:
 def _is_footer(row: list[str], above: list[list[str]], layout: Layout) -> bool:
     filled = [(position, cell) for position, cell in enumerate(row) if cell]
     words = [(position, cell) for position, cell in filled if not is_number(cell)]
-    if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and (words[0] == filled[0] or "" in row):
+    alike = len({cell for _, cell in words}) == 1  # a merged label fills several cells
+    if alike and _TOTAL.fullmatch(words[0][1]) and (words[0] == filled[0] or "" in row):
         return not _is_a_value(words[0][1], words[0][0], above, layout)
     first = filled[0][1]
     if len(filled) > 1 or len(layout.columns) < 2 or is_number(first) or first.count('"') % 2:

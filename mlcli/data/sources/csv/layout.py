@@ -25,7 +25,7 @@ from mlcli.data.sources.csv.records import (
     unix_lines,
 )
 from mlcli.data.sources.numbers import NumberStyle, detect_style, is_number
-from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading
+from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, number_repeats
 from mlcli.data.spec import DataSpec
 
 HEAD_BYTES = 2**18
@@ -42,7 +42,8 @@ class Layout(Heading):
     guesses: list[str]  # phrases, each with the flag that overrides it
 
     def notes(self) -> list[Note]:
-        return [remark("layout", f"Read with {', '.join(self.guesses)}.")] if self.guesses else []
+        text = f"Read with {', '.join(self.guesses)}."
+        return [remark("layout", text)] * bool(self.guesses) + super().notes()
 
 
 def read_head(blocks: Iterator[bytes], spec: DataSpec) -> tuple[bytes, bool]:
@@ -68,6 +69,9 @@ def find_layout(
     if re.match(r'\s*([\[{]\s*[{"\[].*":|<(\?xml|!doctype|html))', text[:500], re.I | re.S):
         raise UserError(f"{label} is JSON, XML or HTML, not a table. Export it as CSV.")
     stated = spec.delimiter or declared
+    if not stated and fold(text.partition("\n")[0].strip(' "')) in map(fold, expected):
+        # The header is one known name, so nothing in the cells below it is a separator.
+        stated = next((mark for mark in ",|\t" if mark not in text), ",")
     delimiter = given_delimiter(stated) if stated else detect_delimiter(text)
     records = _sample_records(text, delimiter, skipped + 1)
     if not records:
@@ -222,7 +226,7 @@ def _sample_columns(
     for number, position in enumerate(range(used[0], used[-1] + 1) if used else (), 1):
         name = names[position] or (f"column {number}" if header else f"x{number}")
         sample[Column(name, position, bool(names[position]))] = Cells.of(texts[position])
-    return sample
+    return dict(zip(number_repeats(list(sample)), sample.values(), strict=True))
 
 
 def _guesses(

@@ -81,7 +81,8 @@ class CsvStream(Source):
 
     def __init__(self, spec: DataSpec, expected: Collection[str]) -> None:
         given = str(spec.source)
-        self.name, blocks = name_of(given), stream_text(given, spec)
+        notes: list[Note] = []
+        self.name, self.notes, blocks = name_of(given), notes, stream_text(given, spec, notes)
         head, complete = read_head(blocks, spec)
         self.heading = find_layout(head, complete, spec, label_of(given), expected)
         self._body = chain([head[self.heading.offset :]], blocks)
@@ -94,7 +95,7 @@ class CsvStream(Source):
         while chunk := list(islice(pieces, PIECES_IN_A_CHUNK)):
             seen += sum(len(piece.read()) for piece in chunk)
             table = read_table(layout, chunk, wanted, max(self._size, seen))
-            table.notes += layout.notes() + footer_notes
+            table.notes += [*self.notes, *layout.notes(), *footer_notes]
             if table.lost_blank_lines:
                 table.notes.remark(
                     "blank-lines", "Blank lines get no prediction. Write NA for a missing value."

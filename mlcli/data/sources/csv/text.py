@@ -9,7 +9,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -30,6 +30,10 @@ ENCODING_ADVICE = (
     "Name its encoding with --encoding (such as cp1252, utf-16, cp932 or gbk), "
     'or save it as "CSV UTF-8".'
 )
+
+
+class TrainedEncoding(str):
+    """The training file's encoding, which nobody has stated for the file at hand."""
 
 
 @dataclass(frozen=True)
@@ -94,13 +98,13 @@ def open_text(spec: DataSpec, generator_options: Options | None = None) -> TextF
     return TextFile(label, text, original, None if on_disk else original, notes)
 
 
-def stream_text(given: str, spec: DataSpec) -> Iterator[bytes]:
+def stream_text(given: str, spec: DataSpec, notes: list[Note]) -> Iterator[bytes]:
     """The text of a source in blocks, without holding all of it."""
     if is_bundled(given):
         yield from _bundled_text(given, None).blocks()
         return
     with _opened(given) as file:
-        yield from _text_blocks(file, spec, label_of(given), [])
+        yield from _text_blocks(file, spec, label_of(given), notes)
 
 
 def label_of(given: str) -> str:
@@ -210,12 +214,29 @@ def _blocks(file: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
 def _recoded(blocks: Iterator[bytes], encoding: str, label: str) -> Iterator[bytes]:
     try:
         "a".encode(encoding)  # refuses codecs that are not for text, too
+        if isinstance(encoding, TrainedEncoding) and "utf-8" not in codecs.lookup(encoding).name:
+            blocks = _unless_utf8(blocks, encoding, label)
         yield from (text.encode() for text in codecs.iterdecode(blocks, encoding))
     except LookupError:
         known = ("utf-8", "utf-16", "cp1252", "latin-1", "cp932", "gbk")
         raise UserError(unknown("encoding", encoding, known)) from None
     except UnicodeError:
         raise UserError(f"{label} is not {encoding} text. {ENCODING_ADVICE}") from None
+
+
+def _unless_utf8(blocks: Iterator[bytes], encoding: str, label: str) -> Iterator[bytes]:
+    """Refuse text that reads both ways, since older encodings garble UTF-8 without an error."""
+    for block in blocks:
+        if not block.isascii():
+            with suppress(UnicodeError):
+                if not codecs.getincrementaldecoder("utf-8")().decode(block).isascii():
+                    raise UserError(
+                        f"{label} seems to be UTF-8, but the training file is {encoding}. Save "
+                        "both alike or, for predict, say which it is with --encoding."
+                    )
+            yield from chain([block], blocks)
+            return
+        yield block
 
 
 def _gather(blocks: Iterator[bytes], label: str) -> bytes:
