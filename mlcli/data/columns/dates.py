@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import product
 
 import numpy as np
@@ -12,6 +12,7 @@ from mlcli.core.arrays import Bools, Floats
 from mlcli.core.errors import UserError, count
 from mlcli.data.columns.screening import NEARLY_ALL
 from mlcli.data.names import quoted
+from mlcli.data.sources.numbers import GAPS
 from mlcli.data.sources.table import Column, RawTable
 
 CLOCK_ONLY = "clock"  # the spelling of times with no date, which become parts of a day
@@ -43,10 +44,19 @@ class UnclearDates(UserError):
     """No one spelling reads the column."""
 
 
+def check_date_format(given: str) -> None:
+    with suppress(ValueError, re.error):
+        if "%" in given and datetime.strptime(
+            datetime(2024, 1, 31, tzinfo=UTC).strftime(given), given
+        ):
+            return
+    raise UserError(f"--date-format takes strftime's codes, as in %d/%m/%Y, not {quoted(given)}.")
+
+
 def are_dates(column: Column, values: Sequence[str], given: str | None) -> bool:
     """Whether most values look like dates. Bare numbers, as in 20240131, need a name to match."""
-    sample, pattern = values[:TRIED], _DATE
-    if not re.search(r"[^\n0-9.,]", re.sub("(?m)^-|NA|e-", "", "\n".join(sample))):
+    sample, pattern = [value for value in values[:TRIED] if value.lower() not in GAPS], _DATE
+    if not re.search(r"[^\n0-9.,]", re.sub("(?m)^-|e[-+]?(?=[0-9])", "", "\n".join(sample))):
         dotted = any(value.count(".") == 2 for value in sample[:3])
         if not dotted and not re.search("(?i)date|day|time|month|period|^dt$", column.name):
             return False
@@ -119,7 +129,7 @@ def _warn_of_unread(table: RawTable, column: Column, unread: Bools) -> None:
 
 
 def _is_written(value: str, spelling: str | None) -> bool:
-    with suppress(ValueError, re.error):
+    with suppress(ValueError):
         return bool(spelling and datetime.strptime(value, spelling))
     return False
 
@@ -127,7 +137,9 @@ def _is_written(value: str, spelling: str | None) -> bool:
 def _readings(values: list[str], given: str | None) -> dict[str | None, Floats]:
     """The values under each spelling that their shape allows. The user's, if it suits, is alone."""
     sample = values[:: max(1, len(values) // TRIED)]
-    if any(_is_written(value, given) for value in sample):
+    if any(
+        _is_written(part, given) for value in sample for part in (value, _split_clock(value)[0])
+    ):
         return {given: _days(values, given)}
     shapes = [tuple(_spellings(value)) for value in sample]
     return {key: _days(values, key) for key in max(dict.fromkeys(shapes), key=shapes.count)}
@@ -136,7 +148,7 @@ def _readings(values: list[str], given: str | None) -> dict[str | None, Floats]:
 def _spellings(value: str) -> list[str | None]:
     """How the day in a value may be spelled, with the year last before the year first."""
     day, clock = _split_clock(value)
-    if re.fullmatch(_ISO, day) or re.fullmatch(_QUARTER, day) or (not day and not clock):
+    if (re.fullmatch(_ISO, day) and "%p" not in clock) or re.fullmatch(_QUARTER, day):
         return [None]
     if not day or day.isdigit():
         return ["%Y%m%d" if day else CLOCK_ONLY]

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlcli.core.arrays import Bools
 from mlcli.core.errors import UserError
+from mlcli.data.columns.dates import check_date_format
 from mlcli.data.dataset import TargetUse
 from mlcli.data.names import quoted, tidy
 from mlcli.data.sources.table import Column, Heading
@@ -76,6 +77,8 @@ def assign_roles(
 
 def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
     """Roles in which every column is a candidate, of the kind that the spec gives it."""
+    if spec.date_format is not None:
+        check_date_format(spec.date_format)
     ordinal = {
         heading.find(name): {tidy(text): value for text, value in values.items()}
         for name, values in spec.ordinal.items()

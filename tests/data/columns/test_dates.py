@@ -27,7 +27,14 @@ def days_of(moments):
     "spelling",
     [
         *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y/%m/%d", "%Y%m%d", "%Y-%m", "%m/%Y", "%b %Y"),
-        *("%d/%m/%y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y", "%d-%b-%y", "%A %d %B %Y %H:%M"),
+        *(
+            "%d/%m/%y",
+            "%m/%d/%Y %I:%M %p",
+            "%d.%m.%Y",
+            "%Y-%m-%d %I:%M %p",
+            "%d-%b-%y",
+            "%A %d %B %Y %H:%M",
+        ),
     ],
 )
 def test_a_spelling_is_found(load, route, spelling):
@@ -55,6 +62,9 @@ def test_day_and_month_are_never_guessed(load, refusal):
     assert load(text).ignored == {"on": "unclear dates"} and noted(load(text), "--date-format")
     assert "--date-format" in refusal(text, features=("on",))
     assert load(text, date_format="%d/%m/%Y").X[:2, 0].tolist() == [31, 60]
+    timed = beside("on", ["01/02/1970 12:00", "02/03/1970 06:00"] * 30)
+    assert load(timed, date_format="%d/%m/%Y").X[:2, 0].tolist() == [31.5, 60.25]
+    assert "strftime" in refusal(text, date_format="dd/mm/yyyy")
     mixed = beside("on", ["13/02/2020"] * 59 + ["02/13/2020"])
     short = beside("on", [f"{moment:%y-%m-%d}" for moment in MOMENTS])
     assert load(mixed).ignored == load(short).ignored == {"on": "unclear dates"}
