@@ -125,8 +125,8 @@ def test_a_mistake_gets_one_line_of_advice_and_writes_nothing(command, advice):
     [
         "classify data/p.csv -t species -m svm -m tree --grid svm.C=1,10 --test-size 0.3 --seed 4",
         "regress - -t body_mass_g -m knn --sweep n_neighbors=1,3 --ignore year --group island",
-        "classify data/p.csv -t species --test data/p.csv -m voting --cv 0",
-        "classify penguins --test - -m tree",
+        "classify data/p.csv -t species --test data/q.csv -m voting --cv 0",
+        "classify data/q.csv -t species --test - -m tree",
         "cluster moons --set data.params.noise=0.1 -m gmm -p n_clusters=2",
         "reduce data/p.csv --features bill_length_mm,body_mass_g --scale minmax",
         "plot impurity",
@@ -134,6 +134,7 @@ def test_a_mistake_gets_one_line_of_advice_and_writes_nothing(command, advice):
 )
 def test_the_saved_config_repeats_the_run_from_another_folder(command):
     write("data/p.csv", PENGUINS)
+    write("data/q.csv", PENGUINS.replace(",200", ",201"))  # other years, so other rows
     write("elsewhere/input.csv", "a decoy")
     quick = "--dpi 30" if command.startswith("plot") else "--no-plots"
     first = mlcli(f"{command} {quick} --format json", stdin=PENGUINS).json
