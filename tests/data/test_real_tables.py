@@ -42,6 +42,17 @@ def predicted(text, flags=""):
     ]
 
 
+def r2_in(printed):
+    return float(printed.split(" r2 ", 1)[1].split()[0])
+
+
+def test_day_first_dates_give_the_trend_and_the_weekday():
+    days = [date(2021, 3, 1) + timedelta(n) for n in range(160)]
+    sales = [0.05 * n + 12 * (day.weekday() > 4) for n, day in enumerate(days)]
+    save(day=[f"{day:%d/%m/%y}" for day in days], sales=sales + np.append(A, B))
+    assert r2_in(run("regress t.csv")[1]) > 0.9  # the noise is 3% of the variance
+
+
 def test_day_first_dates_order_a_walk():
     days = [f"{date(2021, 3, 1) + timedelta(n):%d/%m/%y}" for n in range(80)]
     save(day=days, oil=B.cumsum(), price=A.cumsum())
@@ -49,7 +60,11 @@ def test_day_first_dates_order_a_walk():
     assert record["data"]["time"] == "day" and record["data"]["features"] == ["day", "oil"]
     assert "--time none" in " ".join(printed.split())
     assert predicted("day,oil\n02/03/21,0\n") == predicted("day,oil\n2021-03-02,0\n")
-    assert run("regress t.csv --time none")[0]["data"]["time"] is None
+    printed = run("regress t.csv -m forest")[1]
+    last_known = float(printed.split("last known ", 1)[1].split(")")[0])
+    assert r2_in(printed) < last_known  # nothing forecasts a walk better, but shuffling seems to
+    record, printed = run("regress t.csv -m forest --time none")
+    assert record["data"]["time"] is None and r2_in(printed) > last_known
 
 
 @pytest.mark.parametrize(
