@@ -21,6 +21,7 @@ MODELS: dict[str, dict[str, str]] = {
         "forest": "ensembles.forest.ForestRegressor",
         "boosting": "boosting.boosting.BoostingRegressor",
         "mlp": "neural.mlp.MlpRegressor",
+        "auto": "mlcli.pipeline.auto.auto.AutoRegressor",
     },
     "classify": {
         "logistic": "linear.logistic.LogisticRegression",
@@ -37,6 +38,7 @@ MODELS: dict[str, dict[str, str]] = {
         "adaboost": "ensembles.adaboost.AdaBoost",
         "boosting": "boosting.boosting.BoostingClassifier",
         "voting": "ensembles.voting.Voting",
+        "auto": "mlcli.pipeline.auto.auto.AutoClassifier",
     },
     "cluster": {
         "kmeans": "clustering.kmeans.KMeans",
@@ -51,25 +53,34 @@ MODELS: dict[str, dict[str, str]] = {
     },
     "prepare": {"table": "reduction.identity.Identity"},
 }
+# Models that are saved inside others, and that no command offers.
+_SAVED = MODELS | {"member": {"kernel-ridge": "mlcli.pipeline.auto.kernel_ridge.KernelRidge"}}
 
 
 def find_model(task: str, name: str) -> type[Model]:
     """Import one model, so that a run pays for no other."""
-    if name not in MODELS[task]:
+    if name not in _SAVED[task]:
         if others := [other for other, models in MODELS.items() if name in models]:
             raise UserError(f"model '{name}' cannot {task}. Use 'mlcli {others[0]}' for it.")
         raise UserError(unknown("model", name, MODELS[task]))
-    module, _, class_name = MODELS[task][name].rpartition(".")
-    model: type[Model] = getattr(import_module(f"mlcli.algorithms.{module}"), class_name)
+    module, _, class_name = _full_path(_SAVED[task][name]).rpartition(".")
+    model: type[Model] = getattr(import_module(module), class_name)
     return model
 
 
 def identify(model: type[Model]) -> tuple[str, str]:
     """The task and name under which a model is catalogued."""
-    path = f"{model.__module__}.{model.__name__}".removeprefix("mlcli.algorithms.")
+    path = f"{model.__module__}.{model.__name__}"
     return next(
-        (task, name) for task in MODELS for name, entry in MODELS[task].items() if entry == path
+        (task, name)
+        for task, models in _SAVED.items()
+        for name, entry in models.items()
+        if _full_path(entry) == path
     )
+
+
+def _full_path(entry: str) -> str:
+    return entry if entry.startswith("mlcli.") else f"mlcli.algorithms.{entry}"
 
 
 def summary(model: type[Model]) -> str:

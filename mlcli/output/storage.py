@@ -8,7 +8,7 @@ import json
 import math
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -146,7 +146,13 @@ class _Unpacker:
         options = msgspec.convert(self.unpack(saved["options"]), kind.options_type())
         model = kind(options, self._contexts[saved["context"]])
         learned = self.unpack(saved["learned"])
-        vars(model).update({key: value for key, value in learned.items() if _is_learned(key)})
+        for key in filter(_is_learned, learned):
+            value = learned[key]
+            if isinstance(value, dict):  # a record was saved as a map, and its class says which
+                value = msgspec.convert(
+                    value, get_type_hints(kind).get(key, Any), dec_hook=_already_built
+                )
+            setattr(model, key, value)
         model.notes_ = msgspec.convert(structured_notes(model.notes_), list[Note])
         return model
 

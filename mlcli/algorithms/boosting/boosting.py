@@ -53,7 +53,8 @@ from mlcli.core.options import Count, NonNegative, Options, Positive, Share, abo
 
 Auto = Literal["auto"]
 Fraction = Annotated[float, Meta(gt=0, lt=1)]
-PROGRESS = 1e-4  # of the first cost: a smaller fall does not put off stopping
+# To put off stopping, the held-out cost must fall by these shares of itself and of the first cost.
+PROGRESS, PROGRESS_NEAR_ZERO = 1e-4, 2e-6
 
 
 class BoostingOptions(Options, frozen=True):
@@ -164,7 +165,10 @@ class Boosting(Supervised):
                 elif rounds == 1 or held_out < costs[kept][1]:
                     kept, scores = rounds, boosters.scores.copy()
                 if not stopping or held_out < to_beat:
-                    last_progress, to_beat = rounds, held_out * (1 - PROGRESS) - 1e-5 * costs[0][1]
+                    last_progress, to_beat = (
+                        rounds,
+                        held_out * (1 - PROGRESS) - PROGRESS_NEAR_ZERO * costs[0][1],
+                    )
                 if rounds - last_progress >= settings.n_iter_no_change or not np.isfinite(training):
                     break
         return np.array(costs[1:]), kept, scores

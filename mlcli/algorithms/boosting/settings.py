@@ -66,7 +66,7 @@ def settle(options: Options, rows: int, columns: int) -> Settings:
         columns_tried=math.ceil(chosen["max_features"] * columns),
         random_cuts=float(chosen["random_cuts"]),
     )
-    patience = chosen.get("n_iter_no_change") or min(max(round(1.5 / rate), 10), 200)
+    patience = chosen.get("n_iter_no_change") or min(max(round(2 / rate), 10), 200)
     return Settings(chosen["max_iter"], rate, patience, rules)
 
 

@@ -1,0 +1,1 @@
+"""A blend of models, each with its own preparation. Start at `auto.py`."""
