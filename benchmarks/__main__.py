@@ -3,12 +3,24 @@
 import argparse
 import statistics
 import tempfile
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from benchmarks import boosting, studies
 from benchmarks.cases import GROUPS
-from benchmarks.studies import STUDIES, print_row
+from benchmarks.studies import print_row
 from benchmarks.timing import Bench, median_ratio, median_seconds
+
+STUDIES = {
+    "exercises": studies.time_exercises,
+    "reading": studies.time_reading,
+    "growth": studies.time_growth,
+    "scores": studies.compare_scores,
+    "boosting": boosting.time_boosting,
+    "accuracy": boosting.compare_accuracy,
+    "accuracy-tuning": partial(boosting.compare_accuracy, half="tuning"),
+}
 
 
 def main():

@@ -92,11 +92,3 @@ def compare_scores(bench, rounds):
             sides = bench.commands(Case("classify", model, Data(name)), intelex=False)
             row[name] = " / ".join(f"{bench.time(each).score:.3f}" for each in sides.values())
         print_row(row, first=model == SCORED_MODELS[0])
-
-
-STUDIES = {
-    "exercises": time_exercises,
-    "reading": time_reading,
-    "growth": time_growth,
-    "scores": compare_scores,
-}

@@ -39,7 +39,8 @@ class Bench:
         for package in (mlcli.__path__[0], Path(__file__).parent):
             compileall.compile_dir(package, quiet=1)
 
-    def time(self, command, *, cold=False):
+    def time(self, command, *, cold=False, score=None):
+        """`score` reads one from mlcli's run folder. A script prints its own."""
         with tempfile.TemporaryDirectory(dir=self.folder) as work:
             cache = Path(work) / "cache" if cold else self.folder / "numba"
             done = subprocess.run(
@@ -52,10 +53,11 @@ class Bench:
             seconds, peak, status = done.stderr.splitlines()[-1].split()
             if int(status):
                 raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-            is_peer = command[: len(PEER)] == PEER
-            score = json.loads(done.stdout) if is_peer else _our_score(Path(work) / "run")
+            is_script = Path(command[1]).suffix == ".py"
+            read = score or _our_score
+            found = json.loads(done.stdout) if is_script else read(Path(work) / "run")
         return Timing(
-            float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), score
+            float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), found
         )
 
     def take_turns(self, commands, rounds):
