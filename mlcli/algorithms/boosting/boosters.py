@@ -83,7 +83,7 @@ class Boosters:
         by_leaf = this.parent, this.column, this.staying, steps, this.gains
         self._rounds.append((this.sizes.copy(), *(each.take(used, axis=0) for each in by_leaf)))
 
-    def mean_trees(self, rounds: int) -> tuple[Splits, Floats]:
-        """The first rounds' trees, which add up to the boosters' mean, and each split's gain."""
-        *trees, values, gains = map(np.concatenate, zip(*self._rounds[:rounds], strict=True))
-        return Splits._make((*trees, values / len(self.scores))), gains
+    def trees(self, rounds: int) -> tuple[Splits, Floats]:
+        """Those of the first rounds, and each split's gain."""
+        *trees, gains = map(np.concatenate, zip(*self._rounds[:rounds], strict=True))
+        return Splits._make(trees), gains

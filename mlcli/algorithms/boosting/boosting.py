@@ -110,6 +110,7 @@ class Boosting(Supervised):
 
     bins_: list[Array]
     baseline_: Floats  # (outputs,)
+    boosters_: int
     trees_: list[Array]
 
     def conclude(self, scores: Floats) -> Prediction:
@@ -134,10 +135,10 @@ class Boosting(Supervised):
             boosters = Boosters(bins, X, y, weights, everything, loss, settings.rules)
             *_, scores = self._boost(boosters, settings._replace(max_iter=rounds), stopping=False)
 
-        trees, gains = boosters.mean_trees(rounds)
+        trees, gains = boosters.trees(rounds)
         self.bins_, self.baseline_, self.trees_ = list(bins), boosters.baseline, list(trees)
         self._gains = np.bincount(trees.column, gains, X.shape[1]).astype(np.float64)
-        self._costs, self._rounds, self._boosters = costs, rounds, len(scores)
+        self._costs, self._rounds, self.boosters_ = costs, rounds, len(scores)
         self._training_scores = scores.mean(axis=0)
         self.history_, self.status_, self.notes_ = costs[:, 0].tolist(), "converged", []
         if not costs[-1, 0] <= 2 * costs[0, 0] and not folds:
@@ -174,8 +175,9 @@ class Boosting(Supervised):
         return np.array(costs[1:]), kept, scores
 
     def predict(self, X: Floats) -> Prediction:
-        totals = Splits(*self.trees_).totals(Bins(*self.bins_).apply(X), len(self.baseline_))
-        return self.conclude(totals + self.baseline_[:, None])
+        scores = np.tile(self.baseline_[:, None], (self.boosters_, len(X)))
+        Splits(*self.trees_).add(Bins(*self.bins_).apply(X), scores)
+        return self.conclude(scores.reshape(self.boosters_, len(self.baseline_), -1).mean(axis=0))
 
     def predict_training(self, X: Floats) -> Prediction:
         return self.conclude(self._training_scores)
@@ -186,7 +188,7 @@ class Boosting(Supervised):
 
     def findings(self) -> Findings:
         stopping = Stopping(self._costs[:, 1].tolist(), self._rounds) if self._held_out else None
-        facts = {"rounds": self._rounds, "boosters": self._boosters}
+        facts = {"rounds": self._rounds, "boosters": self.boosters_}
         importances = self.context.by_feature(shares(self._gains))
         return Findings(facts, importances=importances, stopping=stopping)
 

@@ -26,11 +26,11 @@ class Splits(NamedTuple):
     staying: Array  # (leaves, SET_BYTES)
     values: Floats
 
-    def totals(self, binned: Array, outputs: int) -> Floats:
-        """(outputs, rows): the sum of the values of each row's leaves."""
-        totals, most = np.zeros((outputs, binned.shape[1])), int(self.sizes.max(initial=1))
+    def add(self, binned: Array, totals: Floats) -> None:
+        """Add the values of each row's leaves to (outputs, rows) `totals`."""
+        most = int(self.sizes.max())
 
-        def add(block: slice) -> None:
+        def add_block(block: slice) -> None:
             rows = block.stop - block.start
             order, spare = np.empty((2, rows), np.uint32)
             add_leaves.sized(rows * len(self.sizes) * most.bit_length() * 2)(
@@ -45,8 +45,7 @@ class Splits(NamedTuple):
             )
 
         with repeated(binned.shape[1] // ROWS_AT_ONCE + 1):
-            map_blocks(add, binned.shape[1], ROWS_AT_ONCE)
-        return totals
+            map_blocks(add_block, binned.shape[1], ROWS_AT_ONCE)
 
 
 @compiled

@@ -120,7 +120,7 @@ def test_it_keeps_the_round_of_least_held_out_cost():
     held = np.concatenate([fold.held for fold in Context().inner_folds(len(y))])
     cost = np.mean((model.predict_held_out().values - y[held]) ** 2) / 2
     assert stopping.held_out[stopping.kept - 1] == pytest.approx(cost, rel=1e-5)
-    assert_allclose(model.predict_training(X).values, model.predict(X).values)
+    assert_array_equal(model.predict_training(X).values, model.predict(X).values)
 
 
 @pytest.mark.parametrize("early_stopping", ["auto", True])
@@ -171,7 +171,7 @@ def test_shards_of_a_large_fit_change_no_bit():
     finally:
         parallel.set_jobs(before)
     np.testing.assert_equal(*answers)
-    assert_allclose(model.predict(X).values, answers[0][-1])
+    assert_array_equal(model.predict(X).values, answers[0][-1])
 
 
 def test_compiled_and_interpreted_loops_agree():
