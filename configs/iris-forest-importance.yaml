@@ -9,7 +9,7 @@ models:
   - name: forest
     params: {criterion: gini, n_estimators: 50}
 repeats: 3  # the requirements are on the median of these seeds
-plots: [importances]
+plots: [impurity-importances]
 require:
   - fitted.importances.sepal_length = 0.06..0.17
   - fitted.importances.sepal_width = 0.01..0.04

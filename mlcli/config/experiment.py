@@ -110,7 +110,7 @@ class Experiment(Options, frozen=True):
     ] = None
     plane: Annotated[
         tuple[str, ...],
-        about("Two features to draw against, or principal (default: the model's own plane)"),
+        about("Two features to draw against, or principal (default: where classes separate)"),
     ] = ()
     predict: Annotated[
         tuple[dict[str, str | None], ...], about("New rows to predict, each a map of features")

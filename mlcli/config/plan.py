@@ -125,7 +125,9 @@ class _Model:
         rule = self.rule = (
             None if experiment.threshold is None else parse_threshold(experiment.threshold)
         )
-        wants_chances = "probabilities" in (experiment.plots or ()) or (rule and not rule.metric)
+        wants_chances = {"probabilities", "calibration"} & {*(experiment.plots or ())} or (
+            rule and not rule.metric
+        )
         if wants_chances and "probability" in self.options:
             spec = structs.replace(spec, params={"probability": True} | spec.params)
         self.task, self.spec, self.experiment = task, spec, experiment

@@ -140,5 +140,5 @@ def _note_unseen_levels(table: RawTable, column: Column) -> None:
         table.notes.remark(
             "unseen-values",
             f"{quoted(column.name)} has values unseen in training, in "
-            f"{count(int(unseen.sum()), 'row')}: {values}. They count as none of the known ones.",
+            f"{count(int(unseen.sum()), 'row')}: {values}. They count as the average one.",
         )

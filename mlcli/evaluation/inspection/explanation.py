@@ -141,6 +141,8 @@ def _dependence(searcher: Searcher, pipeline: Pipeline, column: int) -> Dependen
         low, high = np.nanquantile(known, [0.05, 0.95])
         low, high = (low, high) if low < high else (values[0], values[-1])
         values = np.linspace(low, high, DEPENDENCE_POINTS)
+        if feature.date and high - low > 7 * DEPENDENCE_POINTS:  # or weekdays would make a saw
+            values = low + (values - low) // 7 * 7
     X = problem.data.X[problem.train[sample_rows(len(problem.train), DEPENDENCE_ROWS)]]
     tables = np.repeat(X[None], len(values), axis=0)
     tables[:, :, column] = values[:, None]

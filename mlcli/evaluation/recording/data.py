@@ -44,8 +44,11 @@ def draw_sample(problem: Problem, wanted: list[int]) -> tuple[Ints, Sample]:
         kept[sample_rows(len(rows), SAMPLE_ROWS * len(rows) // len(data.X) + 1)] = True
         if problem.classes and not kept.all():
             classes = problem.y[rows]
-            for absent in set(range(len(problem.classes))) - set(classes[kept].tolist()):
-                kept[np.flatnonzero(classes == absent)[:FIRST_ROWS]] = True
+            least = max(SAMPLE_ROWS // 20 // len(problem.classes), 1)
+            sizes = np.bincount(classes[kept & (classes >= 0)], minlength=len(problem.classes))
+            for rare in np.flatnonzero(sizes < least):
+                own = np.flatnonzero(classes == rare)
+                kept[own[sample_rows(len(own), least)]] = True
         chosen.append(rows[kept])
     rows = np.concatenate(chosen)
     y = None if data.y is None else data.y[rows]

@@ -31,7 +31,11 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
     spare = Variable("cluster", np.where(labels < 0, len(names), labels).astype(float))
     spare = spare._replace(levels=(*names, *["noise"] * bool((labels < 0).any())))
     plane = plane_for(result, model, spare)
-    marks = Marks(panel, result, plane.x, plane.y)
+    strays = np.isin(sample_of(result).rows, model.strays)
+    marks = Marks(panel, result, plane.x, plane.y, ~strays)
+    if strays.any():  # or the clusters would shrink to a dot in a corner
+        panel.ax.set(xlim=pad(marks.x[~strays]), ylim=pad(marks.y[~strays]))
+        panel.footnote(f"Not drawn: {count(len(model.strays), 'stray row')}, far from the rest.")
     marks.by_group(labels, names, "cluster", other="noise")
     marks.ring_test_rows()
     marks.note_gaps()

@@ -80,6 +80,7 @@ def _equation(model: ModelResult, target: str) -> str:
         return ""
     parts = [f"{'−' if b < 0 else '+'} {rounded(abs(b))} {x}".strip() for b, x in terms if b]
     written = " ".join(parts or ["0"]).removeprefix("+ ")
+    target = model.pipeline.target_name(target) if model.pipeline else target
     return f"{target} = {'−' + written[2:] if written.startswith('−') else written}"
 
 
