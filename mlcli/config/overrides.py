@@ -63,6 +63,8 @@ def apply_overrides(experiment: Experiment, task: str | None, flags: Overrides) 
         raise UserError(f"--set cannot change the task, which here is {task}.")
     if experiment.function is not None and task != "plot":
         raise UserError(f"only plot draws a function, and this is {task}.")
+    if not specs and list(experiment.models) == lineup.named(task, ()):
+        experiment = structs.replace(experiment, models=())  # the data may yet have a say
     return structs.replace(experiment, require=(*experiment.require, *flags.require))
 
 

@@ -6,7 +6,12 @@ from mlcli.evaluation.inspection.decisive import find_decisive
 from mlcli.evaluation.inspection.explanation import explain, is_explained
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.ranking import rank, ranking_part
-from mlcli.evaluation.recording.doubts import warn_of_baseline, warn_of_decisive_rows, warn_of_edges
+from mlcli.evaluation.recording.doubts import (
+    warn_of_baseline,
+    warn_of_decisive_rows,
+    warn_of_edges,
+    warn_of_perfection,
+)
 from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
@@ -55,6 +60,8 @@ def compare(
             doubted = warn_of_baseline(
                 searcher, best, leading.parts[part], baseline, outcomes[part]
             )
+    if best and leading and best.scored_on != "train":
+        warn_of_perfection(problem, best, leading.parts[best.scored_on])
 
     for model in result.usable if len(result.models) <= FEW_MODELS else filter(None, [best]):
         if not experiment.tune:  # whose ranges are not the user's to widen

@@ -12,6 +12,7 @@ from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
 from mlcli.evaluation.comparison import compare, decisive_rows
 from mlcli.evaluation.costs import affordable
+from mlcli.evaluation.default_model import for_wide_table
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection.curves import LEARNING_STEPS, inspect_models
@@ -62,6 +63,8 @@ def run_experiment(
     data, test_data, unused, new_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment)
     problem.unused = unused
+    if steadier := for_wide_table(experiment, problem):
+        experiment, plan = steadier, checked_plan(steadier)
     entries = [
         fit_to_data(task, experiment, problem, entry) for entry in affordable(problem, plan.entries)
     ]

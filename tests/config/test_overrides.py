@@ -58,7 +58,9 @@ def test_chosen_models_keep_their_settings():
     chosen = entries("-m tree -m svm -m voting")
     assert list(chosen) == ["tree", "svm", "voting"] and options(chosen["svm"], "C") == [5]
     every = entries("-m all")
-    assert sorted(entry.name for entry in every.values()) == sorted(MODELS["classify"])
+    assert sorted(entry.name for entry in every.values()) == sorted(
+        MODELS["classify"].keys() - {"auto"}
+    )
     assert options(every["svm"], "C") == [5]
 
 

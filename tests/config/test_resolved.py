@@ -14,7 +14,7 @@ ODD_LABELS = """\
 task: classify
 data:
   table: [[x, size, y], [1, S, no], [2, '01', no], [null, S, 01], [4, L, 01], [5, L, 'null'],
-          [6.5, S, 'null'], [1e-3, S, nUll], [8, L, nUll]]
+          [6.5, S, 'null'], [1e-3, S, nOne], [8, L, nOne]]
   ordinal: {size: {S: 1, 01: 2, L: 3}}
 positive: 'null'
 models:

@@ -38,6 +38,11 @@ def test_a_sound_answer_has_no_warning():
     assert codes(run_on("classify", "iris")) == []
 
 
+def test_a_target_that_is_the_sum_of_its_features():
+    X = np.random.default_rng(0).normal(size=(50, 3))
+    assert codes(run_on("regress", write_table("d.csv", X, X.sum(1)))) == ["perfect"]
+
+
 @pytest.mark.parametrize(("values", "warned"), [("0.0001,0.001,0.01", True), ("1e-4,1,1e6", False)])
 def test_a_grid_won_at_its_edge(values, warned):
     assert ("grid-edge" in codes(run_on("classify", "cancer", f"--grid C={values}"))) == warned

@@ -65,6 +65,22 @@ def test_an_unseen_category_predicts_as_the_average_one(random, model):
     assert float(row["predicted"]) == pytest.approx(price.mean(), abs=0.01)
 
 
+def test_a_wide_table_gets_ridge_unless_a_model_is_named(random):
+    X = random.normal(size=(50, 35))
+    y = X[:, :5].sum(1) + random.normal(0, 2, 50)
+    result = run_on("regress", save(**{f"x{at}": x for at, x in enumerate(X.T)}, y=y))
+    assert result.config["models"][0]["name"] == "ridge" and held_out(result) > 0 > linear_r2(X, y)
+    assert held_out(run_on("regress", "d.csv", "-m linear")) == pytest.approx(linear_r2(X, y))
+
+
+def test_counts_are_no_identifiers_and_ranges_no_times(random):
+    counts = {name: random.permutation(9000)[:60] for name in ("passengers", "orders", "S.No")}
+    lines = np.tile([f"{at + 1}:{at + 5}" for at in range(0, 75, 5)], 4)
+    schema = run_on("regress", save(**counts, lines=lines, y=random.normal(size=60))).schema
+    kinds = {each.name: each.kind for each in schema.features}
+    assert kinds == {"passengers": "number", "orders": "number", "lines": "category"}
+
+
 def many_levels(random, rows, levels, effect):
     level = random.integers(levels, size=rows)
     y = effect * random.normal(size=levels)[level] + random.normal(size=rows)

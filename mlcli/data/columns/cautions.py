@@ -75,8 +75,8 @@ def _imbalance(classes: Sequence[str], y: Ints, notes: Notes) -> None:
             f"The classes are imbalanced: {quoted(classes[common])} has {counts[common]:,} rows "
             f"and {quoted(classes[rare])} {counts[rare]:,}.",
         )
-        advice = "A class is rare, so judge by balanced_accuracy or f1, not accuracy (--metric)."
-        notes.warn("accuracy-misleads", advice)
+        advice = "--threshold f1 finds more of it" if len(classes) == 2 else "try --metric f1"
+        notes.warn("accuracy-misleads", f"A class is rare, so accuracy flatters: {advice}.")
 
 
 def _cut_label(classes: Sequence[str], y: Ints, notes: Notes) -> None:

@@ -18,6 +18,7 @@ from mlcli.data.sources.table import Column, RawTable
 CLOCK_ONLY = "clock"  # the spelling of times with no date, which become parts of a day
 TRIED = 200  # values
 LAST_SHORT_YEAR = 2045  # so that 46 is 1946
+FEW_RANGES = 24  # 1:5, 6:10 and 11:15 are no times of day
 SECONDS = 86_400
 
 # These are slow to compile, so they are left as text until needed.
@@ -61,8 +62,10 @@ def are_dates(column: Column, values: Sequence[str], given: str | None) -> bool:
         if not dotted and not re.search("(?i)date|day|time|month|period|^dt$", column.name):
             return False
         pattern = _DATE if dotted else _PACKED
-    numbered = (value for value in sample if any(map(str.isdigit, value)))
+    numbered = [value for value in sample if any(map(str.isdigit, value))]
     dates = sum(bool(re.fullmatch(pattern, at)) or _is_written(at, given) for at in numbered)
+    if dates < len(numbered) and all(re.fullmatch(r"\d+:\d+", value) for value in numbered):
+        return dates >= NEARLY_ALL * len(numbered) and dates > FEW_RANGES
     return 2 * dates > len(sample)
 
 

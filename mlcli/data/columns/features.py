@@ -66,7 +66,11 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
 
 def _are_ranks(cells: Cells, reading: Reading) -> bool:
     """Whether a few whole numbers stand beside words too common to be slips: 0, 1, 2 and 3+."""
-    if len(cells.values) > FEW_RANKS or (reading.numbers % 1 > 0).any() or reading.sign:
+    if (
+        np.count_nonzero(~reading.bad) > FEW_RANKS
+        or (reading.numbers % 1 > 0).any()
+        or reading.sign
+    ):
         return False
     if any(is_failed_sum(value) or is_accounting(value) for value in cells.values):
         return False

@@ -15,11 +15,11 @@ SENTENCE = 5  # words
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "编号", "序号", "番号"}
 _NUMBERING = (
-    "#|no|nr|num|number|code|key|index|idx|name|names|serial|seq|ref|s|sl|sr|unnamed|0|row|line"
+    "#|no|nr|num|number|code|key|index|idx|name|names|serial|seq|ref|unnamed|0|row|line"
     "|record|case|obs|observation|sample|subject|participant|respondent|patient|student|customer"
     "|client|user|member|employee|passenger|account|order|invoice|ticket|transaction|item|phone"
 )
-_NUMBERING_NAME = re.compile(f"(?:{_NUMBERING}){{1,3}}(?:id)?")
+_NUMBERING_NAME = re.compile(f"(?:s[lr]?)?(?:(?:{_NUMBERING}){{1,3}}(?:id)?|id)")  # as in S.No
 _MEASURE = re.compile(r"x|t|(year|month|week|day|hour|minute|second|age|time|step|dose)s?")
 
 
@@ -30,7 +30,7 @@ def named_like_identifier(column: Column, has_header: bool) -> bool:
     if has_id_word(column.name):
         return True
     joined = "".join(words_in(column.name))
-    return joined not in ("s", "0", "sl", "sr") and bool(_NUMBERING_NAME.fullmatch(joined))
+    return joined not in ("0", "slid") and bool(_NUMBERING_NAME.fullmatch(joined))
 
 
 def has_id_word(name: str) -> bool:

@@ -10,6 +10,7 @@ from mlcli.core.text import short_number, value_label
 from mlcli.data.names import quoted
 from mlcli.evaluation.inspection.decisive import culprit
 from mlcli.evaluation.jobs import Outcome
+from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.ranking import beats
 from mlcli.evaluation.search import Searcher
 from mlcli.metrics.catalogue import METRICS
@@ -17,6 +18,7 @@ from mlcli.result.result import Baseline, DecisiveRows, ModelResult
 from mlcli.result.scores import defined
 
 CELLS_NAMED = 3
+PERFECT_R2 = 0.9999
 SHARES = ("max_features", "max_samples", "subsample")  # which cannot pass 1
 
 
@@ -41,6 +43,18 @@ def warn_of_baseline(
             f"{short_number(level)}.",
         )
     return doubtful
+
+
+def warn_of_perfection(problem: Problem, model: ModelResult, held_out: list[Outcome]) -> None:
+    """Many measured rows are hardly ever predicted without error."""
+    scores, rows = model.metrics[held_out[0].part], sum(len(each.rows) for each in held_out)
+    perfect = (scores.get("r2") or 0) > PERFECT_R2 or (scores.get("errors") == 0 and rows >= 200)
+    if perfect and rows >= 40 and len(model.features) > 2:
+        problem.notes.warn(
+            "perfect",
+            f"{model.label} is all but perfect on held-out rows. Check that the target is not "
+            "computed from the features (--ignore), and that no subject repeats (--group).",
+        )
 
 
 def warn_of_edges(searcher: Searcher, model: ModelResult) -> None:
@@ -78,9 +92,15 @@ def warn_of_decisive_rows(
     numbers = problem.data.rows[rows].tolist()
     model.decisive = DecisiveRows(numbers, [cell.column for cell in cells], scores)
     named = [
-        f"row {number:,}, where {quoted(cell.column)} is {cell.value:.10g} (others: "
-        f"{cell.low:.6g} to {cell.high:.6g})"
-        for number, cell in zip(numbers[:CELLS_NAMED], cells, strict=False)
+        f"row {number:,}, where {quoted(cell.column)} is {cell.value:.10g} "
+        + (
+            f"(predicted: {predicted:.6g})"
+            if cell.low <= cell.value <= cell.high
+            else f"(others: {cell.low:.6g} to {cell.high:.6g})"
+        )
+        for number, cell, predicted in zip(
+            numbers[:CELLS_NAMED], cells, outcome.prediction.values[places], strict=False
+        )
     ]
     named += [f"{len(rows) - CELLS_NAMED} more"] * (len(rows) > CELLS_NAMED)
     whole = searcher.task.score(problem, outcome)
