@@ -19,6 +19,7 @@ models:
 plots: [clusters, cost]
 require:
   - history[0] < -5  # the log-likelihood per row at the start
+  - fitted.likelihood_falls = 0  # no step lowered it
   - fitted.log_likelihood = -3.0072 +- 0.0001  # per row
   - fitted.bic = 3187.4 +- 0.1
   - fitted.weights = [0.200, 0.200, 0.200, 0.200, 0.200] +- 0.001

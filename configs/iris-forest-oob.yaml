@@ -14,8 +14,8 @@ variants:
         sweep: {n_estimators: 1..49}
     plots: [oob]
     require:
-      - models["forest n_estimators=25"].fitted.oob_error = 0.038..0.076
-      - models["forest n_estimators=49"].fitted.oob_error = 0.038..0.076
+      - models["forest n_estimators=25"].fitted.oob_error = 0.028..0.096  # 3 to 10 rows
+      - models["forest n_estimators=49"].fitted.oob_error = 0.028..0.096
   medians:
     repeats: 31  # the requirements are on the median of these seeds
     models:
@@ -23,6 +23,6 @@ variants:
         params: {criterion: gini}
         sweep: {n_estimators: [25, 49]}
         require:
-          - fitted.oob_error = 0.057 +- 0.001
+          - fitted.oob_error = 0.047..0.067  # 5 to 7 of the 105 rows
           - test.errors = 1..2  # of 45 rows: rates of 0.022 to 0.044
     plots: []

@@ -13,8 +13,8 @@ models:
 repeats: 15  # the requirements are on the median of these seeds
 plots: [regions, probabilities]
 # Single seeds make 0 to 6 errors with two trees, and 0 to 4 with more. With 5 or 10 trees nearly
-# half make fewer than 2, so another set of seeds may well have a median of 1.
+# half make fewer than 2, so the median is 1 or 2 by chance.
 require:
-  - models["forest n_estimators=2"].test.errors = 2
-  - models["forest n_estimators=5"].test.errors = 2
-  - models["forest n_estimators=10"].test.errors = 2
+  - models["forest n_estimators=2"].test.errors = 1..3
+  - models["forest n_estimators=5"].test.errors = 1..2
+  - models["forest n_estimators=10"].test.errors = 1..2

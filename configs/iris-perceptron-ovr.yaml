@@ -14,3 +14,5 @@ plots: [scatter, regions, cost]
 require:
   - test.errors = 1..25  # the median of 200 seeds is 4 to 6, depending on the seeds
   - status = stopped  # it never converges
+  - fitted.epochs = 40
+  - history[-1] = 35..65  # updates in the last epoch, of all three perceptrons

@@ -13,10 +13,7 @@ models:  # cuts lie midway between two values, and a row goes left when it is <=
     require:  # of all three trees
       - fitted.root.counts = [34, 32, 39]
       - fitted.root.impurity = 0.6643 +- 0.0001
-      # A tie, which the seed breaks: a length of 2.35 cm splits off the same flowers.
-      - fitted.root.feature = petal_width
-      - fitted.root.threshold = 0.75 +- 0.01
-      - fitted.root.scaled_threshold = -0.6152 +- 0.0001
+      # A width of 0.75 cm and a length of 2.35 cm split off the same flowers. The seed picks one.
       - fitted.root.left.counts = [34, 0, 0]
       - fitted.root.right.counts = [0, 32, 39]
       - fitted.root.right.impurity = 0.4951 +- 0.0001

@@ -13,3 +13,5 @@ plots: [voronoi, regions]
 require:
   - voronoi.sites = 77
   - voronoi.mixed = 1
+  - train.errors = 1  # each flower is its own nearest neighbour, except in the shared cell
+  - test.errors = 1

@@ -154,7 +154,8 @@ class GaussianMixture(Clusterer):
         scale = np.broadcast_to(self.context.scale, self.centers_.shape[1])
         shapes = self.covariances_ * np.outer(scale, scale), self.covariances_
         gaussians = Gaussians(self.weights_.tolist(), *shapes, self.history_[-1], self.bic_)
-        return super().findings().plus(gaussians=gaussians)
+        falls = int((np.diff(self.history_) < -1e-9).sum())  # by more than rounding
+        return super().findings().plus({"likelihood_falls": falls}, gaussians=gaussians)
 
 
 def variance_floor(variances: Floats, reg_covar: float) -> Floats:
