@@ -16,6 +16,10 @@ MODELS: dict[str, dict[str, str]] = {
         "gradient-descent": "linear.gradient_descent.GradientDescent",
         "ridge": "linear.ridge.Ridge",
         "lasso": "linear.lasso.Lasso",
+        "elastic-net": "linear.elastic_net.ElasticNet",
+        "pls": "linear.pls.PartialLeastSquares",
+        "subset": "linear.subset.SubsetSelection",
+        "ransac": "linear.ransac.Ransac",
         "knn": "neighbours.knn.KnnRegressor",
         "tree": "trees.tree.TreeRegressor",
         "forest": "ensembles.forest.ForestRegressor",
@@ -32,6 +36,8 @@ MODELS: dict[str, dict[str, str]] = {
         "svm": "svm.svm.SupportVectorMachine",
         "knn": "neighbours.knn.KnnClassifier",
         "naive-bayes": "bayes.naive_bayes.NaiveBayes",
+        "lda": "bayes.lda.LinearDiscriminant",
+        "qda": "bayes.qda.QuadraticDiscriminant",
         "tree": "trees.tree.TreeClassifier",
         "forest": "ensembles.forest.ForestClassifier",
         "bagging": "ensembles.bagging.Bagging",
@@ -50,6 +56,7 @@ MODELS: dict[str, dict[str, str]] = {
     "reduce": {
         "pca": "reduction.pca.Pca",
         "kernel-pca": "reduction.kernel_pca.KernelPca",
+        "lda": "bayes.lda.DiscriminantAxes",
     },
     "prepare": {"table": "reduction.identity.Identity"},
 }

@@ -21,7 +21,7 @@ def run(name, flags, code):
 
 @pytest.mark.parametrize(("name", "flags"), WRONG_SETTINGS.items())
 def test_a_wrong_setting_fails(name, flags):
-    run(name, flags, code=3)
+    run(name, flags, code=1)
 
 
 @pytest.mark.parametrize("name", WRONG_SETTINGS)
@@ -30,6 +30,6 @@ def test_another_seed_passes(name):
 
 
 def test_the_tree_passes_with_either_of_its_tied_roots():
-    runs = (run("iris-tree", f"--seed {seed} --json", code=0).json for seed in (1, 2))
+    runs = (run("iris-tree", f"--seed {seed} --format json", code=0).json for seed in (1, 2))
     roots = {each["models"][0]["fitted"]["root"]["feature"] for each in runs}
     assert roots == {"petal_length", "petal_width"}

@@ -30,12 +30,12 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
+from mlcli.algorithms.bayes.priors import Priors, prior_chances
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Weighted
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.probability import class_chances
 from mlcli.core.arrays import Array, Floats, Ints
-from mlcli.core.errors import UserError, count
 from mlcli.core.options import Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks
 
@@ -48,10 +48,7 @@ class NaiveBayesOptions(Options, frozen=True):
         about("Share of a feature's variance added to each class's (unset: 1 / the class's rows)"),
         tune(None, 0.001, 0.01, 0.1, 1.0),
     ] = None
-    priors: Annotated[
-        tuple[Positive, ...] | None,
-        about("Each class's chance beforehand, in order (unset: its share of the rows)"),
-    ] = None
+    priors: Priors = None
 
 
 class NaiveBayes(Weighted):
@@ -69,7 +66,7 @@ class NaiveBayes(Weighted):
     def fit(self, X: Floats, y: Ints, weights: Floats | None = None) -> Self:
         weights = self.row_weights(y, None, weights)
         masses = np.bincount(y, weights).astype(np.float64)
-        self.priors_, self.origin_ = self._priors(masses), typical(X)
+        self.priors_, self.origin_ = prior_chances(self.options.priors, masses), typical(X)
         parts = weights / np.where(masses > 0, masses, 1)[y]  # of each row in its class
 
         def class_means(values: Callable[[slice], Floats]) -> Floats:
@@ -120,13 +117,3 @@ class NaiveBayes(Weighted):
         means = by_class(context.in_user_units(self.means_ + self.origin_))
         deviations = by_class(np.where(spreads > 0, spreads, np.array(None)))
         return Findings({"priors": priors, "means": means, "standard_deviations": deviations})
-
-    def _priors(self, masses: Floats) -> Floats:
-        priors = np.array(self.options.priors or masses, np.float64)
-        if len(priors) != len(masses):
-            raise UserError(
-                f"priors has {count(len(priors), 'number')}, but the rows fitted have "
-                f"{len(masses):,} classes. Give one for each class."
-            )
-        shares: Floats = np.maximum(priors / priors.sum(), np.finfo(float).tiny)  # for its log
-        return shares

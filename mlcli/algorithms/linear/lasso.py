@@ -26,7 +26,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlcli.algorithms.findings import Findings
-from mlcli.algorithms.linear.penalised import Penalised
+from mlcli.algorithms.linear.restrained import Penalised
 from mlcli.algorithms.linear.solvers.active_set import ActiveSet
 from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.core.arrays import Floats
@@ -39,16 +39,7 @@ class Lasso(Penalised):
     """Least squares with a penalty that sets weak features' weights to exactly zero."""
 
     def solve(self, moments: Moments, alphas: Floats) -> Floats:
-        slopes = np.zeros((len(alphas), len(moments.x_mean)))
-        waiting = np.argsort(alphas).tolist()
-        for lowest, features, (start, rate) in straight_pieces(moments):
-            while waiting and alphas[waiting[-1]] >= lowest:
-                row = waiting.pop()
-                slopes[row, features] = start - alphas[row] * rate
-            if not waiting:
-                effects = np.abs(slopes) * np.sqrt(moments.x_variance)
-                return np.where(effects > NEGLIGIBLE * np.sqrt(moments.y_variance), slopes, 0.0)
-        raise RunError("lasso cannot choose among features that are tied. Use ridge instead.")
+        return follow_path(moments, alphas)
 
     def candidates(self, moments: Moments) -> Floats:
         """From the least alpha that leaves every weight at zero."""
@@ -59,9 +50,23 @@ class Lasso(Penalised):
         return super().findings().plus({"zeros": int((self.weights_[0, 1:] == 0).sum())})
 
 
-def straight_pieces(moments: Moments) -> Iterator[tuple[float, list[int], Floats]]:
+def follow_path(moments: Moments, alphas: Floats, ridge: float = 0.0) -> Floats:
+    """The slopes for each alpha, as rows, with `ridge` added to every feature's variance."""
+    slopes = np.zeros((len(alphas), len(moments.x_mean)))
+    waiting = np.argsort(alphas).tolist()
+    for lowest, features, (start, rate) in straight_pieces(moments, ridge):
+        while waiting and alphas[waiting[-1]] >= lowest:
+            row = waiting.pop()
+            slopes[row, features] = start - alphas[row] * rate
+        if not waiting:
+            effects = np.abs(slopes) * np.sqrt(moments.x_variance)
+            return np.where(effects > NEGLIGIBLE * np.sqrt(moments.y_variance), slopes, 0.0)
+    raise RunError("lasso cannot choose among features that are tied. Use ridge instead.")
+
+
+def straight_pieces(moments: Moments, ridge: float) -> Iterator[tuple[float, list[int], Floats]]:
     """As alpha falls: where each piece ends, its features, and their weights' start and rate."""
-    active = ActiveSet(moments)
+    active = ActiveSet(moments, ridge)
     noise = NEGLIGIBLE * np.sqrt(moments.x_variance * moments.y_variance)
     alpha = np.inf
     for _ in range(50 * (active.capacity + 1) + len(noise)):

@@ -19,7 +19,7 @@ Technometrics 12 (1970).
 
 import numpy as np
 
-from mlcli.algorithms.linear.penalised import Penalised
+from mlcli.algorithms.linear.restrained import Penalised
 from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.core.arrays import Floats
 

@@ -1,4 +1,4 @@
-"""The features that a lasso has in use, with their covariance matrix C kept ready to solve.
+"""The features that a model has in use, with their covariance matrix C kept ready to solve.
 
 It holds a square root of the inverse, a matrix W with W'W = C⁻¹. A feature that joins or leaves
 changes W in O(k²) for k features, where solving afresh would take O(k³).
@@ -13,13 +13,14 @@ DETERMINED = 1e-11  # a feature with no more than this share of its variance its
 
 
 class ActiveSet:
-    def __init__(self, moments: Moments) -> None:
+    def __init__(self, moments: Moments, ridge: float = 0.0) -> None:
+        """`ridge` is added to the diagonal of C."""
         d = len(moments.x_mean)
-        self.capacity = min(d, len(moments.joint))
+        self.capacity = d if ridge else min(d, len(moments.joint))
         self.features: list[int] = []
         self.signs = np.zeros(0)  # of their weights
         self.free = np.ones(d, dtype=bool)  # the features that could join
-        self._moments = moments
+        self._moments, self._ridge = moments, ridge
         self._root = np.zeros((self.capacity, self.capacity))
         self._covariances = np.empty((self.capacity, d))  # of each feature in use with all
 
@@ -33,11 +34,23 @@ class ActiveSet:
         """For each row of weights, the covariance of their weighted sum with every feature."""
         return [row @ self._covariances[: len(self.features)] for row in weights]
 
-    def add(self, feature: int, sign: float) -> None:
+    def newly_explained(self) -> Floats:
+        """How much of each feature's variance the last to join explains, and no earlier one did."""
+        k = len(self.features)
+        return self.covariances_with(self._root[k - 1 : k, :k])[0] ** 2
+
+    def own_variances(self) -> Floats:
+        """Of each feature in use, the variance that the others leave unexplained: 1 / C⁻¹ⱼⱼ."""
+        root = self._root[: len(self.features), : len(self.features)]
+        variances: Floats = 1 / (root**2).sum(axis=0)
+        return variances
+
+    def add(self, feature: int, sign: float = 0.0) -> None:
         """One step of Gram-Schmidt. A feature that those in use determine is set aside."""
         k = len(self.features)
         self.free[feature] = False
-        covariances = self._moments.covariances(feature)
+        covariances = self._moments.covariances(feature).copy()
+        covariances[feature] += self._ridge
         projections = self._root[:k, :k] @ covariances[self.features]
         own = covariances[feature] - projections @ projections
         if k < self.capacity and own > DETERMINED * covariances[feature]:

@@ -11,9 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from mlcli.algorithms.numerics.centring import typical
+from mlcli.algorithms.reduction.pca import singular_axes
+from mlcli.algorithms.reduction.spectrum import descending_eigenpairs
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
+
+FLAT = 1e-12  # beside the largest variance, one this small is rounding
 
 
 def block_rows(columns: int) -> int:
@@ -77,6 +81,24 @@ class Moments:
         if self.wide:
             return (slopes @ features.T) @ features
         return slopes @ features[: len(self.x_mean)]
+
+    def among(self, features: Ints) -> Floats:
+        """The covariance matrix of these features."""
+        if self.wide:
+            return self.joint[:, features].T @ self.joint[:, features]
+        return self.joint[np.ix_(features, features)]
+
+    def varying_axes(self) -> tuple[Floats, Floats]:
+        """The principal axes of the standardised features, without those along which nothing
+        varies. Gives their variances, and a column of weights on the features for each."""
+        d, spreads = len(self.x_mean), np.sqrt(self.x_variance)
+        units = np.divide(1.0, spreads, out=np.zeros(d), where=spreads > 0)
+        if self.wide:
+            variances, axes = singular_axes(self.joint[:, :d] * units)
+        else:
+            variances, axes = descending_eigenpairs(self.joint[:d, :d] * units * units[:, None])
+        varies = variances > FLAT * variances[0]
+        return variances[varies], (axes[varies] * units).T
 
     def with_bias(self, slopes: Floats) -> Floats:
         """Put before each row of slopes the bias that takes its line through the means."""
