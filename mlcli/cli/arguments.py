@@ -73,11 +73,13 @@ def read_data_spec(command: str, arguments: Arguments, base: DataSpec) -> DataSp
 
 def _settings(command: str, arguments: Arguments) -> list[tuple[Text, Any]]:
     """The config key and the value of each flag that stands for one."""
-    settings = []
+    settings: list[tuple[Text, Any]] = []
     for flag in COMMANDS[command].every_flag:
         if flag.key is not None and (value := arguments[flag.identifier]) is not None:
             text = Text(str(value), flag.long, quoted=value != "", from_flag=True)
             settings.append((Text(flag.key, flag.long), text))
+    if formulas := [Text(text, "--derive") for text in arguments.get("derive") or ()]:
+        settings.append((Text("data.derive", "--derive"), formulas))
     return settings
 
 

@@ -60,6 +60,7 @@ COLUMNS = [
     Flag("-t --target", "COLUMN", "data.target"),
     Flag("--features", "A,B", "data.features"),
     Flag("--ignore", "A,B", "data.ignore"),
+    Flag("--derive", "NAME=FORMULA", None, "Add a column, such as 'big=sales>8'; repeat it", True),
 ]
 PARAM = Flag("-p --param", "KEY=VALUE", None, "Set an option; svm.C=10 names the model", True)
 SWEEP = Flag(
@@ -78,6 +79,7 @@ PREPARATION = [
 SPLIT = [
     Flag("--test-size", "SHARE", "split.test_size"),
     Flag("--test", "FILE", "split.test"),
+    Flag("--test-rows", "EXPR", "split.test_rows"),
     Flag("--group", "COLUMN", "split.group"),
 ]
 TIME = [Flag("--time", "COLUMN|none", "split.time"), Flag("--gap", "N", "split.gap")]

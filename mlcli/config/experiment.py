@@ -20,6 +20,9 @@ class Split(Options, frozen=True):
         about("Share of the rows to hold out for testing"),
     ] = None
     test: Annotated[str | None, about("A file of test rows")] = None
+    test_rows: Annotated[
+        str | None, about("Rows to hold out: a condition such as 'year >= 2005', or 1..1000")
+    ] = None
     stratify: Annotated[bool, about("Give the test rows their share of each class")] = True
     group: Annotated[
         str | None, about("Column of subjects, whose rows stay on one side of every split")
@@ -31,8 +34,12 @@ class Split(Options, frozen=True):
     seed: Annotated[Seed | None, about("Seed of the test rows (default: the experiment's)")] = None
 
     def __post_init__(self) -> None:
-        if self.test is not None and self.test_size is not None:
-            raise UserError("give a test file or a test size, not both.")
+        if self.ways_to_hold_out > 1:
+            raise UserError("give only one of a test file, a test size and test rows.")
+
+    @property
+    def ways_to_hold_out(self) -> int:
+        return sum(each is not None for each in (self.test, self.test_size, self.test_rows))
 
 
 class CrossValidation(Options, frozen=True):

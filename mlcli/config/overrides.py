@@ -25,13 +25,8 @@ from mlcli.core.options import Options
 
 Change = Callable[[ModelSpec], ModelSpec]
 
-# Giving one of these withdraws the config's other.
-RIVALS = {
-    "split.test": "split.test_size",
-    "split.test_size": "split.test",
-    "data.source": "data.table",
-    "data.table": "data.source",
-}
+# Giving one of a set withdraws the config's others.
+RIVALS = ({"split.test", "split.test_size", "split.test_rows"}, {"data.source", "data.table"})
 
 
 @dataclass
@@ -47,11 +42,11 @@ def apply_overrides(experiment: Experiment, task: str | None, flags: Overrides) 
     experiment = update(experiment, {"task": _task(experiment, task)})
     task = str(experiment.task)
     specs = _chosen(experiment.models, flags.models) if flags.models else experiment.models
-    experiment = structs.replace(experiment, models=tuple(lineup.named(task, specs)))
+    named = tuple(lineup.named(task, specs))
+    experiment = structs.replace(experiment, models=named)
     by_flags = {key for path, value in flags.settings for key in _keys(_nested(path, value))}
-    for key in by_flags & RIVALS.keys():
-        if RIVALS[key] not in by_flags:
-            experiment = update(experiment, _nested(Text(RIVALS[key]), None))
+    for key in (key for rivals in RIVALS if rivals & by_flags for key in rivals - by_flags):
+        experiment = update(experiment, _nested(Text(key), None))
     for key in by_flags:
         yielding = partial(_yielding, task, key)
         experiment = _change(experiment, dict.fromkeys(range(len(experiment.models)), yielding))
@@ -63,7 +58,7 @@ def apply_overrides(experiment: Experiment, task: str | None, flags: Overrides) 
         raise UserError(f"--set cannot change the task, which here is {task}.")
     if experiment.function is not None and task != "plot":
         raise UserError(f"only plot draws a function, and this is {task}.")
-    if not specs and list(experiment.models) == lineup.named(task, ()):
+    if not specs and experiment.models == named:
         experiment = structs.replace(experiment, models=())  # the data may yet have a say
     return structs.replace(experiment, require=(*experiment.require, *flags.require))
 

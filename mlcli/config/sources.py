@@ -13,6 +13,7 @@ from mlcli.core.errors import UserError, unknown
 from mlcli.core.options import Options
 from mlcli.core.shipped import shipped_folder
 from mlcli.data.sources.bundled import BUNDLED
+from mlcli.data.sources.textbooks import is_textbook_table
 from mlcli.data.spec import DataSpec
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
@@ -28,7 +29,12 @@ def find_config(source: str) -> Path | None:
     path = Path(source)
     if path.suffix.lower() in CONFIG_SUFFIXES:
         return path
-    if source == "-" or source in BUNDLED or (path.exists() and not path.is_dir()):
+    if (
+        source == "-"
+        or source in BUNDLED
+        or "::" in source
+        or (path.exists() and not path.is_dir())
+    ):
         return None
     if source in exercises():
         return exercises()[source]
@@ -42,6 +48,7 @@ def experiments_from(source: str) -> list[Experiment]:
     path = find_config(source)
     if path is None:
         name = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
+        name = source.partition("::")[2] if is_textbook_table(source) else name
         return [Experiment(name=name, data=DataSpec(source))]
     return experiments_in(path, path.stem)
 
@@ -93,7 +100,7 @@ def _beside(folder: Path, experiment: Experiment, config: str) -> Experiment:
     """Make the experiment's paths relative to its config's folder."""
 
     def locate(given: str | None) -> str | None:
-        if given is None or given == "-":
+        if given is None or given == "-" or is_textbook_table(given):
             return given
         if not given.isprintable():
             raise fault(given, "that path holds a control character. Put it in single quotes.")

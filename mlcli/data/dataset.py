@@ -1,11 +1,13 @@
 """A table after its columns have been given their roles: what an experiment works on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Notes
 
 # What a task wants of its target. An `optional` one only colours figures and scores agreement: it
@@ -51,6 +53,7 @@ class Schema(Struct, frozen=True):
     target_notation: Notation | None = None
     repeated: tuple[str, ...] = ()  # names that several columns had
     encoding: str | None = None
+    derived: tuple[str, ...] = ()  # as in data.derive
 
     @property
     def names(self) -> list[str]:
@@ -73,3 +76,17 @@ class Dataset:
     times: Floats | None = None  # its values, with no gaps; dates are days since 1970
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
     notes: Notes = field(default_factory=Notes)  # whole sentences: guesses, then cautions
+
+
+def without_gaps(data: Dataset) -> Dataset:
+    kept = ~np.isnan(data.X).any(axis=1)
+    if not kept.any():
+        raise UserError(
+            f"every row of {data.name} has a gap. Use --ignore, or preprocess.gaps=mark."
+        )
+    if dropped := int((~kept).sum()):
+        data.notes.remark("dropped", f"Dropped {count(dropped, 'row')} of {data.name} with a gap.")
+    parts = {name: getattr(data, name) for name in ("X", "y", "rows", "groups", "times")}
+    identifiers = {name: cells[kept] for name, cells in data.identifiers.items()}
+    taken = {name: values[kept] for name, values in parts.items() if values is not None}
+    return replace(data, identifiers=identifiers, **taken)

@@ -183,10 +183,15 @@ def _assemble(
     dates: bool,
 ) -> Dataset:
     subject = guess_group(table, subjects)
-    roles.candidates = [column for column in roles.candidates if column != subject]
+    origins = roles.target.origins if roles.target and not roles.chosen else frozenset()
+    akin = {
+        at: "shares a formula with the target" for at in roles.candidates if at.origins & origins
+    }
+    roles.candidates = [at for at in roles.candidates if at != subject and at not in akin]
     target = _read_target(table, roles, use, spec)
     y = target.y if target else None
     features, left_out = choose_features(table, roles, dates or use != "optional")
+    left_out |= akin
     refuse_huge(table, list(features))
     if y is not None and use != "optional":
         for column in find_copies(table, features, y, keep=not roles.screened):
@@ -230,6 +235,7 @@ def _assemble(
         target.notation if target else None,
         table.heading.repeated,
         spec.encoding,
+        spec.derive,
     )
     return Dataset(
         name,

@@ -42,7 +42,8 @@ def names_in(schema: Schema) -> list[str]:
 def reading_spec(spec: DataSpec, schema: Schema) -> DataSpec:
     """For further rows: with the training file's gaps and, unless one is given, its encoding."""
     encoding = spec.encoding or (schema.encoding and TrainedEncoding(schema.encoding))
-    return replace(spec, table=None, missing=(*spec.missing, *schema.missing), encoding=encoding)
+    missing = (*spec.missing, *schema.missing)
+    return replace(spec, table=None, missing=missing, encoding=encoding, derive=schema.derived)
 
 
 def match_schema(heading: Heading, schema: Schema) -> Match:
@@ -109,6 +110,8 @@ def apply_schema(
 def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
     noun = "column" if len(absent) == 1 else "columns"
     message = f"{heading.label} lacks the {noun} {quoted_list(absent)}, which the model needs."
+    if formulas := [at for at in schema.derived if at.partition("=")[0].strip() in absent]:
+        return f"{message} Give the inputs of {quoted_list(formulas)}."
     if heading.header_line is None:
         return f"{message} Add a header that names the columns."
     from difflib import get_close_matches

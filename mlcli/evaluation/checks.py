@@ -90,6 +90,11 @@ def _check_entry(task: Task, experiment: Experiment, entry: Entry, folded: bool)
         raise UserError(f"{task.name} has no score by which a grid could choose. Use --sweep.")
     if task.supervised and entry.tuned and not folded:
         raise UserError(f"{entry.label}: a grid needs cross-validation. Drop --cv 0.")
+    if any(
+        (at.preprocess.gaps == "drop") != (experiment.preprocess.gaps == "drop")
+        for at in entry.candidates
+    ):
+        raise UserError("gaps: drop is for all models or none, since they share their rows.")
     first = entry.candidates[0]
     has_new_rows = _has_test_rows(experiment) or experiment.predict
     if has_new_rows and not first.recipe.model.takes_new_rows and not first.optional:
@@ -107,7 +112,7 @@ def _check_stages(problem: Problem, candidate: Candidate) -> None:
 
 
 def _has_test_rows(experiment: Experiment) -> bool:
-    return experiment.split.test is not None or experiment.split.test_size is not None
+    return experiment.split.ways_to_hold_out > 0
 
 
 def _choices(problem: Problem, candidate: Candidate) -> list[Candidate]:

@@ -1,5 +1,6 @@
 """Read everything that an experiment names."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -7,9 +8,10 @@ from msgspec import structs
 
 from mlcli.config.experiment import Experiment
 from mlcli.config.sources import generator_options
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError
-from mlcli.data.dataset import Dataset
+from mlcli.data.columns.roles import rows_in_range
+from mlcli.data.dataset import Dataset, without_gaps
 from mlcli.data.load import load_dataset, load_test, open_test
 from mlcli.data.sources.opening import open_source
 from mlcli.data.sources.source import Source
@@ -25,6 +27,7 @@ class Inputs(NamedTuple):
     test: Dataset | None
     unused: Dataset | None  # the columns that the user left out of a clustering
     new_rows: Floats | None
+    test_rows: Ints | None  # places in the file
     piped: bytes | None  # a source that cannot be read again
 
 
@@ -32,6 +35,11 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
     spec, split = experiment.data, experiment.split
     source = open_source(spec, frame, generator=generator_options(spec))
     data = load_dataset(source, spec, task.target, split.group, split.time, task.name == "prepare")
+    if experiment.preprocess.gaps == "drop":
+        data = without_gaps(data)
+    test_rows = (
+        None if split.test_rows is None else _rows_named(split.test_rows, source, spec, data)
+    )
     unused = _unused_columns(source, spec, data) if task.name == "cluster" else None
     piped, test, new_rows = source.piped, None, None
     del source  # which may hold the whole text
@@ -39,11 +47,20 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
         source = open_test(split.test, spec, data.schema)
         test = load_test(source, spec, data, split.group, task.supervised)
         piped = piped or source.piped
+        test = without_gaps(test) if experiment.preprocess.gaps == "drop" else test
     if experiment.predict:
         from mlcli.data.new_rows import encode_rows
 
         new_rows = encode_rows(experiment.predict, data.schema)
-    return Inputs(data, test, unused, new_rows, piped)
+    return Inputs(data, test, unused, new_rows, test_rows, piped)
+
+
+def _rows_named(text: str, source: Source, spec: DataSpec, data: Dataset) -> Ints:
+    if re.fullmatch(r"[\d\s.,-]+", text):
+        return 1 + np.flatnonzero(rows_in_range(text, int(data.rows[-1]), "--test-rows"))
+    from mlcli.data.derived import rows_where
+
+    return rows_where(source, text, spec.date_format)
 
 
 def _unused_columns(source: Source, spec: DataSpec, data: Dataset) -> Dataset | None:

@@ -121,7 +121,10 @@ class Problem:
         )
 
 
-def pose_problem(data: Dataset, test_data: Dataset | None, experiment: Experiment) -> Problem:
+def pose_problem(
+    data: Dataset, test_data: Dataset | None, experiment: Experiment, test_rows: Ints | None = None
+) -> Problem:
+    """`test_rows` are the places in the file that --test-rows names."""
     split, rows, classifying = experiment.split, len(data.X), experiment.task == "classify"
     if split.gap and data.times is None:
         raise UserError("--gap is for rows in time order. Name their column with --time.")
@@ -130,6 +133,8 @@ def pose_problem(data: Dataset, test_data: Dataset | None, experiment: Experimen
     if test_data is not None:
         test = np.arange(rows, rows + len(test_data.X))
         data = _joined(data, test_data)
+    elif test_rows is not None:
+        train, test = _held_out_by_name(data, test_rows, stated_groups=split.group is not None)
     elif split.test_size is not None:
         seed = experiment.seed if split.seed is None else split.seed
         classes = data.y if classifying and split.stratify else None
@@ -147,6 +152,22 @@ def pose_problem(data: Dataset, test_data: Dataset | None, experiment: Experimen
     elif experiment.positive is not None:
         raise fault(experiment.positive, "only classify has a positive class.")
     return problem
+
+
+def _held_out_by_name(data: Dataset, test_rows: Ints, *, stated_groups: bool) -> Fold:
+    held = np.isin(data.rows, test_rows)
+    train, test = np.flatnonzero(~held), np.flatnonzero(held)
+    if len(train) < 2 or len(test) == 0:
+        sizes = f"{count(len(train), 'training row')} and {count(len(test), 'test row')}"
+        raise UserError(f"--test-rows leaves {sizes}.")
+    if data.groups is not None and len(
+        shared := np.intersect1d(data.groups[train], data.groups[test])
+    ):
+        text = f"--test-rows puts {count(len(shared), 'subject')} on both sides of the split."
+        if stated_groups:
+            raise UserError(f"{text} Choose other rows, or drop --group.")
+        data.notes.warn("shared-subjects", text)
+    return Fold(train, test)
 
 
 def _joined(training: Dataset, test: Dataset) -> Dataset:

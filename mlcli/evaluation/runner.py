@@ -60,8 +60,8 @@ def run_experiment(
         return Finished(result)
 
     progress.begin("Reading")
-    data, test_data, unused, new_rows, piped = read_inputs(task, experiment, frame)
-    problem = pose_problem(data, test_data, experiment)
+    data, test_data, unused, new_rows, test_rows, piped = read_inputs(task, experiment, frame)
+    problem = pose_problem(data, test_data, experiment, test_rows)
     problem.unused = unused
     if steadier := for_wide_table(experiment, problem):
         experiment, plan = steadier, checked_plan(steadier)

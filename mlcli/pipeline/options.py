@@ -10,11 +10,11 @@ from mlcli.core.options import Count, Options, about
 class Preprocess(Options, frozen=True):
     impute: Annotated[Literal["mean", "median"], about("What fills a gap among numbers")] = "mean"
     gaps: Annotated[
-        Literal["mark", "fill"],
-        about("mark makes a gap a category, or adds a 0/1 column; fill only fills it in"),
+        Literal["mark", "fill", "drop"],
+        about("mark fills a gap and says where; fill only fills it; drop leaves out its row"),
     ] = "mark"
     encode: Annotated[
-        Literal["auto", "one-hot", "target", "ordinal"],
+        Literal["auto", "one-hot", "dummy", "target", "ordinal"],
         about("How text becomes numbers; auto is one-hot, or beyond 100 values by the target"),
     ] = "auto"
     degree: Annotated[

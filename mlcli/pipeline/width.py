@@ -16,7 +16,7 @@ def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
         each.name: len(each.levels)
         for each in features
         if each.levels
-        and options.encode in ("auto", "one-hot")
+        and options.encode in ("auto", "one-hot", "dummy")
         and not has_many_levels(each, options.encode)
     }
     measured, indicators = len(features) - len(one_hot), sum(one_hot.values())

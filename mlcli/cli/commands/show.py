@@ -21,7 +21,12 @@ def run(command: str, arguments: Arguments) -> int:
     path, models = Path(name), {model for task in MODELS.values() for model in task}
     if path.is_file() and path.suffix.lower() in CONFIG_SUFFIXES:
         display.write(path.read_bytes())
-    elif name == "-" or name in BUNDLED or path.suffix or (path.exists() and not path.is_dir()):
+    elif (
+        name in ("-", *BUNDLED)
+        or "::" in name
+        or path.suffix
+        or (path.exists() and not path.is_dir())
+    ):
         _show_data(read_data_spec(command, arguments, DataSpec(name)), options)
     elif name in models:
         _show_model(name, options)

@@ -88,16 +88,16 @@ def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
     )
 
 
-def rows_in_range(text: str, rows: int) -> Bools:
+def rows_in_range(text: str, rows: int, setting: str = "data.rows") -> Bools:
     """Mark the rows that a list such as 1..50, 101.. names."""
     kept = np.zeros(rows, dtype=bool)
     for part in text.split(","):
         match = re.fullmatch(r"\s*([0-9]{1,15})?\s*(\.\.|-)?\s*([0-9]{1,15})?\s*", part)
         if not match or not (match[1] or match[3]) or (match[3] and not match[2]):
-            raise UserError(f"data.rows takes ranges such as 51..150, not {quoted(text)}.")
+            raise UserError(f"{setting} takes ranges such as 51..150, not {quoted(text)}.")
         first = int(match[1] or 1)
         last = int(match[3] or rows) if match[2] else first
         if not 1 <= first <= last <= rows:
-            raise UserError(f"data.rows asks for {part.strip()}, but the rows are 1..{rows}.")
+            raise UserError(f"{setting} asks for {part.strip()}, but the rows are 1..{rows}.")
         kept[first - 1 : last] = True
     return kept

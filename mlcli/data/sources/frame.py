@@ -31,16 +31,18 @@ def written_table(columns: Mapping[str, Sequence[str]], spec: DataSpec, label: s
 class FrameSource(Source):
     """Read as the CSV that `to_csv(index=False)` writes would be, without the trip through text."""
 
-    def __init__(self, frame: "DataFrame", spec: DataSpec) -> None:
+    def __init__(
+        self, frame: "DataFrame", spec: DataSpec, name: str = "data", label: str = "the DataFrame"
+    ) -> None:
         if frame.empty:
             raise UserError("the DataFrame has no rows, or no columns.")
-        self.name, self._frame = "data", frame
+        self.name, self._frame = name, frame
         sample = {
-            Column(tidy(str(name)), at, True): _cells(frame.iloc[:SAMPLE_ROWS, at])
-            for at, name in enumerate(frame.columns)
+            Column(tidy(str(title)), at, True): _cells(frame.iloc[:SAMPLE_ROWS, at])
+            for at, title in enumerate(frame.columns)
         }
         sample = dict(zip(number_repeats(list(sample)), sample.values(), strict=True))
-        self.heading = _heading("the DataFrame", sample, spec)
+        self.heading = _heading(label, sample, spec)
 
     def read(self, wanted: Wanted) -> RawTable:
         from pandas.util import hash_pandas_object

@@ -7,6 +7,7 @@ from mlcli.core.options import Options
 from mlcli.data.sources.csv.source import CsvSource, CsvStream
 from mlcli.data.sources.frame import FrameSource
 from mlcli.data.sources.source import Source
+from mlcli.data.sources.textbooks import is_textbook_table, open_textbook_table
 from mlcli.data.spec import DataSpec
 
 if TYPE_CHECKING:
@@ -22,6 +23,15 @@ def open_source(
     streamed: bool = False,
 ) -> Source:
     """`frame` stands in for the spec's source. `expected` names help to spot a header."""
+    source: Source
     if frame is not None:
-        return FrameSource(frame, spec)
-    return CsvStream(spec, expected) if streamed else CsvSource(spec, generator, expected)
+        source = FrameSource(frame, spec)
+    elif is_textbook_table(spec.source):
+        source = open_textbook_table(spec)
+    else:
+        source = CsvStream(spec, expected) if streamed else CsvSource(spec, generator, expected)
+    if not spec.derive:
+        return source
+    from mlcli.data.derived import DerivedSource
+
+    return DerivedSource(source, spec, training=not expected)

@@ -3,6 +3,9 @@
 Numbering the values instead would claim an order and distances that they do not have. A value that
 the training rows lack gets each column's mean, so that a linear model takes it for the average one.
 Zeros would make it the reference level, which may be a single odd row.
+
+`encode: dummy` is the textbooks' form: the first value has no column, and the rest count as
+numbers.
 """
 
 import numpy as np
@@ -17,6 +20,7 @@ class Encode(Step, tag="encode"):
     sources: Ints  # for each 0/1 column, the text column
     values: Floats  # and the value that it marks
     shares: list[float] = []  # and its mean; with none, an unseen value gets zeros
+    dropped: list[int] = []  # the places of 0/1 columns that are then left out
 
     outcome = "encoded"
 
@@ -35,7 +39,15 @@ class Encode(Step, tag="encode"):
                 encoded.append(Column(f"{name}={levels[level]}", "indicator", source, encodes=name))
                 marked.append((at, float(level), float(sizes[level] / len(X))))
         sources, values, shares = map(np.array, zip(*marked, strict=True))
-        return cls(np.array(numbers, np.int64), sources, values, shares.tolist()), encoded
+        step = cls(np.array(numbers, np.int64), sources, values, shares.tolist())
+        if training.options.encode == "dummy":
+            step.dropped = (len(numbers) + np.unique(sources, return_index=True)[1]).tolist()
+            encoded = [
+                Column(column.name, "number", column.source) if column.encodes else column
+                for at, column in enumerate(encoded)
+                if at not in step.dropped
+            ]
+        return step, encoded
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         kept = len(self.numbers)
@@ -50,4 +62,4 @@ class Encode(Step, tag="encode"):
                 np.copyto(encoded[block, kept:], self.shares, where=unseen[:, group])
 
         map_blocks(encode, len(X))
-        return encoded
+        return np.delete(encoded, self.dropped, axis=1) if self.dropped else encoded
