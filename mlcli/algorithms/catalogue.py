@@ -50,6 +50,7 @@ MODELS: dict[str, dict[str, str]] = {
         "kmeans": "clustering.kmeans.KMeans",
         "lvq": "clustering.lvq.VectorQuantiser",
         "ward": "clustering.ward.Ward",
+        "hierarchical": "clustering.hierarchical.Hierarchical",
         "gmm": "clustering.gmm.GaussianMixture",
         "dbscan": "clustering.dbscan.Dbscan",
     },

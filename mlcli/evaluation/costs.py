@@ -7,7 +7,14 @@ from mlcli.core.errors import listing
 from mlcli.evaluation.problem import Problem
 
 # These compare each row with most others, so their time grows as the square of the rows.
-MOST_ROWS = {"svm": 20_000, "knn": 50_000, "ward": 20_000, "dbscan": 50_000, "kernel-pca": 5000}
+MOST_ROWS = {
+    "svm": 20_000,
+    "knn": 50_000,
+    "ward": 20_000,
+    "dbscan": 50_000,
+    "kernel-pca": 5000,
+    "hierarchical": 5000,
+}
 
 
 def affordable(problem: Problem, entries: list[Entry]) -> list[Entry]:

@@ -65,6 +65,7 @@ COUNTERPARTS = {
     "voting": "Voting{}",
     "kmeans": "KMeans",
     "ward": "AgglomerativeClustering",
+    "hierarchical": "AgglomerativeClustering",
     "gmm": "GaussianMixture",
     "dbscan": "DBSCAN",
     "pca": "PCA",
@@ -174,7 +175,11 @@ def test_the_same_seed_gives_the_same_bits_and_inputs_are_untouched(task, name):
 @every_model
 def test_threads_change_no_bit(task, name):
     """The rows are enough to be cut into blocks, unless the model would take long over them."""
-    X, y = problem(task, rows=1200 if name in ("ward", "kernel-pca", "auto") else 9000, columns=12)
+    X, y = problem(
+        task,
+        rows=1200 if name in ("ward", "hierarchical", "kernel-pca", "auto") else 9000,
+        columns=12,
+    )
     before, models = parallel.jobs(), []
     try:
         for jobs in (1, 2):

@@ -56,9 +56,12 @@ class Ward(Clusterer):
     @classmethod
     def fit_path(cls, models: Sequence[Self], X: Floats, y: Array) -> None:
         beginnings = [model.begin(X) for model in models]
-        merges = merge_tree(beginnings[0][0])
+        merges = models[0].grow(beginnings[0][0])
         for model, (kept, k) in zip(models, beginnings, strict=True):
             model._cut(kept, merges, k)
+
+    def grow(self, X: Floats) -> Floats:
+        return merge_tree(X)
 
     def findings(self) -> Findings:
         dendrogram = top_of_tree(self._merges, self._labels, self._kept)
