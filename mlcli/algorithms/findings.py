@@ -17,7 +17,7 @@ class Test(Struct):
     """How sure one coefficient is."""
 
     std_error: float | None
-    t_value: float | None
+    t_value: float | None  # or z, for log odds
     p_value: float | None
     confidence_interval: list[float] | None
 
@@ -30,6 +30,12 @@ class Line(Struct):
     towards: str | None = None  # the class that it scores
     against: str | None = None  # if it is for one pair of several classes
     tests: list[Test] = []
+    vif: list[float | None] = []
+    odds_ratios: list[float | None] = []  # only if the values are log odds, and are tested
+
+    @property
+    def statistic(self) -> str:
+        return "z" if self.odds_ratios else "t"
 
 
 class Coefficients(Struct):
@@ -56,9 +62,15 @@ class Coefficients(Struct):
     def _of_line(self, line: Line) -> Record:
         record = {"intercept": line.values[0], "coefficients": self._named(line.values[1:])}
         if line.tests:
-            for name in Test.__struct_fields__:
-                record[f"{name}s"] = self._named([getattr(test, name) for test in line.tests[1:]])
-            record["intercept_stats"] = structs.asdict(line.tests[0])
+            names = "std_error", f"{line.statistic}_value", "p_value", "confidence_interval"
+            first, *others = (
+                dict(zip(names, structs.astuple(at), strict=True)) for at in line.tests
+            )
+            record |= {f"{name}s": self._named([test[name] for test in others]) for name in names}
+            record["intercept_stats"] = first
+        for key, values in ("vif", line.vif), ("odds_ratios", line.odds_ratios):
+            if values:
+                record[key] = self._named(values[1:])
         return record | _present(weights=line.scaled or None, towards=line.towards)
 
     def _named(self, values: list[Any]) -> Record:

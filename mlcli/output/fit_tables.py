@@ -30,6 +30,9 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
             yield _coefficients(linear) if len(linear.lines) == 1 else _by_class(linear)
         if len(linear.lines) > 1:
             yield _weights(linear)
+        if vif := linear.lines[0].vif:
+            rows = [list(item) for item in zip(linear.features, vif[1:], strict=True)]
+            yield Table("vif", "Variance inflation factors", ["term", "VIF"], rows, brief=False)
     if found.importances:
         rows = [list(item) for item in sorted(found.importances.items(), key=lambda item: -item[1])]
         yield Table(
@@ -140,14 +143,16 @@ def _coefficients(linear: Coefficients) -> Table:
     records = [{"term": name, "coefficient": value} for name, value in terms]
     for record, test in zip(records, line.tests, strict=False):
         low, high = test.confidence_interval or (None, None)
-        record |= {"std error": test.std_error, "t": test.t_value, "p": test.p_value}
+        record |= {"std error": test.std_error, line.statistic: test.t_value, "p": test.p_value}
         record |= {"95% low": low, "95% high": high}
-    if line.scaled != line.values:
+    for record, ratio in zip(records, line.odds_ratios, strict=False):
+        record["odds ratio"] = ratio
+    if line.scaled != line.values and not line.tests:
         for record, weight in zip(records, line.scaled, strict=False):
             record["on scaled features"] = weight
     towards = "" if line.towards is None else f", towards {line.towards}"
     table = Table.of("coefficients", f"Coefficients{towards}", records)
-    sizes = line.scaled or [test.t_value or 0.0 for test in line.tests]
+    sizes = [test.t_value or 0.0 for test in line.tests] or line.scaled
     table.interest, table.by_interest = [math.inf, *map(abs, sizes[1:])], True
     return table
 

@@ -5,6 +5,7 @@ standard error is s times the length of a row of R⁻¹. A weight over its stand
 Student's t, with as many degrees of freedom as there are rows beyond the weights.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,21 +40,43 @@ def summarise(solution: Solution, context: Context) -> Findings:
     freedom = rows - len(factors.kept)
     variance = np.float64(rss) / freedom if freedom else np.float64(np.nan)
 
-    in_user_units = unscaled(uncentred(solution).T, context)
+    converted = uncentred(solution)
+    in_user_units = unscaled(converted.T, context)
     estimates = in_user_units[0]
     errors = np.full(len(estimates), np.nan)
     lengths = np.hypot.reduce(in_user_units[1:], axis=0, initial=0.0)
     errors[factors.kept] = np.sqrt(variance) * lengths[factors.kept]
-    t = np.where(errors > 0, estimates / errors, np.nan)
-    reach = special.stdtrit(freedom, 0.975) * errors
-    ends = zip(_plain(estimates - reach), _plain(estimates + reach), strict=True)
-    intervals = [None if low is None else [low, high] for low, high in ends]
-    p = 2 * special.stdtr(freedom, -np.abs(t))
-    line = Line(
-        estimates.tolist(), tests=list(map(Test, _plain(errors), _plain(t), _plain(p), intervals))
-    )
+    reach = float(special.stdtrit(freedom, 0.975))
+    tests = coefficient_tests(estimates, errors, lambda t: 2 * special.stdtr(freedom, -t), reach)
+    line = Line(estimates.tolist(), tests=tests)
+    if len(factors.kept) > 2 and factors.kept[0] == 0:  # an intercept, and features to compare
+        inflation = np.full(len(estimates), np.nan)
+        inflation[factors.kept[1:]] = error_inflation(converted[factors.kept, 1:]) ** 2
+        line.vif = _plain(inflation)
     coefficients = Coefficients(list(context.feature_names(len(estimates) - 1)), [line])
     return Findings(_whole_fit(factors, rss, variance, freedom), coefficients)
+
+
+@np.errstate(all="ignore")
+def coefficient_tests(
+    estimates: Floats, errors: Floats, both_tails: Callable[[Floats], Floats], reach: float
+) -> list[Test]:
+    """`both_tails` gives the chance of so many standard errors or more, and is 5% at `reach`."""
+    ratios = np.where(errors > 0, estimates / errors, np.nan)
+    ends = zip(_plain(estimates - reach * errors), _plain(estimates + reach * errors), strict=True)
+    intervals = [None if low is None else [low, high] for low, high in ends]
+    p = both_tails(np.abs(ratios))
+    return list(map(Test, _plain(errors), _plain(ratios), _plain(p), intervals))
+
+
+def error_inflation(inverse: Floats) -> Floats:
+    """How many times larger each slope's error is than if the features were uncorrelated.
+
+    `inverse` is R⁻¹ with the constant first. The square of this is the VIF.
+    """
+    lengths = np.linalg.norm(np.linalg.inv(inverse)[1:, 1:], axis=0)  # about the columns' means
+    inflation: Floats = np.linalg.norm(inverse[1:], axis=1) * lengths
+    return inflation
 
 
 def _whole_fit(factors: Factors, rss: float, variance: np.float64, freedom: int) -> dict[str, Any]:

@@ -15,7 +15,8 @@ their rows are repeated to a million. Time is O(n·d²) for n rows and d columns
 
 It fails when the relation is not linear in the columns, when outliers pull the line, and when there
 are nearly as many columns as rows (use ridge). The tests and intervals assume independent errors
-of equal spread.
+of equal spread. A feature's VIF is how many times its correlation with the others multiplies the
+variance of its coefficient: above 5 or 10, the data can hardly tell their effects apart.
 
 Unlike scikit-learn, which shares a weight among collinear columns, a column that earlier ones
 determine is left out and named: its coefficient is 0 and it has no standard error. So is one level
@@ -30,7 +31,13 @@ from typing import Annotated, Self
 import numpy as np
 
 from mlcli.algorithms.findings import Findings
-from mlcli.algorithms.linear.inference import Solution, correlation, summarise, uncentred
+from mlcli.algorithms.linear.inference import (
+    Solution,
+    correlation,
+    error_inflation,
+    summarise,
+    uncentred,
+)
 from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.design import Basis, Design, centred_terms, product_steps
 from mlcli.algorithms.linear.solvers.factoring import by_gram_matrix, by_qr
@@ -154,6 +161,6 @@ def condition_as_given(solution: Solution) -> float:
     basis, _, factors, *_ = solution
     if not (len(basis.steps) and basis.centre.any()):
         return factors.condition
-    inverse = uncentred(solution)[factors.kept, 1:]
-    lengths = np.linalg.norm(np.linalg.inv(inverse)[1:], axis=0)  # about the columns' means
-    return max(float((np.linalg.norm(inverse, axis=1) * lengths).max()), factors.condition)
+    return float(
+        error_inflation(uncentred(solution)[factors.kept, 1:]).max(initial=factors.condition)
+    )

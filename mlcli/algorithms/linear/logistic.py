@@ -19,6 +19,10 @@ It fails when the border between classes is curved (add polynomial terms). With 
 classes that a plane separates, there is no minimum: larger weights always fit better. With no
 penalty, one level of each text column is left out as the reference, as in the linear model.
 
+With `penalty=none`, two classes and no class weights, each coefficient gets a standard error, a z
+test, a 95% interval and an odds ratio, which is exp(coefficient). They assume many independent
+rows, and are left blank for collinear columns.
+
 Unlike scikit-learn, `tol` bounds the relative fall in cost that another step promises, which does
 not depend on the features' units, and `max_iter` is 1000, so that default fits reach the minimum.
 `penalty` and `multi_class` choose what scikit-learn does by `l1_ratio` and OneVsRestClassifier,
@@ -34,6 +38,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 
 from mlcli.algorithms.findings import Findings, Record
+from mlcli.algorithms.linear.odds import MOST_TESTED, add_tests, standard_errors
 from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
@@ -49,6 +54,7 @@ from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
 
+POLISHING_STEPS = 5  # tested coefficients are read to more digits than predictions need
 SEPARABLE_NOTE = warning(
     "separable",
     "A plane separates the classes, so with no penalty the weights could grow without end and "
@@ -110,7 +116,10 @@ class LogisticRegression(Weighted):
         if not self._penalised:
             names = self.context.feature_names(self.weights_.shape[1] - 1)
             facts["reference_levels"] = [names[column] for column in self._references]
-        return describe_weights(self.weights_, self.context).plus(facts)
+        found = describe_weights(self.weights_, self.context)
+        if found.coefficients and self._errors is not None:
+            add_tests(found.coefficients.lines[0], self._errors)
+        return found.plus(facts)
 
     def _fit_from(self, start: Floats | None, X: Floats, y: Array, weights: Floats | None) -> Self:
         options = self.options
@@ -136,6 +145,11 @@ class LogisticRegression(Weighted):
         self._record(descents)
         if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
+        self._errors = None
+        if self._is_tested(targets, counts) and not self.notes_ and 0 < X.shape[1] <= MOST_TESTED:
+            self._errors = standard_errors(
+                X, self.weights_, used, self.context, intercept=options.fit_intercept
+            )
         return self
 
     @np.errstate(all="ignore")
@@ -152,7 +166,16 @@ class LogisticRegression(Weighted):
             start, earlier, _ = rehearse(loss, penalty, options.max_iter // 2)
         steps_left = options.max_iter - len(earlier)
         weights, history, status = minimise(loss, start, steps_left, options.tol)
+        if status == "converged" and self._is_tested(targets, counts):
+            weights, last, _ = minimise(
+                loss, weights, min(POLISHING_STEPS, steps_left - len(history)), options.tol**2
+            )
+            history += last
         return Descent(loss.balanced(weights), earlier + history, status)
+
+    def _is_tested(self, targets: Bools, counts: Floats) -> bool:
+        """Standard errors rest on the plain likelihood."""
+        return not self._penalised and len(targets) == 1 and bool((counts == 1).all())
 
     @property
     def _penalised(self) -> bool:
