@@ -33,12 +33,13 @@ from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
 from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.algorithms.numerics.probability import class_chances
-from mlcli.algorithms.reduction.pca import Projection
+from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 from mlcli.algorithms.reduction.spectrum import fix_signs
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, Options, about, tune
 
+NO_CLASSES = "this needs two or more classes to separate. Name their column with -t."
 SHRINKAGE = about("How far to shrink the covariance towards a ball (unset: only if it needs it)")
 
 
@@ -47,7 +48,7 @@ class LdaOptions(Options, frozen=True):
     priors: Priors = None
 
 
-class AxesOptions(Options, frozen=True):
+class AxesOptions(PcaOptions, frozen=True):
     n_components: Annotated[
         Count | None, about("Components to keep, fewer than the classes (unset: up to 2)")
     ] = None
@@ -80,10 +81,13 @@ class LinearDiscriminant(Supervised):
         return describe_weights(self.weights_, self.context).plus({"shrinkage": self.shrinkage_})
 
 
-class DiscriminantAxes(Projection):
+class DiscriminantAxes(Pca):
     """Fisher's discriminants: the directions that best separate the target's classes."""
 
     options: AxesOptions
+
+    def fit(self, X: Floats) -> Self:
+        raise UserError(NO_CLASSES)
 
     def train(self, X: Floats, y: Array) -> Self:
         classes = Classes(*_labelled(X, y))
@@ -118,5 +122,5 @@ def _labelled(X: Floats, y: Array) -> tuple[Floats, Ints]:
     """A reduction's target may be missing, or a quantity, and some rows may have no label."""
     known = y >= 0
     if y.dtype.kind != "i" or len(labels := np.unique(y[known])) < 2:
-        raise UserError("this needs two or more classes to separate. Name their column with -t.")
+        raise UserError(NO_CLASSES)
     return X if known.all() else X[known], np.searchsorted(labels, y[known])

@@ -38,7 +38,6 @@ from typing import Annotated, Literal, Self
 import numpy as np
 
 from mlcli.algorithms.findings import Findings, Record
-from mlcli.algorithms.linear.odds import MOST_TESTED, add_tests, standard_errors
 from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
@@ -54,6 +53,7 @@ from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
 
+MOST_TESTED = 1000  # columns, since the time for standard errors grows as their cube
 POLISHING_STEPS = 5  # tested coefficients are read to more digits than predictions need
 SEPARABLE_NOTE = warning(
     "separable",
@@ -118,6 +118,8 @@ class LogisticRegression(Weighted):
             facts["reference_levels"] = [names[column] for column in self._references]
         found = describe_weights(self.weights_, self.context)
         if found.coefficients and self._errors is not None:
+            from mlcli.algorithms.linear.odds import add_tests
+
             add_tests(found.coefficients.lines[0], self._errors)
         return found.plus(facts)
 
@@ -147,6 +149,8 @@ class LogisticRegression(Weighted):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         self._errors = None
         if self._is_tested(targets, counts) and not self.notes_ and 0 < X.shape[1] <= MOST_TESTED:
+            from mlcli.algorithms.linear.odds import standard_errors
+
             self._errors = standard_errors(
                 X, self.weights_, used, self.context, intercept=options.fit_intercept
             )

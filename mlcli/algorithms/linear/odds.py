@@ -17,7 +17,6 @@ from mlcli.algorithms.model import Context
 from mlcli.algorithms.numerics.probability import sigmoid
 from mlcli.core.arrays import Floats, Ints
 
-MOST_TESTED = 1000  # columns, since the time grows as their cube
 NORMAL_95 = 1.959963984540054
 LARGEST_LOG = math.log(np.finfo(float).max)
 

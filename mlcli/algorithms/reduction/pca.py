@@ -25,7 +25,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from mlcli.algorithms.findings import Findings
-from mlcli.algorithms.model import Model, Prediction, Unsupervised
+from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.algorithms.reduction.spectrum import descending_eigenpairs, describe_variance, fix_signs
 from mlcli.core.arrays import Floats
@@ -45,25 +45,7 @@ class PcaOptions(Options, frozen=True):
     ] = None
 
 
-class Projection(Model):
-    """A reduction that measures the centred rows along straight axes."""
-
-    mean_: Floats
-    components_: Floats  # (kept, features)
-    eigenvalues_: Floats  # of every axis, kept or not
-
-    def predict(self, X: Floats) -> Prediction:
-        blocks = map_blocks(lambda rows: (X[rows] - self.mean_) @ self.components_.T, len(X))
-        return Prediction(np.concatenate(blocks))
-
-    def findings(self) -> Findings:
-        values = self.eigenvalues_
-        components = describe_variance(len(self.components_), values, float(values.sum()))
-        components.loadings = self.context.by_feature(self.components_.T)
-        return Findings(components=components)
-
-
-class Pca(Projection, Unsupervised):
+class Pca(Unsupervised):
     """Principal component analysis."""
 
     options: PcaOptions
@@ -78,6 +60,16 @@ class Pca(Projection, Unsupervised):
         self.eigenvalues_ = squares / max(len(X) - 1, 1)
         self.components_ = fix_signs(axes[: self._number_kept(squares)])
         return self
+
+    def predict(self, X: Floats) -> Prediction:
+        blocks = map_blocks(lambda rows: (X[rows] - self.mean_) @ self.components_.T, len(X))
+        return Prediction(np.concatenate(blocks))
+
+    def findings(self) -> Findings:
+        values = self.eigenvalues_
+        components = describe_variance(len(self.components_), values, float(values.sum()))
+        components.loadings = self.context.by_feature(self.components_.T)
+        return Findings(components=components)
 
     def _check_size(self, rows: int, columns: int) -> None:
         wanted, most = self.options.n_components, min(rows, columns)
