@@ -19,7 +19,7 @@ def tiny(task, rows):
 @pytest.mark.parametrize("task", ["regress", "classify", "cluster", "reduce"])
 def test_all_models_on_a_few_rows(task, rows):
     result = run_on(task, tiny(task, rows), "-m all")
-    assert [model.name for model in result.models] == list(MODELS[task])
+    assert [model.name for model in result.models] == [at for at in MODELS[task] if at != "auto"]
     assert len(result.usable) >= len(result.models) - 3
     assert "diverged" not in {model.status for model in result.models}
     json.dumps(run_document(result), allow_nan=False)
