@@ -28,18 +28,18 @@ class Line(NamedTuple):
     out: str | None = None
     notes: list[str] = []
     warnings: list[str] = []
+    skipped: bool = False  # for want of an optional package
 
     @property
     def status(self) -> str:
-        return OUTCOMES[self.exit_code]
+        return "skipped" if self.skipped else OUTCOMES[self.exit_code]
 
 
 def tally(lines: list[Line]) -> str:
-    worst: dict[str, int] = {}
-    for line in lines:
-        worst[line.config] = max(worst.get(line.config, 0), line.exit_code)
+    by_gravity = sorted(lines, key=lambda line: (line.exit_code, line.skipped))
+    worst = {line.config: line.status for line in by_gravity}
     counts = Counter(worst.values())
-    outcomes = ", ".join(f"{counts[code]} {OUTCOMES[code]}" for code in sorted(counts))
+    outcomes = ", ".join(f"{counts[at]} {at}" for at in (*OUTCOMES, "skipped") if counts[at])
     return f"{count(len(worst), 'config')}: {outcomes}"
 
 
@@ -79,6 +79,8 @@ def junit_xml(lines: list[Line]) -> bytes:
             problems = [printable(problem) for problem in line.problems]
             kind = "failure" if line.exit_code == UNMET else "error"
             ElementTree.SubElement(case, kind, message=problems[0]).text = "\n".join(problems)
+        if line.skipped:
+            ElementTree.SubElement(case, "skipped", message=printable(line.notes[0]))
         if line.warnings:
             told = "\n".join(f"warning: {printable(text)}" for text in line.warnings)
             ElementTree.SubElement(case, "system-out").text = told

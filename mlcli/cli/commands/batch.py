@@ -22,7 +22,8 @@ from mlcli.config.overrides import Overrides, apply_overrides
 from mlcli.config.sources import experiments_in
 from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.forks import CAN_FORK
-from mlcli.core.notes import texts, warning
+from mlcli.core.notes import remark, texts, warning
+from mlcli.data.sources.textbooks import MissingExtra
 from mlcli.output.batch import Line, junit_xml, summary_table, tally
 from mlcli.output.draft import write_whole
 from mlcli.output.folder import INDEX_FILE, METRICS_FILE, OUTPUTS, Destination, check_writable
@@ -80,6 +81,8 @@ class _Job:
             line = _line(config, run_and_save(experiment, self.options, self.folder, numbered=True))
         except Exception as error:
             line = _failed(config, str(experiment.name), error)
+            if isinstance(error, MissingExtra) and not self.overrides.require:
+                line = Line(line.config, line.name, 0, [], notes=line.problems, skipped=True)
         gc.collect(0)  # figures are reference cycles, which would pile up over a batch
         return line._replace(seconds=round(time.perf_counter() - started, 3))
 
@@ -158,6 +161,7 @@ def _present(lines: list[Line], options: CommandOptions, index: Path) -> int:
         [warning("failed", text) for text, _ in problems],
     )
     doubts = [warning("run", f"{at.name}: {text}") for at in lines for text in at.warnings]
+    doubts += [remark("skipped", line.notes[0]) for line in lines if line.skipped][:1]
     terminal.tell([] if options.quiet else doubts)
     for text, code in problems:
         terminal.complain(text, unmet=code == UNMET)

@@ -19,7 +19,7 @@ LARGE_FEATURE = 100  # standardised features stay far below this
 
 def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluation]) -> None:
     notes = problem.notes
-    if result.metric not in ("accuracy", "errors"):
+    if result.metric not in ("accuracy", "errors") or "threshold" in result.config:
         notes[:] = [note for note in notes if note.code != "accuracy-misleads"]
     losers = tuple(f"{each.label} " for each in result.models if each is not result.leader)
     notes[:] = [at for at in notes if not (at.code == "no-clusters" and at.text.startswith(losers))]
