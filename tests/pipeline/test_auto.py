@@ -9,6 +9,7 @@ from sklearn.metrics import log_loss, mean_squared_error
 
 from mlcli.algorithms.model import Context
 from mlcli.algorithms.splitter import Splitter
+from mlcli.core.errors import UserError
 from mlcli.pipeline.auto.auto import blend_weights
 from mlcli.pipeline.auto.kernel_ridge import ALPHAS, KernelRidge
 from mlcli.pipeline.auto.portfolio import Portfolio
@@ -76,6 +77,15 @@ def test_no_member_is_judged_on_copies_of_rows_that_it_fitted(order):
     assert least_error(Context()) < 0.1
     kept = subjects if order == "groups" else subjects.astype(float)
     assert least_error(Context(splitter=Splitter(**{order: kept}))) > 0.7
+
+
+def test_a_member_that_refuses_the_table_is_left_out(monkeypatch):
+    def refuse(*_):
+        raise UserError("too wide")
+
+    monkeypatch.setattr("mlcli.algorithms.neural.mlp.require_memory", refuse)
+    blend = fit("regress", "auto", *make_friedman1(80, 5, random_state=0)).describe().blend
+    assert set(blend) == {"boosting", "greedy boosting", "kernel ridge", "ridge"}
 
 
 def test_gaps_unseen_levels_and_a_class_of_one_row():

@@ -61,12 +61,13 @@ def _quantile_edges(ordered: Floats, max_bins: int) -> Floats:
     """Midway between all neighbouring values if they are few, or else at even steps of rank."""
     above = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
     if len(above) >= max_bins:
-        above = above[
-            above.searchsorted(np.arange(1, max_bins) * len(ordered) / max_bins).clip(
-                max=len(above) - 1
-            )
-        ]
-        above = above[np.diff(above, prepend=0) > 0]
+        # A very common value needs only one bin, which leaves more for the others.
+        counts = np.diff(above, prepend=0, append=len(ordered)).astype(np.float64)
+        for _ in range(4):
+            np.minimum(counts, counts.sum() / max_bins, out=counts)
+        passed = counts.cumsum()
+        bins = ((passed - counts / 2) * (max_bins / passed[-1])).astype(np.int64)
+        above = above[np.diff(bins) > 0]
     low, high = ordered[above - 1], ordered[above]
     # A hair above the middle, so that 4.8 goes left of an edge between 4.7 and 4.9 in any units.
     middle = low / 2 + high / 2 + (high / 2 - low / 2) * 1e-9

@@ -19,11 +19,11 @@ rounds · rows · features · log(leaves), for each booster and each class beyon
 Like any trees it is flat beyond the training rows, so it cannot carry a trend forward, and it makes
 a staircase of a smooth surface: on few rows a linear model often wins.
 
-Unlike scikit-learn, `early_stopping` is always on unless it is false, and then `max_iter`,
-`learning_rate`, `max_leaf_nodes`, `min_samples_leaf`, `l2_regularization`, `max_features`,
-`subsample`, `random_cuts` and `n_iter_no_change` suit the table. With early_stopping=false they are
-scikit-learn's. The rounds after the best are dropped, `quantile` has a default, and gradients are
-rounded to 13 bits or more.
+Unlike scikit-learn, `early_stopping` is on unless it is false, and then `max_iter`,
+`learning_rate`, `max_leaf_nodes`, `min_samples_leaf`, `l2_regularization`, `max_features` and
+`n_iter_no_change` suit the number of rows, and `subsample`, `random_cuts` and `level_discount`
+restrain the trees. With early_stopping=false, `auto` means scikit-learn's default. The rounds after
+the best are dropped, `quantile` has a default, and gradients are rounded to 13 bits or more.
 
 Reference: Friedman, Greedy function approximation: a gradient boosting machine, Annals of
 Statistics 29 (2001).
@@ -45,12 +45,13 @@ from mlcli.algorithms.model import ClassWeight, Prediction, Supervised, Weighted
 from mlcli.algorithms.numerics.probability import class_chances
 from mlcli.algorithms.splitter import Fold
 from mlcli.algorithms.trees.growth.grower import shares
-from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
-from mlcli.core.notes import warning
+from mlcli.core.notes import remark, warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, Share, about, tune
 
+TRAINING, HELD_OUT = range(2)
 Auto = Literal["auto"]
 Fraction = Annotated[float, Meta(gt=0, lt=1)]
 # To put off stopping, the held-out cost must fall by these shares of itself and of the first cost.
@@ -87,6 +88,10 @@ class BoostingOptions(Options, frozen=True):
         about("Share of the features tried that offer one cut at random, not their best"),
         tune("auto", 0.0, 1.0),
     ] = "auto"
+    level_discount: Annotated[
+        NonNegative | Auto,
+        about("A split among k levels has its gain divided by k/2 to this power"),
+    ] = "auto"
     max_bins: Annotated[
         int, Meta(ge=2, le=255), about("Most bins of a feature, besides its gaps")
     ] = 255
@@ -117,41 +122,33 @@ class Boosting(Supervised):
         """From (outputs, rows) scores."""
         raise NotImplementedError
 
-    def learn(
-        self, X: Floats, y: Array, weights: Floats | None, loss: Loss, classes: Ints | None
-    ) -> None:
-        options, bins = self.options, Bins.learn(X, self.context.levels, self.options.max_bins)
+    def learn(self, X: Floats, y: Array, weights: Floats | None, loss: Loss) -> None:
+        options, settings = self.options, settle(self.options, *X.shape)
+        bins = Bins.learn(X, self.context.levels, options.max_bins)
         everything = [Fold(np.arange(len(y)), np.arange(0))]
         folds = validation_folds(
-            self.context, len(y), classes, options.early_stopping, options.validation_fraction
+            self.context, y, options.early_stopping, options.validation_fraction
         )
-        settings = settle(options, *X.shape)
         boosters = Boosters(bins, X, y, weights, folds or everything, loss, settings.rules)
         costs, rounds, scores = self._boost(boosters, settings, stopping=bool(folds))
-        self._held_out = [
-            (fold.held, own[:, fold.held]) for fold, own in zip(folds, scores, strict=False)
-        ]
+        self._held_out = [scores[at][:, fold.held] for at, fold in enumerate(folds)]
         if folds and self.context.splitter.times is not None:  # the latest rows matter most
             boosters = Boosters(bins, X, y, weights, everything, loss, settings.rules)
             *_, scores = self._boost(boosters, settings._replace(max_iter=rounds), stopping=False)
 
         trees, gains = boosters.trees(rounds)
-        self.bins_, self.baseline_, self.trees_ = list(bins), boosters.baseline, list(trees)
-        self._gains = np.bincount(trees.column, gains, X.shape[1]).astype(np.float64)
-        self._costs, self._rounds, self.boosters_ = costs, rounds, len(scores)
+        self.bins_, self.trees_ = list(bins), list(trees)
+        self.baseline_, self.boosters_ = boosters.baseline, len(scores)
         self._training_scores = scores.mean(axis=0)
-        self.history_, self.status_, self.notes_ = costs[:, 0].tolist(), "converged", []
-        if not costs[-1, 0] <= 2 * costs[0, 0] and not folds:
-            self.history_, self.status_ = costs[np.isfinite(costs[:, 0]), 0].tolist(), "diverged"
-            self.notes_ = [
-                warning("diverged", "The cost grew instead of falling. Lower learning_rate.")
-            ]
+        self._gains = np.bincount(trees.column, gains, X.shape[1]).astype(np.float64)
+        self._report(costs * loss.cost_unit, rounds, settings.max_iter)
 
     @np.errstate(all="ignore")
     def _boost(
         self, boosters: Boosters, settings: Settings, *, stopping: bool
     ) -> tuple[Floats, int, Floats]:
-        """Returns each round's training and held-out cost, the rounds to keep, and their scores."""
+        """Returns the two costs at the start and after each round, the rounds to keep, and their
+        scores."""
         random = np.random.default_rng(self.context.seed)
         costs = [boosters.differentiate()]
         kept, scores, last_progress, to_beat = 0, boosters.scores, 0, math.inf
@@ -160,19 +157,34 @@ class Boosting(Supervised):
                 boosters.grow_trees(random)
                 boosters.step(settings.learning_rate)
                 costs.append(boosters.differentiate())
+
                 training, held_out = costs[-1]
                 if not stopping:
-                    kept = rounds
-                elif rounds == 1 or held_out < costs[kept][1]:
+                    kept = last_progress = rounds
+                elif rounds == 1 or held_out < costs[kept][HELD_OUT]:
                     kept, scores = rounds, boosters.scores.copy()
-                if not stopping or held_out < to_beat:
-                    last_progress, to_beat = (
-                        rounds,
-                        held_out * (1 - PROGRESS) - PROGRESS_NEAR_ZERO * costs[0][1],
-                    )
+                if held_out < to_beat:
+                    margin = PROGRESS * held_out + PROGRESS_NEAR_ZERO * costs[0][HELD_OUT]
+                    last_progress, to_beat = rounds, held_out - margin
                 if rounds - last_progress >= settings.n_iter_no_change or not np.isfinite(training):
                     break
-        return np.array(costs[1:]), kept, scores
+        return np.array(costs), kept, scores
+
+    def _report(self, costs: Floats, rounds: int, max_iter: int) -> None:
+        curves = costs[1:][np.isfinite(costs[1:]).all(axis=1)].T.tolist()
+        self.history_, self.status_, self.notes_ = curves[TRAINING], "converged", []
+        self._rounds = rounds
+        self._stopping = Stopping(curves[HELD_OUT], rounds) if self._held_out else None
+        if not costs[rounds, TRAINING] <= 2 * costs[0, TRAINING]:
+            self.status_ = "diverged"
+            self.notes_ = [
+                warning("diverged", "The cost grew instead of falling. Lower learning_rate.")
+            ]
+        elif self._stopping and rounds == max_iter:
+            advice = (
+                f"The held-out cost was still falling at round {rounds:,}. Try a higher max_iter."
+            )
+            self.notes_ = [remark("last-round", advice)]
 
     def predict(self, X: Floats) -> Prediction:
         scores = np.tile(self.baseline_[:, None], (self.boosters_, len(X)))
@@ -184,13 +196,12 @@ class Boosting(Supervised):
 
     def predict_held_out(self) -> Prediction:
         """For the rows of each fold in turn, by the booster that did not fit them."""
-        return self.conclude(np.hstack([scores for _, scores in self._held_out]))
+        return self.conclude(np.hstack(self._held_out))
 
     def findings(self) -> Findings:
-        stopping = Stopping(self._costs[:, 1].tolist(), self._rounds) if self._held_out else None
         facts = {"rounds": self._rounds, "boosters": self.boosters_}
         importances = self.context.by_feature(shares(self._gains))
-        return Findings(facts, importances=importances, stopping=stopping)
+        return Findings(facts, importances=importances, stopping=self._stopping)
 
 
 class BoostingClassifierOptions(BoostingOptions, frozen=True):
@@ -206,7 +217,7 @@ class BoostingClassifier(Boosting, Weighted):
     def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:
         if weights is not None or self.options.class_weight is not None:
             weights = self.row_weights(y, self.options.class_weight, weights)
-        self.learn(X, y, weights, BinaryLogLoss() if y.max() == 1 else LogLoss(), classes=y)
+        self.learn(X, y, weights, BinaryLogLoss() if y.max() == 1 else LogLoss())
         return self
 
     def conclude(self, scores: Floats) -> Prediction:
@@ -233,15 +244,13 @@ class BoostingRegressor(Boosting):
     unit_: float  # the target is fitted in units of about its spread, to suit single precision
 
     def fit(self, X: Floats, y: Array) -> Self:
-        name, quantile = self.options.loss, self.options.quantile or 0.5
-        squared = name == "squared_error"
-        loss = (
-            SquaredError() if squared else Pinball(quantile, 2 if name == "absolute_error" else 1)
-        )
         self.unit_ = math.ldexp(1, math.frexp(np.ptp(y))[1])  # a power of 2 rounds nothing
-        self.learn(X, y / self.unit_, None, loss, classes=None)
-        self._costs *= self.unit_ ** (1 + squared)
-        self.history_ = self._costs[: len(self.history_), 0].tolist()
+        loss = {
+            "squared_error": SquaredError(self.unit_),
+            "absolute_error": Pinball(0.5, factor=2, unit=self.unit_),
+            "quantile": Pinball(self.options.quantile or 0.5, unit=self.unit_),
+        }[self.options.loss]
+        self.learn(X, y / self.unit_, None, loss)
         return self
 
     def conclude(self, scores: Floats) -> Prediction:

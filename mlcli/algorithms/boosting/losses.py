@@ -20,6 +20,7 @@ class Derivatives(NamedTuple):
 
 class Loss:
     precision: type[np.floating] = np.float32  # ample for finding splits, and quicker
+    cost_unit = 1.0  # what a cost of 1 stands for, if the target was divided by some unit
 
     def baseline(self, y: Array, weights: Floats | None) -> Floats:
         """The constant scores of least cost."""
@@ -30,6 +31,9 @@ class Loss:
 
 
 class SquaredError(Loss):
+    def __init__(self, unit: float = 1.0) -> None:
+        self.cost_unit = unit * unit
+
     def baseline(self, y: Array, weights: Floats | None) -> Floats:
         return np.array([y.mean()])
 
@@ -41,8 +45,8 @@ class SquaredError(Loss):
 class Pinball(Loss):
     """Costs q for each unit too low and 1 − q for each too high, which is least at quantile q."""
 
-    def __init__(self, quantile: float, factor: float = 1.0) -> None:
-        self.quantile, self.factor = quantile, factor
+    def __init__(self, quantile: float, factor: float = 1.0, unit: float = 1.0) -> None:
+        self.quantile, self.factor, self.cost_unit = quantile, factor, unit
 
     def baseline(self, y: Array, weights: Floats | None) -> Floats:
         return np.array([np.quantile(y, self.quantile)])

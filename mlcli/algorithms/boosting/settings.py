@@ -9,7 +9,7 @@ from msgspec import structs
 from mlcli.algorithms.boosting.growth.state import Rules
 from mlcli.algorithms.model import Context
 from mlcli.algorithms.splitter import Fold
-from mlcli.core.arrays import Ints
+from mlcli.core.arrays import Array
 from mlcli.core.options import Options
 
 MOST_ROWS_FOR_FOLDS = 50_000
@@ -22,6 +22,7 @@ PLAIN: dict[str, Any] = {
     "max_features": 1.0,
     "subsample": 1.0,
     "random_cuts": 0.0,
+    "level_discount": 0.0,
 }
 
 
@@ -47,6 +48,7 @@ def suited(rows: int) -> dict[str, Any]:
         "max_features": 0.5,
         "subsample": 0.9,
         "random_cuts": by_size(0.9, 0.8, 0.5, 0.0),
+        "level_discount": by_size(0.8, 0.7, 0.4, 0.2),
     }
 
 
@@ -65,15 +67,17 @@ def settle(options: Options, rows: int, columns: int) -> Settings:
         subsample=float(chosen["subsample"]),
         columns_tried=math.ceil(chosen["max_features"] * columns),
         random_cuts=float(chosen["random_cuts"]),
+        level_discount=float(chosen["level_discount"]),
     )
     patience = chosen.get("n_iter_no_change") or min(max(round(2 / rate), 10), 200)
     return Settings(chosen["max_iter"], rate, patience, rules)
 
 
 def validation_folds(
-    context: Context, rows: int, classes: Ints | None, early_stopping: bool | str, share: float
+    context: Context, y: Array, early_stopping: bool | str, share: float
 ) -> list[Fold]:
-    """None, one or the inner folds."""
+    """No fold, one that holds out `share` of the rows, or the inner folds."""
+    rows, classes = len(y), y if y.dtype.kind == "i" else None
     if early_stopping is False:
         return []
     if early_stopping is True or rows > MOST_ROWS_FOR_FOLDS or context.splitter.times is not None:

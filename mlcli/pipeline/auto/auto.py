@@ -14,7 +14,7 @@ the blend are never among them.
 The members are `boosting`; a greedier one on one-hot columns; `ridge` or `logistic`; `mlp`; and, up
 to 50,000 rows, kernel ridge regression. The last two see each column in proportion to the use that
 the trees made of it. The number of rows sets every budget, never a clock, so a seed gives one
-result. The time is about five times that of `boosting`.
+result. The time is several times that of `boosting`.
 
 It is hard to read, and slower to predict with than any member. On a hundred rows the weights are
 mostly luck.

@@ -12,6 +12,7 @@ from mlcli.algorithms.ensembles.members import with_every_class
 from mlcli.algorithms.model import Context, Model, Prediction
 from mlcli.algorithms.splitter import Fold
 from mlcli.core.arrays import Array, Floats
+from mlcli.core.errors import UserError
 from mlcli.core.parallel import parallel_map
 from mlcli.pipeline.auto.kernel_ridge import KernelRidge
 from mlcli.pipeline.options import Preprocess
@@ -20,6 +21,7 @@ from mlcli.pipeline.steps.step import Column, Training
 
 RAW, ENCODED, WEIGHTED = range(3)  # the views of the rows that members take
 MOST_ONE_HOT_CELLS = 10_000_000
+GREEDY = {"random_cuts": 0.3, "max_features": 0.3, "subsample": 0.7}
 RELEVANCE_POWER = 0.35  # of a column's importance: 0.5 would make its variance follow that
 
 
@@ -36,9 +38,7 @@ class Portfolio:
         self.task = "classify" if context.classes else "regress"
         # Rows in time order are all fitted in the end, so more of them can be spared.
         self.share = 0.1 if context.splitter.times is None else 0.2
-        self.folds = validation_folds(
-            context, len(y), y if context.classes else None, "auto", self.share
-        )
+        self.folds = validation_folds(context, y, "auto", self.share)
 
         levels = context.levels or (0,) * X.shape[1]
         columns = [
@@ -57,9 +57,8 @@ class Portfolio:
         members = parallel_map(self._boosting, (RAW, ENCODED))
         # What the trees made little use of should count for little in a distance or a network.
         shares = members[ENCODED].models[0].describe().importances or {}
-        relevance = (
-            np.array([shares[name] for name in self.encoded_context.features]) ** RELEVANCE_POWER
-        )
+        importances = np.array([shares[name] for name in self.encoded_context.features])
+        relevance = importances**RELEVANCE_POWER
         self.relevance = relevance / (np.sqrt(relevance**2 @ self.encoded.var(axis=0)) or 1)
         self.weighted = self.encoded * self.relevance
         others = [self._network, self._linear]
@@ -73,12 +72,7 @@ class Portfolio:
         if view == ENCODED:
             name, X, context = "greedy boosting", self.encoded, self.encoded_context
             leaves = 2 * suited(len(X))["max_leaf_nodes"]
-            options = {
-                "random_cuts": 0.3,
-                "max_leaf_nodes": leaves,
-                "max_features": 0.3,
-                "subsample": 0.7,
-            }
+            options = GREEDY | {"max_leaf_nodes": leaves}
         model = self._build("boosting", context, validation_fraction=self.share, **options)
         assert isinstance(model, Boosting)
         return Member(name, view, [model.fit(X, self.y)], model.predict_held_out())
@@ -112,7 +106,10 @@ class Portfolio:
             context = replace(self.encoded_context.of_rows(rows), seed=seed)
             return self._build(name, context, **options).train(X[rows], y[rows])
 
-        models = parallel_map(lambda each: fit(*each), enumerate(self.folds))
+        try:
+            models = parallel_map(lambda each: fit(*each), enumerate(self.folds))
+        except UserError:  # too wide for its memory, which leaves the other members to serve
+            return None
         held_out = [
             model.predict(X[fold.held]) for model, fold in zip(models, self.folds, strict=True)
         ]

@@ -5,6 +5,7 @@ from sklearn.datasets import make_friedman1
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import mean_pinball_loss, r2_score
 
+from mlcli.algorithms.boosting.bins import Bins
 from mlcli.algorithms.boosting.packed import Splits
 from mlcli.algorithms.model import Context
 from mlcli.algorithms.splitter import Splitter
@@ -74,6 +75,15 @@ def test_of_very_many_levels_the_commonest_are_kept():
     assert_allclose(
         model.predict(np.array([[590.0], [580.0], [599.0]])).values, [1, 0, 0], atol=0.02
     )
+
+
+def test_a_meaningless_category_of_many_levels_is_little_used():
+    X, y = curve(1500)
+    X[:, 5], context = np.arange(1500) % 50, Context(levels=(0, 0, 0, 0, 0, 50))
+    plain, default = (
+        boost(X, y, context, level_discount=at).describe().importances["x6"] for at in (0.0, "auto")
+    )
+    assert default < plain / 3
 
 
 def test_a_gap_unknown_to_training_goes_with_most_rows():
@@ -154,10 +164,24 @@ def test_sampling_draws_its_share_of_rows_and_columns():
         assert set(Splits(*model.trees_).sizes) == {leaves}
 
 
-def test_too_long_a_step_is_owned_up_to():
-    model = boost(*curve(), early_stopping=False, learning_rate=5.0)
+@pytest.mark.parametrize("options", [{"early_stopping": False}, {}])
+@pytest.mark.parametrize("rate", [5.0, 1e300])
+def test_too_long_a_step_is_owned_up_to(options, rate):
+    model = boost(*curve(), learning_rate=rate, **options)
     assert model.status_ == "diverged"
     assert np.isfinite(model.history_).all()
+
+
+def test_running_out_of_rounds_is_remarked_on():
+    assert [note.code for note in boost(*curve(), max_iter=5).notes_] == ["last-round"]
+    assert boost(*curve(), **PLAIN).notes_ == []
+
+
+def test_a_very_common_value_leaves_its_bins_to_the_others():
+    values = np.concatenate([np.zeros(9000), np.arange(1.0, 1001)])[:, None]
+    sizes = np.bincount(Bins.learn(values, (), 255).apply(values)[0])
+    assert sizes[1] == 9000
+    assert sizes[2:].max() <= 5
 
 
 def test_shards_of_a_large_fit_change_no_bit():

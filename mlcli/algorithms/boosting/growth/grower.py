@@ -23,6 +23,7 @@ from mlcli.algorithms.boosting.packed import SET_BYTES
 from mlcli.algorithms.trees.packed import read_only
 from mlcli.core.arrays import Array, Floats
 from mlcli.core.compiled import compiled
+from mlcli.core.crew import Crew
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import BLOCK_ROWS, jobs, map_blocks, parallel_map
 
@@ -37,7 +38,8 @@ _visit_rows, _choose_split = compiled(visit_rows), compiled(choose_split)
 def grow_trees(
     table: Table, rules: Rules, this: Round, rows: Rows, leaves: Leaves, first: int, step: int
 ) -> None:
-    shard = rows.spans.shape[0] - 1
+    """Grow every `step`th tree of the round, each on one thread."""
+    shard = rows.spans.shape[0] - 1  # a plain 0 would have Numba compile the steps twice
     for tree in range(first, len(this.sizes), step):
         leaf = shard
         while True:
@@ -77,14 +79,14 @@ class Grower:
         )
         this = Round(*(array.data for array in self.round))
         self._spaces = [(self.table, rules, this, *self._space(shards)) for _ in range(threads)]
-        self._shards = shards
+        self._crew = Crew(shards)
 
     def grow(self, largest: Array, random: np.random.Generator) -> None:
         """`largest` is (trees, 2): the greatest size of a gradient, and of a hessian."""
         self.round.units[:] = np.maximum(largest, 1e-30) / 2**self.table.value_bits
         self.round.seeds[:] = random.integers(2**32, size=len(largest))
-        if self._shards > 1:
-            self._grow_in_shards()
+        if self._crew.size > 1:
+            self._crew.assist(self._grow_in_shards)
             return
         loop, threads = grow_trees.sized(self._steps), len(self._spaces)
         parallel_map(lambda first: loop(*self._spaces[first], first, threads), range(threads))
@@ -93,7 +95,7 @@ class Grower:
         table, rules, this, _, leaves = space = self._spaces[0]
         visit, choose, leaf = _visit_rows.sized(self._steps), _choose_split.sized(self._steps), 0
         while True:
-            parallel_map(partial(visit, *space, 0, leaf), range(self._shards))
+            self._crew.share([partial(visit, *space, 0, leaf, at) for at in range(self._crew.size)])
             if leaf == DONE:
                 return
             leaf = choose(table, rules, this, leaves, 0, leaf)

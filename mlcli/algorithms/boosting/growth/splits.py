@@ -7,7 +7,8 @@ whole. One side is the first few of a column's bins, in some order:
     numbers      upwards from bin 1, and again with the gaps in front
     a category   by G / H, which holds the best of all subsets (Fisher, 1958), from either end
 
-Levels with too few rows to rank stay out of that side.
+Levels with too few rows to rank stay out of that side. Among the subsets of many levels some look
+good by chance, so a category's gain may be discounted.
 """
 
 from mlcli.algorithms.boosting.growth.state import (
@@ -56,6 +57,8 @@ def find_split(
             gain, taken = _scan(
                 rules, leaves, leaf, unit, first, is_category, start, step, length, draw
             )
+            if is_category and bins > 2:
+                gain *= (2 / bins) ** rules.level_discount
             if gain > best:
                 best, facts[leaf, COLUMN] = gain, column
                 _record(leaves, leaf, first, is_category, start, step, taken)

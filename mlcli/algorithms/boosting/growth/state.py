@@ -22,6 +22,7 @@ class Rules(NamedTuple):
     subsample: float
     columns_tried: int
     random_cuts: float
+    level_discount: float
 
 
 class Table(NamedTuple):

@@ -59,7 +59,7 @@ def visit_rows(
 def choose_split(
     table: Table, rules: Rules, this: Round, leaves: Leaves, tree: int, leaf: int
 ) -> int:
-    """Returns the number of the next new leaf."""
+    """Returns the number of the next new leaf, or DONE with the leaves' values written."""
     facts, first, leaf = leaves.facts, tree * rules.max_leaf_nodes, unsigned(leaf)
     if leaf + 1 < rules.max_leaf_nodes:
         parent = this.parent[first + leaf]
