@@ -21,13 +21,14 @@ def headline(result: Result) -> str:
     facts = [count(len(clusters.sizes), "cluster")] if clusters else []
     facts += [count(components.kept, "component")] if components else []
     facts.append(f"{metric.replace('_', ' ')} {shown(model.metrics[part].get(metric))}")
-    facts += _of_rare_class(data, model, part, metric)
+    facts += (further := _of_rare_class(data, model, part, metric))
     text = f"{full_label(result, model)}: {', '.join(facts)}"
     if result.baseline is None:
         return text + (", but no clear clusters" if model.clear_clusters is False else "")
     baseline = result.baseline.metrics[part].get(metric)
     text += f" {_how_scored(data, model, part)}"
-    levels = [f"baseline {shown(baseline)}"] * (baseline is not None)
+    whose = f"baseline {metric.replace('_', ' ')}" if further else "baseline"
+    levels = [f"{whose} {shown(baseline)}"] * (baseline is not None)
     if (
         result.last_known
         and (last := result.last_known.metrics.get(part, {}).get(metric)) is not None

@@ -4,6 +4,7 @@ import re
 import shlex
 from base64 import b64encode
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,6 +45,7 @@ def run_report(
     }
     blocks = account(result, brief=False)
     tables = [block for block in blocks if isinstance(block, Table)]
+    equations = list(takewhile(lambda block: isinstance(block, str), blocks))
     # The figures go after the scores, the requirements and the table of what drives the answer.
     drivers = next((each for name in DRIVERS for each in tables if each.name == name), None)
     leading = [
@@ -60,7 +62,8 @@ def run_report(
         result=result,
         headline=headline(result),
         setting=setting(result),
-        sentences=[block for block in blocks if isinstance(block, str)],
+        equations=equations,
+        sentences=[block for block in blocks[len(equations) :] if isinstance(block, str)],
         leading=leading,
         pictures=sorted(pictures.values(), key=lambda picture: picture.wide),
         linked=[name for name in files if not FIGURE_TYPES.get(Path(name).suffix)],

@@ -69,7 +69,7 @@ def test_lists_agree_in_every_format():
 
 def test_show_describes_models_files_exercises_and_the_schema():
     for name in {entry["name"] for entry in mlcli("list models --format json").json}:
-        assert "Takes" in mlcli(f"show {name} --format csv").out
+        assert ("Takes" in mlcli(f"show {name} --format csv").out) == (name != "auto")
     assert mlcli("show svm --format json").json["classify"][0]["option"] == "C"
     columns = mlcli("show - --format json", stdin="a;b\n1,5;x\n;y\n2,5;x\n").json["columns"]
     assert [(each["read as"], each["gaps"]) for each in columns] == [("number", 1), ("category", 0)]

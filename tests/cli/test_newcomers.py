@@ -79,9 +79,9 @@ def test_a_model_option_given_as_a_flag_is_pointed_to_param():
 def test_notes_and_regions_follow_the_chosen_metric():
     rows = "".join(f"{n % 7},{n % 5},{'rare' if n % 12 == 0 else 'usual'}\n" for n in range(120))
     write("d.csv", "a,b,y\n" + rows)
-    assert "not accuracy" in mlcli("classify d.csv --no-plots").err
+    assert "accuracy flatters" in mlcli("classify d.csv --no-plots").err
     notes = mlcli(
         "classify d.csv --metric balanced_accuracy --plot regions --image-format svg -o run"
     ).err
-    assert "imbalanced" in notes and "not accuracy" not in notes
+    assert "imbalanced" in notes and "accuracy flatters" not in notes
     assert "CV balanced accuracy 0.500" in next(Path("run").glob("regions*.svg")).read_text()
