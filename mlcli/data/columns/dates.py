@@ -10,7 +10,7 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats
 from mlcli.core.errors import UserError, count
-from mlcli.data.columns.screening import NEARLY_ALL
+from mlcli.data.columns.screening import NEARLY_ALL, words_in
 from mlcli.data.names import quoted
 from mlcli.data.sources.numbers import GAPS
 from mlcli.data.sources.table import Column, RawTable
@@ -18,6 +18,8 @@ from mlcli.data.sources.table import Column, RawTable
 CLOCK_ONLY = "clock"  # the spelling of times with no date, which become parts of a day
 TRIED = 200  # values
 LAST_SHORT_YEAR = 2045  # so that 46 is 1946
+DAY_NUMBERS = "a spreadsheet's day numbers"  # the spelling of dates that have lost their format
+DAY_NUMBER_OF_1970 = 25_569
 FEW_RANGES = 24  # 1:5, 6:10 and 11:15 are no times of day
 SECONDS = 86_400
 
@@ -38,6 +40,7 @@ _DAY = "|".join(
 )
 _DATE = f"(?i)(?:{_DAY})(?:(?:T|,? ){_CLOCK})?|{_CLOCK}|{_QUARTER[4:]}"
 _PACKED = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
+_DAY_NUMBER = r"[345]\d{4}(?:[.,]\d+)?"  # 1982 to 2064
 _ISO = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?"
 
 
@@ -62,6 +65,7 @@ def are_dates(column: Column, values: Sequence[str], given: str | None) -> bool:
         if not dotted and not re.search("(?i)date|day|time|month|period|^dt$", column.name):
             return False
         pattern = _DATE if dotted else _PACKED
+        pattern += f"|{_DAY_NUMBER}" * ("date" in words_in(column.name))
     numbered = [value for value in sample if any(map(str.isdigit, value))]
     dates = sum(bool(re.fullmatch(pattern, at)) or _is_written(at, given) for at in numbered)
     if dates < len(numbered) and all(re.fullmatch(r"\d+:\d+", value) for value in numbered):
@@ -153,6 +157,8 @@ def _spellings(value: str) -> list[str | None]:
     day, clock = _split_clock(value)
     if (re.fullmatch(_ISO, day) and "%p" not in clock) or re.fullmatch(_QUARTER, day):
         return [None]
+    if re.fullmatch(_DAY_NUMBER, value):
+        return [DAY_NUMBERS]
     if not day or day.isdigit():
         return ["%Y%m%d" if day else CLOCK_ONLY]
     text = re.sub(r"(?<!\d)\d{4}(?!\d)", "%Y", day.replace("%", "%%"))
@@ -195,6 +201,12 @@ def _days(values: list[str], spelling: str | None) -> Floats:
     """NaN where a value is not spelled so. Times with a zone are taken to UTC."""
     if spelling == CLOCK_ONLY:
         return _parts_of_a_day(values)
+    if spelling == DAY_NUMBERS:
+        numbers = [
+            at.replace(",", ".") if re.fullmatch(r"\d{1,5}([.,]\d+)?", at) else "nan"
+            for at in values
+        ]
+        return np.array(numbers, float) - DAY_NUMBER_OF_1970
     if spelling is None:
         return _iso_days(values)
     # Rows may differ where nothing is in doubt: in their time of day, or as Jan and January.

@@ -57,6 +57,13 @@ def test_quarters_zones_and_clocks(load, cells, days):
     assert load(beside("on", cells * 30)).X[:2, 0].tolist() == days
 
 
+def test_a_spreadsheets_day_numbers_under_the_name_date(load):
+    cells = ["45322", "45323.5"] * 30
+    expected = days_of([datetime(2024, 1, 31), datetime(2024, 2, 1, 12)])
+    assert load(beside("Order date", cells)).X[:2, 0].tolist() == expected
+    assert load(beside("updates", cells)).X[0, 0] == 45322
+
+
 def test_day_and_month_are_never_guessed(load, refusal):
     text = beside("on", ["01/02/1970", "02/03/1970"] * 30)
     assert load(text).ignored == {"on": "unclear dates"} and noted(load(text), "--date-format")
