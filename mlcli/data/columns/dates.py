@@ -206,7 +206,7 @@ def _days(values: list[str], spelling: str | None) -> Floats:
             at.replace(",", ".") if re.fullmatch(r"\d{1,5}([.,]\d+)?", at) else "nan"
             for at in values
         ]
-        return np.array(numbers, float) - DAY_NUMBER_OF_1970
+        return np.array([float(number) - DAY_NUMBER_OF_1970 for number in numbers])
     if spelling is None:
         return _iso_days(values)
     # Rows may differ where nothing is in doubt: in their time of day, or as Jan and January.
