@@ -35,6 +35,15 @@ class Trees(NamedTuple):
     def join(cls, parts: Sequence["Trees"]) -> "Trees":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def apart(self) -> list["Trees"]:
+        counts = self.node_counts[:, None], self.value_counts[:, None]
+        nodes = (
+            np.split(array, self.node_counts.cumsum()[:-1])
+            for array in (self.feature, self.threshold, self.link)
+        )
+        values = np.split(self.values, self.value_counts.cumsum()[:-1])
+        return list(map(Trees, *counts, *nodes, values))
+
     def first(self, trees: int) -> "Trees":
         node_counts, value_counts = self.node_counts[:trees], self.value_counts[:trees]
         nodes = (array[: node_counts.sum()] for array in (self.feature, self.threshold, self.link))
@@ -42,20 +51,30 @@ class Trees(NamedTuple):
 
     def depth(self) -> int:
         """Of the first tree."""
-        depth, level = 0, np.zeros(1, np.int64)
-        while len(left := self.link[level[self.feature[level] >= 0]]):
-            depth, level = depth + 1, np.concatenate([left, left + 1])
-        return depth
+        return len(self.branches_by_level())
+
+    def branches_by_level(self) -> list[Ints]:
+        levels, level = [], np.zeros(1, np.int64)
+        while len(branches := level[self.feature[level] >= 0]):
+            levels.append(branches)
+            level = np.concatenate([self.link[branches], self.link[branches] + 1])
+        return levels
 
     def walk(self, X: Floats) -> Floats:
         """The first tree's answer for each row. For one tree NumPy is quick, and needs no Numba."""
+        return self.answers(self.leaves(X))
+
+    def leaves(self, X: Floats) -> Ints:
         node = np.zeros(len(X), np.int64)
         moving = np.arange(len(X))
         while len(moving := moving[self.feature[node[moving]] >= 0]):
             at = node[moving]
             node[moving] = self.link[at] + (X[moving, self.feature[at]] > self.threshold[at])
-        answers = np.zeros((len(X), self.values.shape[1]))
-        pure, link = self.feature[node] == PURE_LEAF, self.link[node]
+        return node
+
+    def answers(self, leaves: Ints) -> Floats:
+        answers = np.zeros((len(leaves), self.values.shape[1]))
+        pure, link = self.feature[leaves] == PURE_LEAF, self.link[leaves]
         answers[pure, link[pure]] = 1
         answers[~pure] = self.values[link[~pure]]
         return answers

@@ -16,9 +16,9 @@ fall in impurity. Fitting n rows of d features takes time n · d · depth, and p
 time depth. Only the order of a feature's values matters, so scaling changes nothing.
 
 An unlimited tree learns its training rows by heart, and a small change in them can give quite
-another tree: limit `max_depth` or `min_samples_leaf`, or use a forest. A slanting boundary or a
-smooth trend becomes a staircase, flat beyond the training rows. Importances flatter features with
-many distinct values.
+another tree: limit `max_depth` or `min_samples_leaf`, prune it by `ccp_alpha`, or use a forest. A
+slanting boundary or a smooth trend becomes a staircase, flat beyond the training rows. Importances
+flatter features with many distinct values.
 
 Unlike scikit-learn, values are compared in double precision, so features near 1e9 or 1e-9 keep
 their order, and a value on a cut goes left however it was rounded. `min_samples_split` and
@@ -72,6 +72,9 @@ class GrowthOptions(Options, frozen=True):
         NonNegative, about("Least fall in the whole tree's impurity that earns a cut")
     ] = 0.0
     max_features: MaxFeatures = None
+    ccp_alpha: Annotated[
+        NonNegative, about("Prune branches that lower the impurity by less than this per leaf")
+    ] = 0.0
 
     def features_tried(self, columns: int) -> int:
         match self.max_features:
@@ -120,6 +123,7 @@ class DecisionTree(Weighted):
             min_samples_leaf=min(options.min_samples_leaf, rows),
             max_features=options.features_tried(columns),
             min_impurity_decrease=float(options.min_impurity_decrease),
+            ccp_alpha=float(options.ccp_alpha),
         )
 
     def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:

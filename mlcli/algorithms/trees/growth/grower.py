@@ -10,6 +10,7 @@ from mlcli.algorithms.trees.growth.one_sum import MAX_BUCKETS
 from mlcli.algorithms.trees.growth.sorting import MAX_DIGIT_BITS
 from mlcli.algorithms.trees.growth.state import ROW_BITS, Output, RankedRows, Rules, Scratch
 from mlcli.algorithms.trees.packed import Trees, read_only
+from mlcli.algorithms.trees.pruning import prune
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import CompiledLoop
 from mlcli.core.parallel import BLOCK_ROWS, map_blocks
@@ -127,7 +128,14 @@ class Grower:
             table, rules, read_only(bags), read_only(seeds), self._scratch, self._out
         )
         used = node_counts, value_counts, feature[:nodes], threshold[:nodes], link[:nodes]
-        return Trees._make(map(np.copy, (*used, values[:mixed]))), gains.copy()
+        trees = Trees._make(map(np.copy, (*used, values[:mixed])))
+        if not rules.ccp_alpha:
+            return trees, gains.copy()
+        pruned = [
+            prune(tree, np.asarray(table.X), weights, rules.ccp_alpha, entropy=rules.entropy)
+            for tree, weights in zip(trees.apart(), bags, strict=False)
+        ]
+        return Trees.join([tree for tree, _ in pruned]), np.array([gain for _, gain in pruned])
 
 
 def importances(gains: Floats, say: Floats | None = None) -> Floats:

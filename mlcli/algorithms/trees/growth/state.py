@@ -41,6 +41,7 @@ class Rules(NamedTuple):
     min_samples_leaf: int
     max_features: int
     min_impurity_decrease: float
+    ccp_alpha: float = 0.0
 
 
 class Scratch(NamedTuple):
