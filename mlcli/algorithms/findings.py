@@ -5,6 +5,7 @@ Values are in the user's units, unless they are called `scaled`: those are as th
 
 from typing import Any
 
+import numpy as np
 from msgspec import Struct, structs
 
 from mlcli.core.arrays import Floats, Ints
@@ -32,6 +33,7 @@ class Line(Struct):
     tests: list[Test] = []
     vif: list[float | None] = []
     odds_ratios: list[float | None] = []  # only if the values are log odds, and are tested
+    bootstrap_errors: list[float] = []
 
     @property
     def statistic(self) -> str:
@@ -60,7 +62,7 @@ class Coefficients(Struct):
         return {"intercept": intercept, "coefficients": self._named(rest), "weights": weights}
 
     def _of_line(self, line: Line) -> Record:
-        record = {"intercept": line.values[0], "coefficients": self._named(line.values[1:])}
+        record: Record = {"intercept": line.values[0], "coefficients": self._named(line.values[1:])}
         if line.tests:
             names = "std_error", f"{line.statistic}_value", "p_value", "confidence_interval"
             first, *others = (
@@ -71,10 +73,47 @@ class Coefficients(Struct):
         for key, values in ("vif", line.vif), ("odds_ratios", line.odds_ratios):
             if values:
                 record[key] = self._named(values[1:])
+        if line.bootstrap_errors:
+            record["bootstrap_std_errors"] = self._named(line.bootstrap_errors[1:])
+            record["intercept_stats"]["bootstrap_std_error"] = line.bootstrap_errors[0]
         return record | _present(weights=line.scaled or None, towards=line.towards)
 
     def _named(self, values: list[Any]) -> Record:
         return dict(zip(self.features, values, strict=True))
+
+
+class Influence(Struct):
+    """For each training row. What a row's leverage of 1 or an exact fit leaves undefined is NaN."""
+
+    leverage: Floats
+    studentised: Floats
+    cooks_distance: Floats
+    terms: int
+
+    def record(self) -> Record:
+        record: Record = {}
+        names = "leverage", "studentised_residual", "cooks_distance"
+        for name, values in zip(
+            names, (self.leverage, self.studentised, self.cooks_distance), strict=True
+        ):
+            if not np.isnan(values).all():
+                at = int(np.nanargmax(np.abs(values)))
+                record[f"largest_{name}"] = float(values[at])
+                record[f"largest_{name}_training_row"] = at + 1
+        return record
+
+
+class Criteria(Struct):
+    """Scores of the subset that a search finds at each size. Lower is better."""
+
+    sizes: list[int]
+    cp: list[float]
+    bic: list[float]
+
+    def record(self) -> Record:
+        scores = {"cp": self.cp, "bic": self.bic}
+        best = {f"size_by_{name}": self.sizes[np.argmin(at)] for name, at in scores.items()}
+        return {"criteria": {"sizes": self.sizes} | scores} | best
 
 
 class TreeNode(Struct):
@@ -121,10 +160,12 @@ class Clusters(Struct):
     centers: Floats | None = None
     scaled_centers: Floats | None = None
     nearest: bool = False  # each training row is in the cluster with the nearest centre
+    paths: Floats | None = None  # (centres as given, 1 + rounds, features)
+    scaled_paths: Floats | None = None
 
     def record(self) -> Record:
-        centers = None if self.centers is None else self.centers.tolist()
-        return _present(n_clusters=len(self.sizes), centers=centers, sizes=self.sizes)
+        centers, paths = (None if at is None else at.tolist() for at in (self.centers, self.paths))
+        return _present(n_clusters=len(self.sizes), centers=centers, sizes=self.sizes, paths=paths)
 
 
 class Gaussians(Struct):
@@ -201,13 +242,16 @@ class Findings(Struct):
     stopping: Stopping | None = None
     blend: dict[str, float] | None = None  # each member's weight
     out_of_bag: Floats | None = None  # the mean loss of the first 1, 2, ... members
+    influence: Influence | None = None
+    criteria: Criteria | None = None
 
     def plus(self, facts: Record | None = None, **parts: Any) -> "Findings":
         return structs.replace(self, facts=self.facts | (facts or {}), **parts)
 
     def record(self) -> Record:
         parts = self.coefficients, self.tree, self.clusters, self.gaussians, self.dendrogram
-        records = [part.record() for part in (*parts, self.components) if part]
+        others = self.components, self.influence, self.criteria
+        records = [part.record() for part in (*parts, *others) if part]
         records += [self.facts, _present(importances=self.importances, blend=self.blend)]
         return {key: value for record in records for key, value in record.items()}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians
+from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians, Influence
 from mlcli.output.headline import is_scored
 from mlcli.output.score_tables import PART_NAMES, as_written
 from mlcli.output.table import Table, shown
@@ -33,6 +33,11 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
         if vif := linear.lines[0].vif:
             rows = [list(item) for item in zip(linear.features, vif[1:], strict=True)]
             yield Table("vif", "Variance inflation factors", ["term", "VIF"], rows, brief=False)
+    if found.influence:
+        yield _influence(found.influence)
+    if scores := found.criteria:
+        rows = [list(row) for row in zip(scores.sizes, scores.cp, scores.bic, strict=True)]
+        yield Table("criteria", "Cp and BIC by size", ["features", "Cp", "BIC"], rows, brief=False)
     if found.importances:
         rows = [list(item) for item in sorted(found.importances.items(), key=lambda item: -item[1])]
         yield Table(
@@ -145,6 +150,8 @@ def _coefficients(linear: Coefficients) -> Table:
         low, high = test.confidence_interval or (None, None)
         record |= {"std error": test.std_error, line.statistic: test.t_value, "p": test.p_value}
         record |= {"95% low": low, "95% high": high}
+    for record, error in zip(records, line.bootstrap_errors, strict=False):
+        record["bootstrap error"] = error
     for record, ratio in zip(records, line.odds_ratios, strict=False):
         record["odds ratio"] = ratio
     if line.scaled != line.values and not line.tests:
@@ -155,6 +162,16 @@ def _coefficients(linear: Coefficients) -> Table:
     sizes = [test.t_value or 0.0 for test in line.tests] or line.scaled
     table.interest, table.by_interest = [math.inf, *map(abs, sizes[1:])], True
     return table
+
+
+def _influence(found: Influence) -> Table:
+    columns = map(jsonable, (found.leverage, found.studentised, found.cooks_distance))
+    rows = [[at, *row] for at, row in enumerate(zip(*columns, strict=True), start=1)]
+    header = ["training row", "leverage", "studentised residual", "Cook's distance"]
+    interest = [row[3] or 0.0 for row in rows]
+    return Table(
+        "influence", "Influence", header, rows, brief=False, interest=interest, by_interest=True
+    )
 
 
 def _by_class(linear: Coefficients) -> Table:

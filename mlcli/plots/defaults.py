@@ -38,7 +38,7 @@ def default_kinds(result: Result, possible: Callable[[str], bool]) -> list[str]:
 
 def _answers(result: Result) -> Iterator[str]:
     """The figures that this run's data or options call for."""
-    yield "timeline"
+    yield from ("timeline", "qq", "leverage", "criteria")
     if any(model.explanation and model.explanation.dependence for model in result.models):
         yield from ("importances", "dependence")
     sizes = [sum(row) for row in result.leader.confusion] if result.leader else []

@@ -131,6 +131,17 @@ weight_path = _having(
     lambda model: model.sweep and len(model.sweep.values) == 1 and model.findings.coefficients,
     "is not a linear model swept along one option, such as C or alpha",
 )
+influence = _having(
+    lambda model: (
+        model.findings.influence
+        and model.findings.influence.record().get("largest_studentised_residual")
+    ),
+    "has no studentised residuals, so use -m linear -p diagnostics=true, on rows that it does "
+    "not fit exactly",
+)
+criteria = _having(
+    lambda model: model.findings.criteria, "has no Cp or BIC, so use -m subset -p criteria=true"
+)
 tree = _having(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
 importances = _having(
     lambda model: model.explanation or model.findings.importances,
@@ -157,5 +168,5 @@ silhouettes = _having(
 )
 merges = _having(
     lambda model: model.findings.dendrogram and len(model.findings.dendrogram.merges),
-    "makes no merges, so use -m ward",
+    "makes no merges, so use -m ward or hierarchical",
 )

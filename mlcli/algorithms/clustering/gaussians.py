@@ -73,7 +73,9 @@ class Mixture:
         return densities / totals, float((largest + np.log(totals)).sum())
 
 
-def maximise(moments: WeightedSums, means: Floats, floor: Floats) -> Mixture:
+def maximise(
+    moments: WeightedSums, means: Floats, floor: Floats, *, diagonal: bool = False
+) -> Mixture:
     """The M step: each component takes the weight, mean and covariance of its share of the rows.
 
     `means` are those about which the moments were taken, and `floor` is added to the variances.
@@ -81,6 +83,8 @@ def maximise(moments: WeightedSums, means: Floats, floor: Floats) -> Mixture:
     shifts = moments.first / moments.mass[:, None]
     about_old_means = moments.second / moments.mass[:, None, None]
     covariances = about_old_means - shifts[:, :, None] * shifts[:, None, :]
+    if diagonal:
+        covariances *= np.eye(len(floor))
     # In a component far wider than the data, the floor could be lost to rounding.
     rounding = 1e-13 * about_old_means.diagonal(axis1=1, axis2=2)
     covariances += np.maximum(floor, rounding)[:, :, None] * np.eye(len(floor))

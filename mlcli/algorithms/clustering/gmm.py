@@ -10,7 +10,8 @@ step shares each row among the components by Bayes' rule. The M step refits each
 share. More components always fit better, so k is chosen by the lowest
 BIC = -2L + parameters · ln n.
 
-A round takes O(nkd²) time for n rows and d columns.
+With `covariance_type=diag` the columns are independent within a component, so its ellipse lies
+along the axes and needs far fewer rows. A round takes O(nkd²) time for n rows and d columns.
 
 EM finds a local maximum. A component needs many more rows than columns: with too few, or with rows
 that tie in a column, it collapses to a flat ellipse whose likelihood only `reg_covar` holds down.
@@ -59,6 +60,9 @@ class GmmOptions(ClusterOptions, frozen=True):
         NonNegative, about("Stop when the log-likelihood per row gains less than this")
     ] = 1e-3
     reg_covar: Annotated[Positive, about("Added to each variance, to keep it above zero")] = 1e-6
+    covariance_type: Annotated[
+        Literal["full", "diag"], about("Ellipses at any angle, or only along the axes")
+    ] = "full"
 
 
 class Restart(NamedTuple):
@@ -103,6 +107,10 @@ class GaussianMixture(Clusterer):
             )
         return self
 
+    @property
+    def _diagonal(self) -> bool:
+        return self.options.covariance_type == "diag"
+
     def _start(self, X: Floats, k: int, variances: Floats, floor: Floats, seed: int) -> Mixture:
         if self.options.init == "random_from_data":
             means = X[np.random.default_rng(seed).choice(len(X), k, replace=False)]
@@ -110,13 +118,13 @@ class GaussianMixture(Clusterer):
         options = KMeansOptions(n_clusters=k, n_init=KMEANS_STARTS)
         start = KMeans(options, replace(self.context, seed=seed)).fit(X)
         moments = moments_of_clusters(X, start.predict_training(X).values, start.centers_)
-        return maximise(moments, start.centers_, floor)
+        return maximise(moments, start.centers_, floor, diagonal=self._diagonal)
 
     def _em(self, X: Floats, mixture: Mixture, floor: Floats) -> Restart:
         moments = mixture.expect(X)
         history = [moments.log_likelihood / len(X)]
         for _ in range(self.options.max_iter):
-            mixture = maximise(moments, mixture.means, floor)
+            mixture = maximise(moments, mixture.means, floor, diagonal=self._diagonal)
             moments = mixture.expect(X)
             history.append(moments.log_likelihood / len(X))
             if history[-1] - history[-2] <= self.options.tol:
@@ -126,7 +134,7 @@ class GaussianMixture(Clusterer):
     def _bic(self, X: Floats, variances: Floats) -> float:
         k, d = self.centers_.shape
         log_likelihood = self.history_[-1] * len(X)
-        thin = np.rint(self.weights_ * len(X)) <= d + 1
+        thin = np.rint(self.weights_ * len(X)) <= (2 if self._diagonal else d + 1)
         if k > 1 and thin.any():
             covariances = np.where(thin[:, None, None], np.diag(variances), self.covariances_)
             widened = Mixture(self.weights_, self.centers_, covariances)
@@ -136,7 +144,7 @@ class GaussianMixture(Clusterer):
                 f"Too few rows to fix the shape of {thin.sum()} of the {k} Gaussians, so the BIC "
                 "counts those as being as wide as the whole data. Fewer clusters may fit better.",
             )
-        parameters = (k - 1) + k * d + k * d * (d + 1) // 2
+        parameters = (k - 1) + k * d + k * (d if self._diagonal else d * (d + 1) // 2)
         return float(-2 * log_likelihood + parameters * math.log(len(X)))
 
     def predict(self, X: Floats) -> Prediction:

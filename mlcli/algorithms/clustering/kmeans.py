@@ -5,7 +5,8 @@
 Lloyd's method alternates two steps, neither of which can raise the SSE: give each row to its
 nearest centre, then move each centre to the mean of its rows. That ends in a local minimum, so it
 is run from several starts and the lowest SSE wins. A k-means++ start draws its centres one at a
-time, favouring rows far from those already drawn.
+time, favouring rows far from those already drawn. If `init` lists the centres, in the data's
+units, there is one start, and each centre's path is kept.
 
 A round takes O(ndk) time for n rows and d columns, and much less once few rows are in doubt.
 
@@ -23,12 +24,15 @@ import math
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
+from msgspec import structs
 from numpy.random import Generator
 
 from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions
 from mlcli.algorithms.clustering.partition import CentredRows, Partition
+from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Status
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.errors import UserError, count
 from mlcli.core.options import Count, NonNegative, about
 from mlcli.core.parallel import parallel_map
 
@@ -38,7 +42,8 @@ WORTH_THREADS = 100_000  # cells of X; below this, threads only wait for each ot
 
 class KMeansOptions(ClusterOptions, frozen=True):
     init: Annotated[
-        Literal["k-means++", "random"], about("Start from well-spread rows, or from any rows")
+        Literal["k-means++", "random"] | tuple[tuple[float, ...], ...],
+        about("Start from well-spread rows, any rows, or a list of centres in the data's units"),
     ] = "k-means++"
     n_init: Annotated[Count, about("Starts to make; the lowest SSE is kept")] = 10
     max_iter: Annotated[Count, about("Most rounds from one start")] = 300
@@ -47,11 +52,21 @@ class KMeansOptions(ClusterOptions, frozen=True):
         about("Stop when the centres' squared moves total this share of a column's mean variance"),
     ] = 1e-4
 
+    def __post_init__(self) -> None:
+        if isinstance(self.init, str):
+            return
+        if not self.init or self.n_clusters not in (None, len(self.init)):
+            raise UserError(
+                f"init has {count(len(self.init), 'centre')}, but needs one for each cluster."
+            )
+        structs.force_setattr(self, "n_clusters", len(self.init))
+
 
 class Restart(NamedTuple):
     centers: Floats
     history: list[float]
     status: Status
+    path: list[Floats]  # the centres at the start and after each round, if they were given
 
 
 class KMeans(Clusterer):
@@ -63,12 +78,10 @@ class KMeans(Clusterer):
     def fit(self, X: Floats) -> Self:
         X, k = self.begin(X)
         centred = CentredRows.of(X)
-        seeding = spread_rows if self.options.init == "k-means++" else random_rows
-        random = np.random.default_rng(self.context.seed)
-        starts = [seeding(centred, k, random) for _ in range(self.options.n_init if k > 1 else 1)]
         run_all = parallel_map if X.size > WORTH_THREADS else map
-        runs = run_all(lambda centers: self._lloyd(centred, centers), starts)
-        centers, self.history_, self.status_ = min(runs, key=lambda run: run.history[-1])
+        runs = run_all(lambda centers: self._lloyd(centred, centers), self._starts(centred, k))
+        centers, self.history_, self.status_, path = min(runs, key=lambda run: run.history[-1])
+        self._paths = np.stack(path, axis=1) + centred.origin if path else None
         self.keep_centers(X, centers + centred.origin)
         if self.status_ == "stopped":
             self.warn(
@@ -76,17 +89,39 @@ class KMeans(Clusterer):
             )
         return self
 
+    def findings(self) -> Findings:
+        found = super().findings()
+        if found.clusters and self._paths is not None:
+            found.clusters.scaled_paths = self._paths
+            found.clusters.paths = self.context.in_user_units(self._paths)
+        return found
+
+    def _starts(self, centred: CentredRows, k: int) -> list[Floats]:
+        init, context, columns = self.options.init, self.context, centred.rows.shape[1]
+        if isinstance(init, str):
+            seeding = spread_rows if init == "k-means++" else random_rows
+            random = np.random.default_rng(context.seed)
+            return [seeding(centred, k, random) for _ in range(self.options.n_init if k > 1 else 1)]
+        if any(len(centre) != columns for centre in init):
+            raise UserError(
+                f"each centre in init needs {count(columns, 'number')}, one for each feature."
+            )
+        return [(np.array(init[:k]) - context.offset) / context.scale - centred.origin]
+
     def _lloyd(self, centred: CentredRows, centers: Floats) -> Restart:
         negligible = self.options.tol * centred.total / centred.rows.size
+        path = [] if isinstance(self.options.init, str) else [centers.copy()]
         partition = Partition(centred, centers)
         history = []
         for _ in range(self.options.max_iter):
             partition.assign()
             movement = partition.move_centers()
             history.append(partition.sse())
+            if path:
+                path.append(partition.centers.copy())
             if movement <= negligible:
-                return Restart(partition.centers, history, "converged")
-        return Restart(partition.centers, history, "stopped")
+                return Restart(partition.centers, history, "converged", path)
+        return Restart(partition.centers, history, "stopped", path)
 
 
 def random_rows(centred: CentredRows, k: int, random: Generator) -> Floats:

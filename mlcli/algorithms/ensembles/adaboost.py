@@ -83,7 +83,7 @@ class AdaBoost(Ensemble):
         self.trees_, self.models_ = [], []
         base = self.members[0].build(self.context)
         with repeated(self.options.n_estimators):
-            if isinstance(base, DecisionTree):
+            if isinstance(base, DecisionTree) and not base.options.ccp_alpha:
                 grown = self._boost(self._tree_learner(base, X, y), y, weights)
                 trees, gains = zip(*grown, strict=True)
                 self.trees_, self._gains = list(Trees.join(trees)), np.concatenate(gains)
@@ -189,4 +189,4 @@ class AdaBoost(Ensemble):
 
     def findings(self) -> Findings:
         facts = {"rounds": len(self.say_), "errors": self._errors, "alphas": self.say_.tolist()}
-        return Findings(facts, importances=self.importances())
+        return Findings(facts | {"initial_cost": 1.0}, importances=self.importances())

@@ -1,6 +1,6 @@
 """Least squares by batch gradient descent, which shows its cost at every step.
 
-Start with every weight at zero, and step against the gradient of the cost until it vanishes:
+Start from zeros or `initial_weights`, and step against the gradient of the cost until it vanishes:
 
     J(w) = Σ (w·x - y)² / 2n        w ← w - learning_rate · Σ (w·x - y)·x / n
 
@@ -23,23 +23,34 @@ import numpy as np
 from mlcli.algorithms.findings import DescentPath, Findings
 from mlcli.algorithms.linear.solvers.descent import DescentOptions, QuadraticCost, descend
 from mlcli.algorithms.linear.solvers.moments import measure
-from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
+from mlcli.algorithms.linear.weights import (
+    InitialWeights,
+    describe_weights,
+    starting_weights,
+    weighted_sums,
+)
 from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.core.arrays import Floats
 
 MOST_DRAWN_FEATURES = 100  # beyond this the bowl's matrix is too large to keep for a figure
 
 
+class GradientDescentOptions(DescentOptions, frozen=True):
+    initial_weights: InitialWeights = None
+
+
 class GradientDescent(Supervised):
     """Least squares by batch gradient descent, which shows its cost at every step."""
 
-    options: DescentOptions
+    options: GradientDescentOptions
     step_label = "step"
 
     def fit(self, X: Floats, y: Floats) -> Self:
         self._cost = QuadraticCost(measure(X, y[:, None]))
+        given = self.options.initial_weights
+        start = None if given is None else starting_weights(given, 1, X.shape[1], self.context)
         # At full pace one feature is fitted in one step, which leaves no curve to learn from.
-        self._descent = descent = descend(self._cost, self.options, pace=0.5)
+        self._descent = descent = descend(self._cost, self.options, pace=0.5, start=start)
         self.weights_, self.status_, self.notes_ = descent.weights, descent.status, descent.notes
         self.history_ = descent.costs[1:]
         return self

@@ -18,6 +18,9 @@ are nearly as many columns as rows (use ridge). The tests and intervals assume i
 of equal spread. A feature's VIF is how many times its correlation with the others multiplies the
 variance of its coefficient: above 5 or 10, the data can hardly tell their effects apart.
 
+`diagnostics` finds the rows that pull the line, and `bootstrap` gives standard errors that do not
+assume equal spread.
+
 Unlike scikit-learn, which shares a weight among collinear columns, a column that earlier ones
 determine is left out and named: its coefficient is 0 and it has no standard error. So is one level
 of a text column, which the others are then measured from: the first or, if that is rare, the
@@ -42,13 +45,14 @@ from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.design import Basis, Design, centred_terms, product_steps
 from mlcli.algorithms.linear.solvers.factoring import by_gram_matrix, by_qr
 from mlcli.algorithms.linear.solvers.refinement import refine
+from mlcli.algorithms.linear.weights import unscaled
 from mlcli.algorithms.model import Prediction, Supervised
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.double_double import Pair
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.core.notes import Note, remark, warning
-from mlcli.core.options import Options, about
+from mlcli.core.options import Natural, Options, about
 from mlcli.core.parallel import map_blocks
 
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
@@ -59,6 +63,12 @@ MOST_FOR_INTERVALS = 1000  # columns, since their square is saved
 
 class LinearOptions(Options, frozen=True):
     fit_intercept: Annotated[bool, about("Fit an intercept, or else pass through zero")] = True
+    diagnostics: Annotated[
+        bool, about("Give each row's leverage, studentised residual and Cook's distance")
+    ] = False
+    bootstrap: Annotated[
+        Natural, about("Resamples of the rows for bootstrap standard errors, such as 1000")
+    ] = 0
 
 
 class LinearRegression(Supervised):
@@ -86,6 +96,7 @@ class LinearRegression(Supervised):
         self._references = [names[column] for column in references]
         self.notes_ = [self._explain_collinear(len(X))] if self._collinear else []
         self._correlation = correlation(X[:, 0], y) if X.shape[1] == 1 else {}
+        self._training = (X, y) if self.options.diagnostics or self.options.bootstrap else None
         self.freedom_ = len(X) - len(self._solution.factors.kept)
         if self.freedom_ and X.shape[1] <= MOST_FOR_INTERVALS:
             self.spread_ = float(np.sqrt(max(self._solution.rss, 0.0) / self.freedom_))
@@ -116,7 +127,27 @@ class LinearRegression(Supervised):
 
     def findings(self) -> Findings:
         left_out = {"collinear": self._collinear, "reference_levels": self._references}
-        return summarise(self._solution, self.context).plus(self._correlation | left_out)
+        found = summarise(self._solution, self.context).plus(self._correlation | left_out)
+        if self._training is None:
+            return found
+        from mlcli.algorithms.linear import diagnostics
+
+        X, y = self._training
+        inverse = self._solution.factors.inverse
+        Q = inverse[0] + centred_terms(X, self.centre_, self.steps_) @ inverse[1:-1]
+        exact = found.facts["residual_sd"] == 0  # what is left is only rounding
+        residuals = np.zeros(len(y)) if exact else y - self.predict(X).values
+        if self.options.diagnostics:
+            found.influence = diagnostics.influence(Q, residuals)
+        if self.options.bootstrap and found.coefficients:
+            shifts = diagnostics.resampled_shifts(
+                Q, residuals, self.options.bootstrap, self.context.seed
+            )
+            found.facts["bootstrap_draws"] = len(shifts)
+            if len(shifts) > 1:
+                moves = shifts @ unscaled(uncentred(self._solution).T, self.context)[1:]
+                found.coefficients.lines[0].bootstrap_errors = moves.std(axis=0, ddof=1).tolist()
+        return found
 
     def _basis(self, X: Floats, y: Floats) -> Basis:
         terms = self.context.terms or tuple((column,) for column in range(X.shape[1]))

@@ -42,18 +42,19 @@ from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
 from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
-from mlcli.algorithms.linear.weights import describe_weights
+from mlcli.algorithms.linear.weights import InitialWeights, describe_weights, starting_weights
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.numerics.newton import Descent, minimise
 from mlcli.algorithms.numerics.probability import class_chances, one_hot
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
 from mlcli.core.arrays import Array, Bools, Floats
-from mlcli.core.errors import count
+from mlcli.core.errors import UserError, count
 from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks, parallel_map
 
 MOST_TESTED = 1000  # columns, since the time for standard errors grows as their cube
+FAR_OFF = 3  # times the cost of guessing
 POLISHING_STEPS = 5  # tested coefficients are read to more digits than predictions need
 SEPARABLE_NOTE = warning(
     "separable",
@@ -82,6 +83,7 @@ class LogisticOptions(Options, frozen=True):
     tol: Annotated[
         NonNegative, about("Stop when a step promises less than this share of the cost")
     ] = 1e-6
+    initial_weights: InitialWeights = None
 
 
 class LogisticRegression(Weighted):
@@ -110,7 +112,7 @@ class LogisticRegression(Weighted):
         return Prediction.join(map_blocks(of_block, len(X)))
 
     def findings(self) -> Findings:
-        facts: Record = {"iterations": len(self.history_)}
+        facts: Record = {"iterations": len(self.history_), "initial_cost": self._initial_cost}
         if self.options.penalty == "l1":
             facts["zeros"] = int((self.weights_[:, 1:] == 0).sum())
         if not self._penalised:
@@ -127,6 +129,14 @@ class LogisticRegression(Weighted):
         options = self.options
         counts = self.row_weights(y, options.class_weight, weights)
         targets = one_hot(y)
+        if options.initial_weights is not None:
+            start = starting_weights(
+                options.initial_weights, len(targets), X.shape[1], self.context
+            )
+            if not options.fit_intercept:
+                if any(options.initial_weights[:: 1 + X.shape[1]]):
+                    raise UserError("with fit_intercept=false, the initial intercept must be 0.")
+                start[:, 0] = 0.0
         free_bias = options.fit_intercept and not options.penalize_bias
         self._references: list[int] = []
         if not self._penalised:  # or else the penalty settles how levels share weight with the bias
@@ -137,12 +147,13 @@ class LogisticRegression(Weighted):
         centre = distant_centre(X) if free_bias else None
         design = RowBlocks(X, float(options.fit_intercept), centre)
 
-        def descend(group: slice) -> Descent:
+        def descend(group: slice) -> tuple[Descent, float]:
             begin = None if start is None else design.centred(start[group].take(used, axis=1))
             return self._descend(design, targets[group], counts, begin)
 
         apart = [slice(at, at + 1) for at in range(len(targets))]
-        descents = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
+        fits = parallel_map(descend, apart if options.multi_class == "ovr" else [slice(None)])
+        descents, self._initial_cost = [fit for fit, _ in fits], sum(cost for _, cost in fits)
         self.weights_[:, used] = design.uncentred(np.vstack([each.weights for each in descents]))
         self._record(descents)
         if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
@@ -159,15 +170,21 @@ class LogisticRegression(Weighted):
     @np.errstate(all="ignore")
     def _descend(
         self, design: RowBlocks, targets: Bools, counts: Floats, start: Floats | None
-    ) -> Descent:
+    ) -> tuple[Descent, float]:
+        """The descent, and the cost before its first step."""
         options, total = self.options, counts.sum()
         penalty = np.full(design.width, self._penalised / (options.C * total))
         penalty[0] *= options.penalize_bias
         kind = sparse_log_loss if options.penalty == "l1" else LogLoss
         loss = kind(design, targets, counts / total, penalty)
         earlier: list[float] = []
+        first = guessing = float(np.log(max(len(targets), 2)))  # the cost of zero weights
         if start is None:
             start, earlier, _ = rehearse(loss, penalty, options.max_iter // 2)
+        elif options.initial_weights and (first := loss.evaluate(start).cost) > FAR_OFF * guessing:
+            # Probabilities of 0 and 1 leave Newton no curvature, so step towards zero first.
+            start = start * (guessing / first)
+            earlier = [loss.evaluate(start).cost]
         steps_left = options.max_iter - len(earlier)
         weights, history, status = minimise(loss, start, steps_left, options.tol)
         if status == "converged" and self._is_tested(targets, counts):
@@ -175,7 +192,9 @@ class LogisticRegression(Weighted):
                 loss, weights, min(POLISHING_STEPS, steps_left - len(history)), options.tol**2
             )
             history += last
-        return Descent(loss.balanced(weights), earlier + history, status)
+        if not earlier and loss.initial_cost is not None:
+            first = loss.initial_cost
+        return Descent(loss.balanced(weights), earlier + history, status), first
 
     def _is_tested(self, targets: Bools, counts: Floats) -> bool:
         """Standard errors rest on the plain likelihood."""

@@ -15,19 +15,23 @@ cross-validation inside the training rows, with the whole search repeated in eac
 change in the rows can change the choice, and the weights of the winners are biased away from zero.
 That is why no p values are given. Each level of a text column counts as one feature.
 
+`criteria` scores the subset of each size k, with s² from the fit to all the features:
+
+    Cp = RSS / s² - n + 2(k + 1)        BIC = n ln(RSS / n) + (k + 1) ln n
+
 Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 2nd edition
 (2009), section 3.3.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Literal, Self
 
 import numpy as np
 
-from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.findings import Criteria, Findings
 from mlcli.algorithms.linear.restrained import Restrained
 from mlcli.algorithms.linear.solvers.active_set import DETERMINED, ActiveSet
-from mlcli.algorithms.linear.solvers.moments import Moments
+from mlcli.algorithms.linear.solvers.moments import Moments, measure
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError
 from mlcli.core.options import Count, Options, about, tune
@@ -45,6 +49,7 @@ class SubsetOptions(Options, frozen=True):
     n_features: Annotated[
         Count | None, about("Number of features to keep (unset: chosen by cross-validation)")
     ] = None
+    criteria: Annotated[bool, about("Give Mallows' Cp and the BIC of each size")] = False
 
 
 class SubsetSelection(Restrained):
@@ -54,6 +59,13 @@ class SubsetSelection(Restrained):
     path_options = ("n_features",)
 
     n_features_: int
+    _training: tuple[Floats, Floats] | None = None
+
+    @classmethod
+    def fit_path(cls, models: Sequence[Self], X: Floats, y: Floats) -> None:
+        super().fit_path(models, X, y)
+        for model in models:
+            model._training = (X, y) if model.options.criteria else None
 
     def solve(self, moments: Moments, sizes: Ints) -> Floats:
         self.require_features(moments, most := int(sizes.max()))
@@ -70,7 +82,24 @@ class SubsetSelection(Restrained):
     def findings(self) -> Findings:
         names = self.context.feature_names(self.weights_.shape[1] - 1)
         selected = [names[feature] for feature in np.flatnonzero(self.weights_[0, 1:])]
-        return super().findings().plus({"n_features": len(selected), "selected": selected})
+        facts = {"n_features": len(selected), "selected": selected}
+        criteria = self._criteria(*self._training) if self._training else None
+        return super().findings().plus(facts, criteria=criteria)
+
+    def _criteria(self, X: Floats, y: Floats) -> Criteria:
+        moments, n = measure(X, y[:, None]), len(y)
+        slopes = self.solve(moments, np.append(0, self.candidates(moments)))
+        sizes, firsts = np.unique(np.count_nonzero(slopes, axis=1), return_index=True)
+        rss = n * moments.squared_error(moments.with_bias(slopes[firsts]))
+        freedom = n - sizes[-1] - 1
+        if freedom < 1 or rss[-1] <= DETERMINED * rss[0]:
+            raise UserError(
+                "the features fit the rows exactly, so Cp and BIC are undefined. Leave criteria "
+                "unset."
+            )
+        cp = rss / (rss[-1] / freedom) - n + 2 * (sizes + 1)
+        bic = n * np.log(rss / n) + (sizes + 1) * np.log(n)
+        return Criteria(sizes.tolist(), cp.tolist(), bic.tolist())
 
 
 def forward(moments: Moments, most: int) -> Iterator[ActiveSet]:

@@ -1,6 +1,7 @@
 """A linear model's weights: their sums, and how to report them in the user's units."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
@@ -8,7 +9,14 @@ from mlcli.algorithms.findings import Coefficients, Findings, Line
 from mlcli.algorithms.model import Context, Prediction, Weighted
 from mlcli.algorithms.numerics.probability import one_hot
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.errors import UserError, count
+from mlcli.core.options import about
 from mlcli.core.parallel import map_blocks
+
+InitialWeights = Annotated[
+    tuple[float, ...] | None,
+    about("Intercept and coefficients to start from, in the data's units (unset: zeros)"),
+]
 
 
 class LinearUnits(Weighted):
@@ -37,6 +45,22 @@ def unscaled(weights: Floats, context: Context) -> Floats:
     """Undo the features' scaling. Each row of `weights` is a bias, then one weight per feature."""
     slopes = weights[:, 1:] / context.scale
     return np.column_stack([weights[:, 0] - (slopes * context.offset).sum(axis=1), slopes])
+
+
+def starting_weights(given: Sequence[float], lines: int, columns: int, context: Context) -> Floats:
+    """Weights that are written as `describe_weights` reports them, as the model sees them."""
+    if len(given) != lines * (1 + columns):
+        raise UserError(
+            f"initial_weights has {count(len(given), 'number')}, but needs "
+            f"{lines * (1 + columns):,}: the intercept and {count(columns, 'coefficient')}"
+            + (f", for each of {lines} classes in turn." if lines > 1 else ".")
+        )
+    weights = np.array(given, np.float64).reshape(lines, -1)
+    if lines == 1 and context.classes and context.positive == 0:
+        weights = -weights
+    weights[:, 0] += (weights[:, 1:] * context.offset).sum(axis=1)
+    weights[:, 1:] *= context.scale
+    return weights
 
 
 def describe_weights(

@@ -110,11 +110,13 @@ class MultilayerPerceptron(Supervised):
     weights_: Floats
     solver_: str
     alpha_: float
+    _initial_cost: float | None = None  # only L-BFGS prices the starting weights
 
     def findings(self) -> Findings:
         shape = {"layers": list(self.sizes_), "parameters": len(self.weights_)}
         solved = {"solver": self.solver_, "alpha": self.alpha_, "iterations": len(self.history_)}
-        return Findings(shape | solved)
+        start = {} if self._initial_cost is None else {"initial_cost": self._initial_cost}
+        return Findings(shape | solved | start)
 
     def outputs(self, X: Floats) -> Floats:
         """The last layer's sums, (rows, outputs)."""
@@ -146,7 +148,7 @@ class MultilayerPerceptron(Supervised):
         random = np.random.default_rng(self.context.seed)
         start = network.random_weights(random, options.init_range)
         self.weights_, self.history_, self.status_ = self._solve(cost, start, random)
-        self.notes_ = []
+        self._initial_cost, self.notes_ = cost.initial_cost, []
         if self.status_ == "diverged":
             rate = self._default_rate(cost, start)
             advice = f"The cost grew instead of falling. Try learning_rate={rate:.2g}."

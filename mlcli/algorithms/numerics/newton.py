@@ -41,6 +41,8 @@ class Descent(NamedTuple):
 class Objective:
     """A smooth cost. A subclass may know its curvature, or choose its steps another way."""
 
+    initial_cost: float | None = None  # where it was first minimised from
+
     def evaluate(self, weights: Array) -> Point:
         raise NotImplementedError
 
@@ -95,6 +97,8 @@ class InverseHessian:
 def minimise(problem: Objective, start: Array, max_iter: int, tol: float) -> Descent:
     """Step downhill until a step promises less than `tol` times the cost."""
     point = problem.evaluate(start)
+    if problem.initial_cost is None:
+        problem.initial_cost = point.cost
     history: list[float] = []
     inverse = InverseHessian()
     for iteration in range(max_iter):

@@ -52,6 +52,8 @@ def clusters(panel: Panel, result: Result, model: ModelResult) -> None:
             places[:, 1] = np.arange(len(places))
         elif gaussians:
             _draw_ellipses(panel, places, matrix.T @ gaussians.scaled_covariances @ matrix)
+        if found.scaled_paths is not None and plane.y is not spare:
+            _draw_paths(panel, place(found.scaled_paths))
         _draw_centers(panel, places)
     bordered = found.nearest and _draw_borders(panel, model, plane, marks)
     if plane.caption and (bordered or not named_features(result)):
@@ -75,6 +77,16 @@ def _draw_centers(panel: Panel, places: Floats) -> None:
     size = 11 if len(places) <= 12 and panel.size[0] > 3 else 8
     panel.ax.plot(*places.T, "X", color=INK, ms=size, mec="white", zorder=4, label="centre")
     panel.legend([Key("centre", INK, "X")])
+
+
+def _draw_paths(panel: Panel, paths: Floats) -> None:
+    limits = np.array([panel.ax.get_xlim(), panel.ax.get_ylim()]).T
+    for path in paths:
+        panel.ax.plot(*path.T, ".-", color=INK, linewidth=1.1, zorder=3.5, label="path")
+    panel.ax.plot(*paths[:, 0].T, "s", color=INK, mec="white", ms=7, zorder=3.6, label="start")
+    xs, ys = np.vstack([limits, *paths]).T
+    panel.ax.set(xlim=pad(xs, 0.02), ylim=pad(ys, 0.02))
+    panel.legend([Key("start", INK, "s"), Key("path", INK, line="-")])
 
 
 def _draw_ellipses(panel: Panel, means: Floats, covariances: Floats) -> None:

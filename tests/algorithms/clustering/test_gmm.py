@@ -92,3 +92,11 @@ def test_em_climbs_from_random_rows_to_the_same_maximum():
     model = fitted("cluster", "gmm", X, init="random_from_data", n_init=3, **options)
     assert model.history_[-1] > model.history_[0] + 1
     assert_allclose(model.centers_, fitted("cluster", "gmm", X, **options).centers_, atol=1e-4)
+
+
+def test_diagonal_gaussians_agree_with_scikit_learn():
+    X, options = overlapping(600, 3), {"covariance_type": "diag", "tol": 1e-12, "max_iter": 2000}
+    model, reference = gmm(X, 2, **options), GaussianMixture(2, random_state=0, **options).fit(X)
+    variances = reference.covariances_[reference.means_[:, 0].argsort()]
+    assert_allclose(model.covariances_, variances[:, None] * np.eye(3), atol=1e-3)
+    assert_allclose(model.bic_, reference.bic(X), rtol=1e-9)

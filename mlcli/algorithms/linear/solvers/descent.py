@@ -89,12 +89,18 @@ class Trajectory(NamedTuple):
     notes: list[Note]
 
 
-def descend(quadratic: QuadraticCost, settings: DescentOptions, pace: float = 1.0) -> Trajectory:
-    """Walk downhill from zero. A derived rate is `pace` over the sharpest curvature."""
+def descend(
+    quadratic: QuadraticCost,
+    settings: DescentOptions,
+    pace: float = 1.0,
+    start: Floats | None = None,
+) -> Trajectory:
+    """Walk downhill from `start` or zero. A derived rate is `pace` over the sharpest curvature."""
     safe_rate = 1 / quadratic.sharpest_curvature()
     rate = settings.learning_rate or pace * safe_rate
     momentum = settings.learning_rate is None if settings.momentum is None else settings.momentum
-    weights = step = np.zeros((len(quadratic.moments.y_mean), 1 + len(quadratic.moments.x_mean)))
+    step = np.zeros((len(quadratic.moments.y_mean), 1 + len(quadratic.moments.x_mean)))
+    weights = step if start is None else start
     cost, gradient = quadratic.cost_and_gradient(weights)
     costs, path, previous, streak = [cost], [weights], gradient, 0
     status: Status = "stopped"
