@@ -7,6 +7,7 @@ data:
   derive: [log_horsepower=log(horsepower)]
   target: mpg
   features: [log_horsepower]
+split: {time: none}  # the cars are in order of their year
 models: [linear]
 require:
   - fitted.intercept = 108.6997 +- 0.0001

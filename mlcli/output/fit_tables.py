@@ -8,7 +8,7 @@ from typing import Any
 from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians, Influence
 from mlcli.output.headline import is_scored
 from mlcli.output.score_tables import PART_NAMES, as_written
-from mlcli.output.table import Table, shown
+from mlcli.output.table import Table, shown, shown_p
 from mlcli.result.document import jsonable, preview
 from mlcli.result.result import Explanation, ModelResult, Result, Trait
 
@@ -118,7 +118,7 @@ def fitted_line(model: ModelResult) -> str | None:
         | {"elbow at k =": model.elbow}
     )
     facts = [
-        f"{key.replace('_', ' ')} {shown(value)}"
+        f"{key.replace('_', ' ')} {(shown_p if key.endswith('p_value') else shown)(value)}"
         for key, value in values.items()
         if isinstance(value, str | int | float) and key not in SHOWN_ELSEWHERE
     ]

@@ -92,12 +92,14 @@ def shown(value: Any) -> str:
     return printable(text if len(text) <= LONGEST_TEXT else f"{text[: LONGEST_TEXT - 3]}...")
 
 
+def shown_p(value: Any) -> str:
+    return f"<{LEAST_P:g}" if type(value) is float and value < LEAST_P else shown(value)
+
+
 def _shown_column(heading: str, values: Sequence[Any]) -> list[str]:
     """Large numbers get fewer decimals, the same for the whole column."""
     if heading == "p":
-        return [
-            f"<{LEAST_P:g}" if type(at) is float and at < LEAST_P else shown(at) for at in values
-        ]
+        return list(map(shown_p, values))
     largest = max((abs(value) for value in values if type(value) is float), default=0.0)
     dust = ROUNDING * min(largest, 1.0) * (largest > 1e-9)
     values = [0.0 if type(value) is float and abs(value) < dust else value for value in values]

@@ -112,3 +112,13 @@ def test_tune_searches_the_models_own_ranges_and_halves_on_many_rows():
     finalists = [cell for cell in tuned.search.cells if cell.scores["accuracy"] is not None]
     assert 1 < len(finalists) <= len(tuned.search.cells) / 2
     assert tuned.metrics["cv"]["accuracy"] > plain.metrics["cv"]["accuracy"] + 0.03
+
+
+def test_a_clear_lead_in_uneven_folds_is_no_cause_for_doubt():
+    assert codes(run_on("regress", "ISLR::Auto", "--target mpg --features horsepower")) == []
+
+
+def test_a_p_value_that_underflows_is_not_shown_as_zero():
+    X = np.random.default_rng(0).normal(size=(3000, 2))
+    shown = mlcli(f"regress {write_table('d.csv', X[:, :1], X @ [5, 1])} --no-plots").out
+    assert shown.count("<1e-300") == 2

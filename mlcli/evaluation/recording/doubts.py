@@ -18,6 +18,7 @@ from mlcli.result.result import Baseline, DecisiveRows, ModelResult
 from mlcli.result.scores import defined
 
 CELLS_NAMED = 3
+CLEAR_LEAD = 0.25  # of the way from the baseline to a faultless score, however the folds vary
 PERFECT_R2 = 0.9999
 SHARES = ("max_features", "max_samples", "subsample")  # which cannot pass 1
 
@@ -35,7 +36,9 @@ def warn_of_baseline(
     if score is None or level is None:
         return False
     ahead = METRICS[metric].sign * (score - level) > 0
-    if doubtful := not ahead or not beats(searcher, ours, theirs):
+    faultless = 1 if METRICS[metric].sign > 0 else 0
+    slight = abs(score - level) < CLEAR_LEAD * abs(faultless - level)
+    if doubtful := not ahead or (slight and not beats(searcher, ours, theirs)):
         searcher.problem.notes.warn(
             "no-better-than-baseline",
             f"{model.label} is no better than the baseline "
