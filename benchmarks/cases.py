@@ -191,6 +191,7 @@ GROUPS = {
             for model in ("logistic", "tree", "forest")
         ),
         held_out("classify", "knn", "survey", 30_000, 20),
+        Case("regress", "linear", Data("shops", 100_000, 5)),
         held_out("classify", "tree", "sorted", 300_000, 20),
         held_out("classify", "logistic", "sorted", 300_000, 20),
     ],

@@ -70,7 +70,9 @@ def preparation(X, scaled):
         return steps
     numbers = use("pipeline.make_pipeline")(*steps) if steps else "passthrough"
     one_hot = use("preprocessing.OneHotEncoder")(sparse_output=False, handle_unknown="ignore")
-    return [use("compose.make_column_transformer")((one_hot, text), remainder=numbers)]
+    many = X[text].nunique().max() > 100
+    encoder = use("preprocessing.TargetEncoder")() if many else one_hot
+    return [use("compose.make_column_transformer")((encoder, text), remainder=numbers)]
 
 
 def build(X):

@@ -91,6 +91,14 @@ def survey(data):
     return table.assign(y=np.array(["no", "yes", "maybe"])[table["y"]])
 
 
+def shops(data):
+    """Numbers, and a text column of 15,000 values that each shift the target."""
+    table, random = line(data), np.random.default_rng(0)
+    shop = random.integers(15_000, size=data.rows)
+    y = table.pop("y") + random.normal(0, 100, 15_000)[shop]
+    return table.assign(shop=[f"shop-{number}" for number in shop], y=y)
+
+
 def quoted(data):
     """Labels with a comma, which the writer must quote."""
     table = classes(data)
@@ -109,6 +117,7 @@ MAKERS = {
     "blobs": blobs,
     "images": images,
     "survey": survey,
+    "shops": shops,
     "quoted": quoted,
     "sorted": in_order,
 }

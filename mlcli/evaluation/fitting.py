@@ -95,8 +95,13 @@ class _PreparedRows:
         adds, clustering = problem.task not in ("cluster", "reduce"), problem.task == "cluster"
         training = Training(like.preprocess, known, context, *like.takes, adds, clustering)
         self.preparation, self.X, self.context = prepare(data.X, job.fit_rows, columns, training)
-        held = job.held_rows
-        self.held_X = None if held is None else self.preparation.apply(data.X, held)
+        self._held_X: Floats | None = None
+
+    def held_X(self) -> Floats:
+        """Prepared after the first fit, whose peak of memory it would otherwise add to."""
+        if self._held_X is None:
+            self._held_X = self.preparation.apply(self.problem.data.X, self.job.held_rows)
+        return self._held_X
 
     def try_path(self, path: list[Candidate]) -> list[Trial]:
         try:
@@ -108,7 +113,7 @@ class _PreparedRows:
 
     def _fit_and_predict(self, path: list[Candidate]) -> list[Trial]:
         job, kind = self.job, path[0].recipe.model
-        if self.held_X is not None and not kind.takes_new_rows:
+        if job.held_rows is not None and not kind.takes_new_rows:
             raise UserError("it cannot place new rows, such as test rows.")
         models = [candidate.recipe.build(self.context) for candidate in path]
         if len(self.context.classes) == 1:
@@ -139,8 +144,8 @@ class _PreparedRows:
 
         if sound and job.score_training:
             score(kind.predict_training_path, job.fit_rows, self.X, "train")
-        if sound and job.held_rows is not None and self.held_X is not None:
-            score(kind.predict_path, job.held_rows, self.held_X, job.held_part)
+        if sound and job.held_rows is not None:
+            score(kind.predict_path, job.held_rows, self.held_X(), job.held_part)
         return trials
 
     def _out_of_fold(self, path: list[Candidate]) -> list[list[Outcome]]:
