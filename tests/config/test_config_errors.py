@@ -43,7 +43,7 @@ variants: {one: {seed: 4}}
         ("seed: 2024-13-45", "line 3: seed must be"),
         ("seed: [1]", "line 3: seed must be .* not a list"),
         ("split:\n  test_size: 30", "line 4: test_size must be a number above 0 and below 1"),
-        ("split: {test_size: 0.3, test: a.csv}", "line 3: give a test file or a test size"),
+        ("split: {test_size: 0.3, test: a.csv}", "line 3: give only one of a test file"),
         ('split: {test: "C:\\temp\\new.csv"}', "line 3: .*single quotes"),
         ("split: {test: ~no-such-user/a.csv}", "line 3: .*home folder"),
         ("cv: 1", "line 3: cross-validation needs 2 folds"),
