@@ -15,6 +15,7 @@ MOST_ROWS = {
     "kernel-pca": 5000,
     "hierarchical": 5000,
 }
+MOST_ROWS["regress forest"] = 100_000  # it tries every column at every cut
 
 
 def affordable(problem: Problem, entries: list[Entry]) -> list[Entry]:
@@ -34,5 +35,6 @@ def affordable(problem: Problem, entries: list[Entry]) -> list[Entry]:
 
 
 def _swamps(recipe: Recipe, rows: int) -> bool:
-    own = rows > MOST_ROWS.get(identify(recipe.model)[1], rows)
+    task, name = identify(recipe.model)
+    own = rows > MOST_ROWS.get(f"{task} {name}", MOST_ROWS.get(name, rows))
     return own or any(_swamps(member, rows) for member in recipe.members)
