@@ -72,7 +72,7 @@ def precision_recall(ranked: Ranked) -> tuple[Floats, Floats, float]:
     positives = ranked.positives
     found, false_alarms = (len(side) - side.searchsorted(positives) for side in ranked)
     recall, precision = found[::-1] / len(positives), (found / (found + false_alarms))[::-1]
-    kept = np.unique(np.linspace(0, len(recall) - 1, CURVE_POINTS).round().astype(int))
+    kept = np.linspace(0, len(recall) - 1, min(len(recall), CURVE_POINTS)).round().astype(int)
     return recall[kept], precision[kept], float(precision.mean())
 
 
@@ -87,7 +87,8 @@ def calibration(is_positive: Bools, probabilities: Floats) -> tuple[Floats, Floa
     """The mean probability and the share of positives, in bins that hold equal numbers of rows."""
     every, positives = np.sort(probabilities), np.sort(probabilities.compress(is_positive))
     tops = every[np.arange(1, CALIBRATION_BINS + 1) * (len(every) - 1) // CALIBRATION_BINS]
-    ends = np.unique(every.searchsorted(tops, "right"))  # ties share a bin, and may empty another
+    ends = every.searchsorted(tops, "right")
+    ends = ends[np.diff(ends, prepend=-1) > 0]  # ties share a bin, and may empty another
     rows = np.diff(ends, prepend=0)
     found = np.diff(positives.searchsorted(every[ends - 1], "right"), prepend=0)
     return np.add.reduceat(every, ends - rows) / rows, found / rows

@@ -39,7 +39,7 @@ def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[in
         str(cluster): np.bincount(
             problem.y[rows][known & (labels == cluster)], minlength=len(problem.classes)
         ).tolist()
-        for cluster in np.unique(labels).tolist()
+        for cluster in (np.flatnonzero(np.bincount(labels + 1)) - 1).tolist()
     }
 
 
