@@ -16,7 +16,6 @@ from mlcli.core.errors import UserError
 from mlcli.data.columns.dates import settle_dates
 from mlcli.data.columns.labels import level_codes
 from mlcli.data.columns.values import settle_numbers
-from mlcli.data.dataset import UNSEEN
 from mlcli.data.names import quoted
 from mlcli.data.sources.table import RawTable
 
@@ -138,4 +137,4 @@ def _beside_text(
         raise UserError(f"text such as {quoted(text)} has no order. Write a date as '2024-01-31'.")
     cells = table.text[column]
     codes = level_codes(cells.values, [text], table.text_gaps)[cells.codes]
-    return [codes, np.full(len(codes), UNSEEN + 1)]
+    return [codes, np.zeros(len(codes))]  # the place of `text` among the levels given

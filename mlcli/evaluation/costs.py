@@ -14,8 +14,8 @@ MOST_ROWS = {
     "dbscan": 50_000,
     "kernel-pca": 5000,
     "hierarchical": 5000,
+    "regress forest": 100_000,  # not square, but it tries every column at every cut
 }
-MOST_ROWS["regress forest"] = 100_000  # it tries every column at every cut
 
 
 def affordable(problem: Problem, entries: list[Entry]) -> list[Entry]:

@@ -1,11 +1,12 @@
 """What sets each cluster apart, in the user's units, and how clusters fall among known classes."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.data.dataset import Feature
+from mlcli.data.dataset import Dataset, Feature
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.steps.step import MANY_LEVELS
 from mlcli.result.result import Trait
@@ -24,12 +25,8 @@ def profile(problem: Problem, rows: Ints, labels: Ints, used: list[str]) -> list
         for trait in _traits(feature, values, labels, feature.name in used)
     ]
     found.sort(key=lambda trait: (trait.cluster, not trait.used, -abs(trait.gap)))
-    return [
-        trait
-        for at, trait in enumerate(found)
-        if at < TRAITS
-        or (found[at - TRAITS].cluster, found[at - TRAITS].used) != (trait.cluster, trait.used)
-    ]
+    groups = groupby(found, key=lambda trait: (trait.cluster, trait.used))
+    return [trait for _, traits in groups for trait in islice(traits, TRAITS)]
 
 
 def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[int]]:
@@ -45,13 +42,15 @@ def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[in
 
 def _columns(problem: Problem, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
     data = problem.data
-    for at, feature in enumerate(data.schema.features):
-        yield feature, data.X[rows, at]
+    yield from _features(data, rows)
     if data.y is not None and not problem.classes:
         yield Feature(str(data.schema.target)), data.y[rows]
     if problem.unused:
-        for at, feature in enumerate(problem.unused.schema.features):
-            yield feature, problem.unused.X[rows, at]
+        yield from _features(problem.unused, rows)
+
+
+def _features(data: Dataset, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
+    return ((feature, data.X[rows, at]) for at, feature in enumerate(data.schema.features))
 
 
 def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Iterator[Trait]:

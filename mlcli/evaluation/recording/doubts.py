@@ -91,7 +91,8 @@ def warn_of_decisive_rows(
     kept = np.delete(np.arange(len(outcome.rows)), places)
     rest = Outcome(outcome.rows[kept], outcome.prediction.take(kept), outcome.part)
     scores = {name: defined(at) for name, at in searcher.task.score(problem, rest).items()}
-    cells = [culprit(problem, row, np.setdiff1d(problem.train, rows)) for row in rows.tolist()]
+    others = np.setdiff1d(problem.train, rows)
+    cells = [culprit(problem, row, others) for row in rows.tolist()]
     numbers = problem.data.rows[rows].tolist()
     model.decisive = DecisiveRows(numbers, [cell.column for cell in cells], scores)
     named = [
@@ -107,14 +108,14 @@ def warn_of_decisive_rows(
     ]
     named += [f"{len(rows) - CELLS_NAMED} more"] * (len(rows) > CELLS_NAMED)
     whole = searcher.task.score(problem, outcome)
-    without = " and ".join(
-        f"{name} is {short_number(scores[name] or 0.0)}, not {short_number(whole[name])},"
+    without = ", and ".join(
+        f"{name} is {short_number(scores[name] or 0.0)}, not {short_number(whole[name])}"
         for name in ("r2", "rmse")
     )
     problem.notes.warn(
         "decisive-rows",
         f"{model.label}'s score is decided by {count(len(rows), 'row')} of {len(outcome.rows):,}: "
-        f"{'; '.join(named)}. On the other rows {without[:-1]}.",
+        f"{'; '.join(named)}. On the other rows {without}.",
     )
 
 
