@@ -60,7 +60,7 @@ COLUMNS = [
     Flag("-t --target", "COLUMN", "data.target"),
     Flag("--features", "A,B", "data.features"),
     Flag("--ignore", "A,B", "data.ignore"),
-    Flag("--derive", "NAME=FORMULA", None, "Add a column, such as 'big=sales>8'; repeat it", True),
+    Flag("--derive", "NAME=FORMULA", None, 'Add a column, such as "big=sales>8"; repeat it', True),
 ]
 PARAM = Flag("-p --param", "KEY=VALUE", None, "Set an option; svm.C=10 names the model", True)
 SWEEP = Flag(
@@ -88,7 +88,7 @@ METRIC = Flag("--metric", "NAME", "metric", choices=METRICS.keys)
 POSITIVE = Flag("--positive", "LABEL", "positive")
 REPEATS = Flag("--repeats", "N", "repeats")
 SEED = Flag("--seed", "N", "seed")
-REQUIRE = Flag("--require", "EXPR", None, "Exit 1 unless this holds: 'cv.accuracy >= 0.9'", True)
+REQUIRE = Flag("--require", "EXPR", None, 'Exit 1 unless this holds: "cv.accuracy >= 0.9"', True)
 MAX_DROP = Flag(
     "--max-drop",
     "METRIC=X",

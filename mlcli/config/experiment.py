@@ -21,7 +21,7 @@ class Split(Options, frozen=True):
     ] = None
     test: Annotated[str | None, about("A file of test rows")] = None
     test_rows: Annotated[
-        str | None, about("Rows to hold out: a condition such as 'year >= 2005', or 1..1000")
+        str | None, about('Rows to hold out: a condition such as "year >= 2005", or 1..1000')
     ] = None
     stratify: Annotated[bool, about("Give the test rows their share of each class")] = True
     group: Annotated[
@@ -107,7 +107,7 @@ class Experiment(Options, frozen=True):
         False
     )
     threshold: Annotated[
-        str | None, about("For two classes: a probability, a metric to maximise, or 'recall>=0.8'")
+        str | None, about('For two classes: a probability, a metric to maximise, or "recall>=0.8"')
     ] = None
     log_target: Annotated[bool, about("Fit the target's logarithm; score in its own units")] = False
     explain: Annotated[bool, about("Find which columns drive the best model, and how")] = False
@@ -124,7 +124,7 @@ class Experiment(Options, frozen=True):
     ] = ()
     function: Annotated[FunctionSpec | None, about("For task plot, a function to draw")] = None
     require: Annotated[
-        tuple[str, ...], about("Conditions on the best model, such as 'cv.accuracy >= 0.9'")
+        tuple[str, ...], about('Conditions on the best model, such as "cv.accuracy >= 0.9"')
     ] = ()
     variants: Annotated[
         dict[str, Written], about("Named changes to this config, each run on its own")

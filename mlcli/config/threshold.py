@@ -29,6 +29,6 @@ def parse_threshold(text: str) -> ThresholdRule:
         raise fault(
             text,
             f"threshold takes a probability such as 0.2, one of {', '.join(MAXIMISED)}, or a "
-            f"floor such as 'recall>=0.8' or 'precision>=0.5', not '{text}'.",
+            f"""floor such as "recall>=0.8" or "precision>=0.5", not '{text}'.""",
         )
     return ThresholdRule(found[1], float(found[2]))

@@ -80,7 +80,7 @@ def rows_where(source: Source, condition: str, date_format: str | None) -> Ints:
     """The places in the file, counted from 1, of the rows that meet a condition."""
     formula, find = Formula(condition), source.heading.find
     if not formula.is_condition:
-        raise UserError(f"{quoted(condition)} is no condition, such as 'year >= 2005'.")
+        raise UserError(f'{quoted(condition)} is no condition, such as "year >= 2005".')
     columns = list(dict.fromkeys(map(find, formula.names)))
     table = source.read(Wanted(columns, (), set(map(find, formula.compared_with_text))))
     return np.extract(formula.values(table, date_format) == 1, table.rows)

@@ -18,7 +18,7 @@ class DataSpec(Options, frozen=True):
     features: Annotated[tuple[str, ...], about("Use only these columns")] = ()
     ignore: Annotated[tuple[str, ...], about("Leave these columns out")] = ()
     derive: Annotated[
-        tuple[str, ...], about("New columns, each NAME=FORMULA: 'big=sales > 8', 'x=log(area)'")
+        tuple[str, ...], about('New columns, each NAME=FORMULA: "big=sales > 8", "x=log(area)"')
     ] = ()
     rows: Annotated[str | None, about("Keep only these rows, counted from 1: 51..150")] = None
     classes: Annotated[tuple[str, ...], about("Keep only these classes, in this order")] = ()

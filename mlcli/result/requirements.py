@@ -87,7 +87,7 @@ def parse_requirement(text: str) -> Requirement:
     path, rest = _parse_path("." + text.strip())
     condition = re.fullmatch(r"\s*(<=|>=|==|=|<|>)\s*([^\s<>=].*)", rest)
     if not path or not condition:
-        raise malformed("write it as in 'cv.accuracy >= 0.9' or 'test.errors = 0..2'.")
+        raise malformed('write it as in "cv.accuracy >= 0.9" or "test.errors = 0..2".')
     comparison, expected, tolerance = condition[1].replace("==", "="), condition[2], 0.0
     if comparison != "=" and not re.fullmatch(NUMBER, expected):
         raise malformed(f"{comparison} needs a number after it.")

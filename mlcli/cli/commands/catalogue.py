@@ -78,7 +78,7 @@ COMMANDS = {
         [*flags.TIME, flags.CV, flags.METRIC, flags.POSITIVE, flags.REPEATS],
         [
             "iris",
-            "patients.csv -t diagnosis -m all --require 'cv.recall >= 0.9'",
+            'patients.csv -t diagnosis -m all --require "cv.recall >= 0.9"',
             "cancer -m svm --grid C=1,10,100 --test-size 0.2",
         ],
     ),
@@ -131,7 +131,7 @@ COMMANDS = {
                 *OUTPUT[1:],
             ],
         },
-        ["configs", "submissions --require 'test.accuracy >= 0.9' --junit grades.xml"],
+        ["configs", 'submissions --require "test.accuracy >= 0.9" --junit grades.xml'],
     ),
     "predict": Command(
         "predict",
