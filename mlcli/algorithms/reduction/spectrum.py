@@ -1,5 +1,8 @@
 """Eigenvalues and eigenvectors as the reductions need them: largest first, with settled signs."""
 
+from inspect import signature
+from typing import Any
+
 import numpy as np
 
 from mlcli.algorithms.findings import Components
@@ -48,10 +51,13 @@ def by_lanczos(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats] 
     shifted = LinearOperator(
         matrix.shape, matvec=lambda v: dsymv(1 / trace, matrix.T, v) + v, dtype=np.float64
     )
+    seeded: dict[str, Any] = {"v0": np.random.default_rng(seed).uniform(-1, 1, len(matrix))}
+    if "rng" in signature(eigsh).parameters:  # from SciPy 1.17, which draws restarts from it
+        seeded["rng"] = seed + 1
     try:
         with one_blas_thread():  # SciPy has a BLAS of its own, which may only now have loaded
             values, vectors = eigsh(
-                shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, rng=seed
+                shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, **seeded
             )
     except ArpackNoConvergence:
         return None

@@ -12,6 +12,10 @@ from mlcli.data.sources.csv.parsing import Parsed, Request
 from mlcli.data.sources.csv.pieces import quotes_are_regular
 from mlcli.data.sources.csv.records import SPACES
 
+# Before 3.1 the default converter may miss the last digits. Since then, asking is deprecated.
+_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_ROUNDING: dict[str, Any] = {"float_precision": "round_trip"} if _OLD else {}
+
 
 def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
     layout = request.layout
@@ -55,6 +59,7 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
             na_values=gaps,
             low_memory=False,
             engine="c",
+            **_ROUNDING,
         )
     except (ValueError, OverflowError):  # such as a long row, which csv will name
         return None
