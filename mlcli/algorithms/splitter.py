@@ -105,16 +105,24 @@ def _hold_out(
         held = np.isin(group_of_row, test_groups)
         return np.flatnonzero(~held), np.flatnonzero(held)
 
-    drawn = np.random.RandomState(seed).permutation(rows)
-    test_rows = math.ceil(share * rows)
+    random, test_rows = np.random.RandomState(seed), math.ceil(share * rows)
     if classes is None:
+        drawn = random.permutation(rows)
         return drawn[test_rows:], drawn[:test_rows]
 
-    held = np.zeros(rows, dtype=bool)
-    drawn_classes = classes[drawn]
-    for label, quota in enumerate(_quotas(np.bincount(classes), test_rows)):
-        held[drawn[drawn_classes == label][:quota]] = True
-    return np.flatnonzero(~held), drawn[held[drawn]]
+    # The draws are made in the order that gives a seed the rows that it has in scikit-learn.
+    members = _members(classes)
+    sizes = np.array([len(each) for each in members])
+    kept = _quotas(sizes, rows - test_rows, random)
+    _quotas(sizes - kept, test_rows, random)  # all the rest, but rounding may spend draws on it
+    for unseen in np.flatnonzero(kept == 0):  # a class without a training row is never predicted
+        kept[kept.argmax()] -= kept.max() > 1
+        kept[unseen] = 1
+    cuts = [
+        np.split(random.permutation(each), [at]) for each, at in zip(members, kept, strict=True)
+    ]
+    train, test = (random.permutation(np.concatenate(side)) for side in zip(*cuts, strict=True))
+    return train, test
 
 
 def _assign_folds(
@@ -131,9 +139,8 @@ def _assign_folds(
         return assigned
 
     # Dealing the classes out in turn, like cards, fixes each fold's quota of each.
-    members = [np.flatnonzero(classes == label) for label in np.flatnonzero(np.bincount(classes))]
     dealt = 0
-    for of_class in sorted(members, key=lambda of_class: of_class[0]):
+    for of_class in sorted(_members(classes), key=lambda of_class: of_class[0]):
         share = np.sort(np.arange(dealt, dealt + len(of_class)) % folds)
         if random is not None:
             random.shuffle(share)
@@ -142,13 +149,19 @@ def _assign_folds(
     return assigned
 
 
-def _quotas(sizes: Ints, total: int) -> Ints:
-    """Share `total` among the classes by largest remainder, leaving each a training row."""
-    exact = sizes * total / sizes.sum()
-    quotas: Ints = np.minimum(exact.astype(np.int64), np.maximum(sizes - 1, 0))
-    by_remainder = np.argsort(quotas - exact, kind="stable")
-    with_room = by_remainder[(quotas < sizes - 1)[by_remainder]]
-    quotas[with_room[: total - quotas.sum()]] += 1
+def _members(classes: Ints) -> list[Ints]:
+    """The rows of each class that has any."""
+    return [np.flatnonzero(classes == label) for label in np.flatnonzero(np.bincount(classes))]
+
+
+def _quotas(sizes: Ints, total: int, random: "np.random.RandomState") -> Ints:
+    """Share `total` among the classes by largest remainder. Equal remainders draw lots."""
+    remainders, whole = np.modf(sizes / sizes.sum() * total)
+    quotas: Ints = whole.astype(np.int64)
+    while (left := total - quotas.sum()) > 0:
+        tied = np.flatnonzero(remainders == remainders.max())
+        quotas[random.permutation(tied)[:left]] += 1
+        remainders[tied] = -1
     return quotas
 
 

@@ -28,6 +28,25 @@ def test_a_plain_split_has_scikit_learns_rows(rows, share, seed):
         assert ours.tolist() == theirs.tolist()
 
 
+@pytest.mark.parametrize("count", [2, 3, 5, 12])
+@pytest.mark.parametrize("equal", [False, True])
+def test_a_stratified_split_has_scikit_learns_rows(count, equal):
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        sizes = random.integers(10, 60, 1 if equal else count)
+        classes = random.permutation(np.repeat(np.arange(count), sizes))
+        rows, share = np.arange(len(classes)), random.choice([0.1, 0.2, 0.25, 0.3, 0.5, 0.8])
+        expected = train_test_split(rows, test_size=share, random_state=seed, stratify=classes)
+        for ours, theirs in zip(hold_out(len(rows), share, seed, classes), expected, strict=True):
+            assert ours.tolist() == theirs.tolist()
+
+
+def test_a_class_too_rare_for_its_share_still_gets_a_training_row():
+    classes = np.repeat([0, 1, 2], [97, 2, 1])
+    train, test = hold_out(100, 0.8, 0, classes)
+    assert np.bincount(classes[train]).tolist() == [18, 1, 1] and len(test) == 80
+
+
 @pytest.mark.parametrize("seed", [None, 0, 7])
 @pytest.mark.parametrize(("rows", "folds"), [(53, 5), (40, 3), (101, 10)])
 def test_folds_have_scikit_learns_rows(rows, folds, seed):
