@@ -29,10 +29,9 @@ class FigureDrawer:
             return lambda: Drawn({}, [])
         if self._child is None:
             return partial(self._draw_all, result, kinds)
-        small = result.data is None or result.data.rows <= SMALL_RUN
-        if small and "numba" not in sys.modules:
+        if result.data is None or result.data.rows <= SMALL_RUN:
             self._child.send((result, kinds))
-        else:  # a new copy of this process has the models, and their compiled loops
+        else:  # a new copy of this process has the rows without sending them
             self._child.close()
             self._child = Forked(lambda _: self._draw_all(result, kinds))
         return self._child.result

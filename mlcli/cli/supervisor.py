@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable
 from typing import NoReturn
 
-from mlcli.cli.terminal import complain, progress_bar
+from mlcli.cli.terminal import complain, progress_bar, say_compiling
+from mlcli.core.compiled import on_compile
 from mlcli.core.errors import RunError, UserError
 from mlcli.output.draft import PREFIX, abandon_writing
 
@@ -38,6 +39,7 @@ class _Worker(threading.Thread):
 def supervise(command: Callable[[], int], quiet: bool | None) -> int:
     worker = _Worker(command)
     on_interrupt.clear()
+    on_compile[:] = [] if quiet else [say_compiling]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         worker.start()

@@ -45,6 +45,14 @@ class _ProgressBar:
         bar.start()
         bar.refresh()
 
+    def interject(self, line: str) -> None:
+        """Print above the bar, which goes on."""
+        with self._lock, suppress(OSError):
+            if self._bar is None:
+                print(line, file=sys.stderr, flush=True)
+            else:
+                self._bar.console.out(line, highlight=False)
+
     def finish(self) -> None:
         """Clear the bar for good, before anything else is printed."""
         with self._lock:
@@ -83,6 +91,11 @@ def _can_style() -> bool:
 def tell(notes: Iterable[Note]) -> None:
     for note in notes:
         _say(*(("warning", "1;33") if note.level == "warning" else ("note", "36")), note.text)
+
+
+def say_compiling() -> None:
+    if sys.stderr.isatty():
+        progress_bar.interject("Compiling for this machine, which later runs will not need to do.")
 
 
 def complain(message: str, *, unmet: bool = False) -> None:

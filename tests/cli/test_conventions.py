@@ -191,12 +191,13 @@ def test_a_read_only_home_and_install_cost_nothing_but_time():
         shutil.copytree(REPOSITORY / name, f"install/{name}", ignore=lambda *_: ["__pycache__"])
     for name in ("home", "temporary"):
         Path(name).mkdir()
+    shutil.rmtree("install/mlcli/core/built", ignore_errors=True)
     for folder in (Path("home"), *Path("install").glob("**/")):
         folder.chmod(0o555)
     places = {"HOME": "home", "TMPDIR": "temporary", "PYTHONPATH": "install"}
     unset = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR")
     env = {name: str(Path(at).resolve()) for name, at in places.items()} | dict.fromkeys(unset)
-    compiling = "import mlcli.core.compiled as kernel; kernel.WORTH_LOADING = 0"
+    compiling = "import mlcli.core.compiled as kernel; kernel.WORTH_NUMBA = kernel.WORTH_COMPILING = 0"
     command = "classify iris -m perceptron --cv 0 --plot cost --dpi 30 -q"
     ended = mlcli_process(command, prelude=UNPRIVILEGED + compiling, env=env)
     assert ((ended.folder / "cost.png").is_file(), ended.err) == (True, "")

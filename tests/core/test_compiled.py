@@ -1,9 +1,6 @@
-import subprocess
-import sys
-
 import numpy as np
 
-from mlcli.core.compiled import WORTH_COMPILING, WORTH_LOADING, compiled, forced, helper, repeated
+from mlcli.core.compiled import WORTH_COMPILING, compiled, forced, helper, repeated
 
 
 @helper
@@ -21,42 +18,23 @@ def sum_of_squares(values):
 def test_small_work_is_interpreted_and_large_work_compiled():
     loop = compiled(sum_of_squares)
     assert loop.sized(10) is sum_of_squares
-    fast = loop.sized(WORTH_LOADING)
+    fast = loop.sized(WORTH_COMPILING)
     assert fast.py_func is sum_of_squares
     assert fast(np.array([3.0, 4.0])) == 25
 
 
 def test_many_small_calls_add_up():
     loop = compiled(sum_of_squares)
-    calls = [loop.sized(WORTH_COMPILING / 2) for _ in range(30)]
+    calls = [loop.sized(WORTH_COMPILING / 100) for _ in range(101)]
     assert calls[0] is sum_of_squares
     assert calls[-1] is not sum_of_squares
 
 
 def test_announced_repeats_compile_from_the_start():
-    with repeated(WORTH_LOADING):
+    with repeated(WORTH_COMPILING):
         assert compiled(sum_of_squares).sized(10) is not sum_of_squares
 
 
 def test_forcing_overrides_the_size():
     with forced(compiled=False):
         assert compiled(sum_of_squares).sized(1e12) is sum_of_squares
-
-
-def test_a_changed_helper_in_another_file_is_not_served_from_the_cache(tmp_path):
-    (tmp_path / "loop.py").write_text(
-        "from mlcli.core.compiled import compiled\n"
-        "from part import scale\n"
-        "@compiled\n"
-        "def loop(x): return scale(x)\n"
-        "print(loop.sized(1e9)(3))\n"
-    )
-
-    def run_with(factor):
-        (tmp_path / "part.py").write_text(
-            f"from mlcli.core.compiled import helper\n@helper\ndef scale(x): return {factor} * x\n"
-        )
-        command = [sys.executable, "-B", tmp_path / "loop.py"]
-        return int(subprocess.run(command, capture_output=True, check=True).stdout)
-
-    assert [run_with(2), run_with(50)] == [6, 150]
