@@ -58,10 +58,10 @@ def living(session):
     return members
 
 
-def on_terminal(command, env, until=b""):
+def on_terminal(command, env, until=b"", prelude=""):
     """All that a terminal receives. The table is held back until `until` has been shown."""
     screen, device = os.openpty()
-    process = start(command, stdout=device, stderr=device, env=PLAIN | env)
+    process = start(command, stdout=device, stderr=device, env=PLAIN | env, prelude=prelude)
     os.close(device)
     shown = b""
     while until not in shown:
@@ -75,6 +75,17 @@ def on_terminal(command, env, until=b""):
     os.close(screen)
     assert process.wait() == 0
     return shown.decode()
+
+
+def test_a_terminal_is_told_of_compiling_once():
+    nothing_stored = (
+        "import pathlib; from mlcli.core import compiled, machine_code\n"
+        "machine_code.BUILT = pathlib.Path('none')\n"
+        "compiled.WORTH_LOADING = compiled.WORTH_NUMBA = compiled.WORTH_COMPILING = 0"
+    )
+    command, env = "classify iris -m perceptron --no-plots", {"NUMBA_CACHE_DIR": "cache"}
+    shown = [on_terminal(command, env, prelude=nothing_stored) for _ in range(2)]
+    assert [each.count("Compiling") for each in shown] == [1, 0]
 
 
 def test_a_terminal_gets_colour_and_a_progress_bar_that_clears():
@@ -197,7 +208,9 @@ def test_a_read_only_home_and_install_cost_nothing_but_time():
     places = {"HOME": "home", "TMPDIR": "temporary", "PYTHONPATH": "install"}
     unset = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR")
     env = {name: str(Path(at).resolve()) for name, at in places.items()} | dict.fromkeys(unset)
-    compiling = "import mlcli.core.compiled as kernel; kernel.WORTH_NUMBA = kernel.WORTH_COMPILING = 0"
+    compiling = (
+        "import mlcli.core.compiled as kernel; kernel.WORTH_NUMBA = kernel.WORTH_COMPILING = 0"
+    )
     command = "classify iris -m perceptron --cv 0 --plot cost --dpi 30 -q"
     ended = mlcli_process(command, prelude=UNPRIVILEGED + compiling, env=env)
     assert ((ended.folder / "cost.png").is_file(), ended.err) == (True, "")
