@@ -28,8 +28,10 @@ def compile_for(fits: list[tuple[str, int, dict[str, Any]]]) -> list[Path]:
     for name, rows, options in fits:
         kind = find_model("classify", name)
         X, y = np.random.default_rng(0).random((rows, 2)), np.arange(rows) % 2
+        model = kind(kind.options_type()(**options))
         with forced(compiled=True):
-            kind(kind.options_type()(**options)).fit(X, y).predict(X)
+            model.train(X, y)
+            model.predict(X)
     return machine_code.files_used
 
 

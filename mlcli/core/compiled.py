@@ -24,7 +24,7 @@ Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-WORTH_NUMBA = 1_000_000  # steps that take as long as importing it
+WORTH_NUMBA = 1_500_000  # steps that take as long as importing it
 WORTH_LOADING = 100_000  # and as loading one stored loop
 # Compiling takes longer than this, but it is paid once, and interpreting in every run.
 WORTH_COMPILING = 6_000_000
