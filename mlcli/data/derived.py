@@ -20,6 +20,7 @@ class DerivedSource(Source):
         """Rows other than the `training` ones may lack a formula's inputs, as of the target."""
         self.name, self.bundled, self.piped = source.name, source.bundled, source.piped
         self._source, self._date_format, self.notes = source, spec.date_format, source.notes
+        self.unreadable = source.unreadable
         self.heading, self._formulas = source.heading, dict[Column, Formula]()
         for written in spec.derive:
             name, formula = _parsed(written)

@@ -35,10 +35,16 @@ def profile_source(source: Source, spec: DataSpec) -> Profile:
     heading = source.heading
     roles = stated_kinds(heading, spec)
     as_text = columns_read_as_text(heading, roles, "optional", spec)
-    table = source.read(Wanted(heading.columns, [], as_text))
+    faults = source.unreadable
+    table = source.read(Wanted([at for at in heading.columns if at not in faults], [], as_text))
     if spec.rows is not None:
         table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
-    columns = [_describe(table, column, roles) for column in heading.columns]
+    columns = [
+        ColumnProfile(at.name, "problem", 0, faults[at])
+        if at in faults
+        else _describe(table, at, roles)
+        for at in heading.columns
+    ]
     return Profile(source.name, len(table.rows), columns, table.notes)
 
 

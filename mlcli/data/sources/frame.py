@@ -8,6 +8,7 @@ import numpy as np
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
+from mlcli.core.parallel import map_blocks
 from mlcli.data.names import tidy
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import detect_style, gap_spellings
@@ -23,7 +24,9 @@ def written_table(columns: Mapping[str, Sequence[str]], spec: DataSpec, label: s
     """From text, a list for each column. Its rows are named by number, after `label`."""
     text = {Column(name, at, True): Cells.of(columns[name]) for at, name in enumerate(columns)}
     rows = len(next(iter(columns.values())))
-    table = _table(_heading(label, text, spec), Wanted(list(text), (), ()), rows, {}, text)
+    table = typed_table(
+        typed_heading(label, text, spec), Wanted(list(text), (), ()), rows, {}, text
+    )
     table.takes_flags = False
     return table
 
@@ -42,7 +45,7 @@ class FrameSource(Source):
             for at, title in enumerate(frame.columns)
         }
         sample = dict(zip(number_repeats(list(sample)), sample.values(), strict=True))
-        self.heading = _heading(label, sample, spec)
+        self.heading = typed_heading(label, sample, spec)
 
     def read(self, wanted: Wanted) -> RawTable:
         from pandas.util import hash_pandas_object
@@ -55,7 +58,7 @@ class FrameSource(Source):
             if column not in numbers or np.isinf(numbers[column]).any():  # text shows the cell
                 numbers.pop(column, None)
                 text[column] = _cells(series)
-        table = _table(self.heading, wanted, len(self._frame), numbers, text)
+        table = typed_table(self.heading, wanted, len(self._frame), numbers, text)
         table.notes += self.heading.notes()
         rows = hash_pandas_object(self._frame, index=False).to_numpy().tobytes()
         table.digest = hashlib.sha256(repr(self.heading.names).encode() + rows).hexdigest()
@@ -69,26 +72,34 @@ def as_frame(columns: Mapping[str, Array], like: "DataFrame") -> "DataFrame":
     return DataFrame(dict(columns), index=like.index)
 
 
-def _heading(label: str, sample: dict[Column, Cells], spec: DataSpec) -> Heading:
+def typed_heading(label: str, sample: dict[Column, Cells], spec: DataSpec) -> Heading:
     missing = frozenset(map(tidy, spec.missing))
     return Heading(label, 1, sample, detect_style(sample.values(), ",", spec.decimal, missing))
 
 
-def _table(
+def typed_table(
     heading: Heading,
     wanted: Wanted,
     rows: int,
     numbers: dict[Column, Array],
     text: dict[Column, Cells],
+    above: int = 0,
 ) -> RawTable:
+    """From whole columns. `above` counts the source's rows before these."""
     slots = {column: place for place, column in enumerate(wanted.features)}
     aside = {column: np.empty(rows) for column in numbers if column not in slots}
-    gaps = frozenset({""}).union(*(gap_spellings(cells, heading.style) for cells in text.values()))
+    seen = (*heading.sample.values(), *text.values())
+    gaps = frozenset({""}).union(*(gap_spellings(cells, heading.style) for cells in seen))
     matrix = np.empty((rows, len(slots)))
     table = RawTable(heading, slots, matrix, aside, text, np.arange(1, rows + 1), gaps)
-    table.locate = lambda place: f"{heading.label} row {place + 1}"
-    for column, values in numbers.items():
-        table.numbers(column)[:] = values
+    table.locate = lambda place: f"{heading.label} row {above + place + 1}"
+    pairs = [(table.numbers(column), values) for column, values in numbers.items()]
+
+    def fill(block: slice) -> None:  # a block of rows stays in the cache from column to column
+        for place, values in pairs:
+            place[block] = values[block]
+
+    map_blocks(fill, rows)
     return table
 
 

@@ -1,12 +1,12 @@
 """A source of rows, in any format."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from mlcli.core.errors import UserError
 from mlcli.core.notes import Note, texts
 from mlcli.data.sources.bundled import Bundled
-from mlcli.data.sources.table import Heading, RawTable, Wanted
+from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
 
 
 class Source:
@@ -15,6 +15,7 @@ class Source:
     bundled: Bundled | None = None
     piped: bytes | None = None  # standard input, which cannot be read twice
     notes: Sequence[Note] = ()  # on what was guessed in opening it, which may explain an error
+    unreadable: Mapping[Column, str] = {}  # columns that cannot be asked for, and why
 
     def read(self, wanted: Wanted) -> RawTable:
         """Every row, with notes on what was guessed."""

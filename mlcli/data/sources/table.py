@@ -14,6 +14,8 @@ from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import NumberStyle
 
 SAMPLE_ROWS = 1000
+SAMPLE_CELLS = 20_000
+FEWEST_SAMPLED = 30
 MOVED_CELLS = 2**17
 
 
@@ -122,6 +124,11 @@ class RawTable:
         """Name and quote the first cell of text that holds one of the marked values."""
         row = self.text[column].first_row(marked)
         return f"{self.where(row, column)}: {quoted(self.text[column].at(row))}"
+
+
+def sample_size(width: int) -> int:
+    """How many rows a heading's sample takes."""
+    return max(FEWEST_SAMPLED, min(SAMPLE_ROWS, SAMPLE_CELLS // width))
 
 
 def number_repeats(columns: Sequence[Column]) -> list[Column]:

@@ -8,7 +8,7 @@ from mlcli.core import limits
 from mlcli.core.errors import UserError
 from mlcli.core.notes import texts
 from mlcli.data.spec import DataSpec
-from tests.reading import load_dataset
+from tests.reading import load_dataset, read_new_rows
 
 LINES = ["a,b,kind", *(f"{n * 7 % 31}.5,{n * n % 17},{'xy'[n % 2]}" for n in range(120))]
 CLEAN = "\n".join(LINES) + "\n"
@@ -76,7 +76,7 @@ def test_a_ragged_row(refusal, route, line, row, cause):
         (with_line(2, "length,mass,label"), "line 2, column 'a'.*units"),
         (with_line(100, LINES[0]), "line 100.*header is repeated"),
         (with_line(100, "1.5,2,café").encode("cp1252"), "line 100.*not UTF-8.*--encoding"),
-        (CLEAN.encode("utf-16"), "--encoding.*utf-16"),
+        (CLEAN.encode("utf-16")[:-1], "not utf-16 text"),
         (CLEAN.encode("utf-16-le"), "--encoding.*utf-16"),
         (gzip.compress(CLEAN.encode())[:-30], "damaged or cut off"),
         (CLEAN.replace("\n", ",\n") + "1.5,2,x,9\n" * 2, "line 122: '9' stands outside"),
@@ -148,3 +148,30 @@ def test_too_large_a_table_is_refused(refusal, monkeypatch):
     monkeypatch.setattr(limits, "memory_limit", lambda: 1000)
     assert "reading 120 rows of 3 columns needs" in refusal(CLEAN)
     assert "unpacking" in refusal(gzip.compress(CLEAN.encode()))
+
+
+@pytest.mark.parametrize("line", [1, 2, 100, len(LINES)])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("streamed", [False, True])
+def test_the_longest_row_is_a_limit_to_the_byte(
+    line, end, streamed, load, save, route, monkeypatch
+):
+    for module in ("layout", "pieces"):
+        monkeypatch.setattr(f"mlcli.data.sources.csv.{module}.LONGEST_ROW", 3000)
+    schema = load(CLEAN).schema
+
+    def rows(length):
+        lines = [each + end for each in LINES]
+        lines[line - 1] = LINES[line - 1].ljust(length - len(end)) + end
+        if not streamed:
+            return len(load("".join(lines)).X)
+        return sum(len(part.X) for part in read_new_rows(save("".join(lines)), DataSpec(), schema))
+
+    assert rows(3000) == len(LINES) - 1
+    for length in (3001, 5000, 20_000):
+        with pytest.raises(UserError, match=f"line {line}: this row runs on"):
+            rows(length)
+
+
+def test_a_row_over_64_mb_is_refused(refusal):
+    assert "line 122: this row runs on for over 64 MB" in refusal(CLEAN + "1,2," + "x" * 2**26)

@@ -21,16 +21,16 @@ from mlcli.data.sources.csv.records import (
     SPACES,
     Record,
     decode,
+    long_row,
     split_loosely,
     unix_lines,
 )
 from mlcli.data.sources.numbers import NumberStyle, detect_style, is_number
-from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, number_repeats
+from mlcli.data.sources.table import Column, Heading, number_repeats, sample_size
 from mlcli.data.spec import DataSpec
 
 HEAD_BYTES = 2**18
 HEAD_LINES = 30
-SAMPLE_CELLS = 20_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,9 @@ def find_layout(
 ) -> Layout:
     """`expected` names columns that the caller will ask for, which helps to spot the header."""
     lines = _head_lines(head, complete, spec.skip_rows or 0)
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_ROW:
+            raise long_row(label, number)
     text = decode(unix_lines(b"".join(lines)).removeprefix(codecs.BOM_UTF8), label, 1)
     skipped, comment, declared = _preamble(text.split("\n"), spec)
     text = "".join(text.split("\n", skipped)[skipped:])
@@ -144,7 +147,7 @@ def _sample_records(text: str, delimiter: str, first_line: int) -> list[Record]:
     first = split_loosely(text, delimiter, first_line, HEAD_LINES)
     if len(first) < HEAD_LINES:
         return first
-    most = min(SAMPLE_ROWS, SAMPLE_CELLS // len(first[-1].cells))
+    most = sample_size(len(first[-1].cells))
     return split_loosely(text, delimiter, first_line, most) if most > HEAD_LINES else first
 
 

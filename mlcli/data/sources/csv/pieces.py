@@ -9,7 +9,7 @@ import numpy as np
 
 from mlcli.core.errors import UserError
 from mlcli.data.sources.csv.layout import Layout
-from mlcli.data.sources.csv.records import LONGEST_ROW, SPACES
+from mlcli.data.sources.csv.records import LONGEST_ROW, SPACES, long_row
 from mlcli.data.sources.csv.text import TextFile
 
 PIECE_BYTES = 2**21
@@ -35,13 +35,14 @@ def cut_source(source: TextFile, layout: Layout, end: int, *, mind_quotes: bool)
     start, line, size = layout.offset, layout.first_line, usual
     while start < end:
         block = source.read(start, min(size, end - start))
-        length = len(block) if start + size >= end else _rows_end(block, line, layout, mind_quotes)
+        last = start + size >= end and len(block) <= LONGEST_ROW
+        length = len(block) if last else _rows_end(block, line, layout, mind_quotes)
         if not block:
             raise UserError(f"{layout.label} changed while it was being read.")
         if length:
             pieces.append(Piece(line, _lines(block, length), partial(source.read, start, length)))
             start, line = start + length, line + pieces[-1].lines
-        size = usual if length else 2 * size
+        size = usual if length else min(2 * size, LONGEST_ROW + 1)
     return pieces
 
 
@@ -50,7 +51,7 @@ def cut_stream(blocks: Iterable[bytes], layout: Layout) -> Iterator[Piece]:
     line, waiting = layout.first_line, b""
     for block in blocks:
         waiting += block
-        if len(waiting) >= _usual_size(layout) and (length := _rows_end(waiting, line, layout)):
+        while len(waiting) >= _usual_size(layout) and (length := _rows_end(waiting, line, layout)):
             piece = Piece(line, _lines(waiting, length), partial(bytes, waiting[:length]))
             yield piece
             line, waiting = line + piece.lines, waiting[length:]
@@ -74,8 +75,11 @@ def _usual_size(layout: Layout) -> int:
 
 
 def _rows_end(block: bytes, line: int, layout: Layout, mind_quotes: bool = True) -> int:
-    """The length of the whole rows that the block starts with."""
-    end = _line_start(block, len(block) - block.endswith(b"\r"))  # a line feed may come next
+    """The length of the whole rows that the block starts with, up to the longest row's."""
+    end = len(block) - block.endswith(b"\r")  # a line feed may come next
+    if end > LONGEST_ROW:
+        end = LONGEST_ROW - block.startswith(b"\r\n", LONGEST_ROW - 1)
+    end = _line_start(block, end)
     if mind_quotes and end and b'"' in block:
         if not quotes_are_regular(block[:end], layout.delimiter):
             end = _scan_rows(block[:end], layout.delimiter)
@@ -85,10 +89,7 @@ def _rows_end(block: bytes, line: int, layout: Layout, mind_quotes: bool = True)
                 earlier = _line_start(block, block.rfind(b'"', 0, end))
                 quotes, end = quotes - block.count(b'"', earlier, end), earlier
     if not end and len(block) > LONGEST_ROW:
-        raise UserError(
-            f"{layout.label}, line {line}: this row runs on for over {LONGEST_ROW >> 20} MB. "
-            "Look for a quote that is never closed."
-        )
+        raise long_row(layout.label, line)
     return end
 
 

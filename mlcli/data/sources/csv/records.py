@@ -9,7 +9,7 @@ from mlcli.core.errors import UserError
 from mlcli.data.sources.csv.text import ENCODING_ADVICE
 
 SPACES = " "  # as a delimiter, any run of spaces and tabs
-LONGEST_ROW = 2**26
+LONGEST_ROW = 2**26  # bytes, with the line end
 
 csv.field_size_limit(LONGEST_ROW)
 
@@ -17,6 +17,13 @@ csv.field_size_limit(LONGEST_ROW)
 class Record(NamedTuple):
     line: int  # where the row starts, counted from 1
     cells: list[str]
+
+
+def long_row(label: str, line: int) -> UserError:
+    return UserError(
+        f"{label}, line {line}: this row runs on for over {LONGEST_ROW >> 20} MB. "
+        "Look for a quote that is never closed, or for lost line ends."
+    )
 
 
 def unix_lines(data: bytes) -> bytes:

@@ -11,21 +11,13 @@ from msgspec.structs import replace
 
 from mlcli.core.errors import UserError
 from mlcli.core.notes import Note
-from mlcli.core.options import Options
 from mlcli.core.parallel import parallel_map
 from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.sources.csv.filling import read_table
 from mlcli.data.sources.csv.footer import MOST_LINES, TAIL_BYTES, find_end
 from mlcli.data.sources.csv.layout import Layout, find_layout, read_head
 from mlcli.data.sources.csv.pieces import cut_source, cut_stream
-from mlcli.data.sources.csv.text import (
-    TextFile,
-    is_bundled,
-    label_of,
-    name_of,
-    open_text,
-    stream_text,
-)
+from mlcli.data.sources.csv.text import TextFile, is_bundled, label_of, name_of
 from mlcli.data.sources.source import Source, owning_up
 from mlcli.data.sources.table import RawTable, Wanted
 from mlcli.data.spec import DataSpec
@@ -33,27 +25,28 @@ from mlcli.data.spec import DataSpec
 PIECES_IN_A_CHUNK = 8
 
 
+def standard_dialect(spec: DataSpec) -> DataSpec:
+    """For text that mlcli ships or has written itself, in which there is nothing to guess."""
+    return replace(spec, delimiter=",", decimal=".", header=True, skip_rows=0)
+
+
 class CsvSource(Source):
     heading: Layout
 
-    def __init__(
-        self, spec: DataSpec, generator: Options | None, expected: Collection[str]
-    ) -> None:
-        self._text = text = open_text(spec, generator)
+    def __init__(self, text: TextFile, spec: DataSpec, expected: Collection[str]) -> None:
+        self._text = text
         self.name, self.notes, self.piped = name_of(spec.source or "table"), text.notes, text.piped
         if spec.table is not None:
             spec = replace(spec, delimiter=",")
         elif is_bundled(str(spec.source)):
             self.bundled = BUNDLED[self.name]
-            spec = DataSpec(
-                delimiter=",", decimal=".", header=True, skip_rows=0, missing=spec.missing
-            )
+            spec = standard_dialect(spec)
         with owning_up(self):
             self.heading = find_layout(*read_head(text.blocks(), spec), spec, text.label, expected)
 
     def read(self, wanted: Wanted) -> RawTable:
         text, layout = self._text, self.heading
-        end, footer_notes = find_end(text, layout)
+        end, footer_notes = self._end_of_rows()
 
         def parse(*, mind_quotes: bool) -> RawTable:
             pieces = cut_source(text, layout, end, mind_quotes=mind_quotes)
@@ -75,14 +68,18 @@ class CsvSource(Source):
             table.notes.remark("blank-lines", f"Blank lines are not rows, which leaves {left:,}.")
         return table
 
+    def _end_of_rows(self) -> tuple[int, list[Note]]:
+        return find_end(self._text, self.heading)
+
 
 class CsvStream(Source):
     heading: Layout
 
-    def __init__(self, spec: DataSpec, expected: Collection[str]) -> None:
+    def __init__(
+        self, blocks: Iterator[bytes], notes: list[Note], spec: DataSpec, expected: Collection[str]
+    ) -> None:
         given = str(spec.source)
-        notes: list[Note] = []
-        self.name, self.notes, blocks = name_of(given), notes, stream_text(given, spec, notes)
+        self.name, self.notes = name_of(given), notes
         head, complete = read_head(blocks, spec)
         self.heading = find_layout(head, complete, spec, label_of(given), expected)
         self._body = chain([head[self.heading.offset :]], blocks)

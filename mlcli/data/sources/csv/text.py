@@ -26,8 +26,10 @@ from mlcli.data.spec import DataSpec
 BLOCK_BYTES = 2**20
 HASH_WINDOW = 2**25
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+PARQUET = b"PAR1\x15"  # with the byte that always follows, since a header may start with PAR1 too
+UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 ENCODING_ADVICE = (
-    "Name its encoding with --encoding (such as cp1252, utf-16, cp932 or gbk), "
+    "Name its encoding with --encoding (such as cp1252, utf-16-le, cp932 or gbk), "
     'or save it as "CSV UTF-8".'
 )
 
@@ -64,7 +66,7 @@ class TextFile:
         if isinstance(self.original, bytes):
             return hashlib.sha256(self.original).hexdigest()
         # Wide windows, unlike small reads, seldom wait for the lock that Python threads share.
-        digest, size = hashlib.sha256(), self.size
+        digest, size = hashlib.sha256(), self.original.stat().st_size
         with _reading(self.label), self.original.open("rb") as file:
             for start in range(0, size, HASH_WINDOW):
                 length = min(HASH_WINDOW, size - start)
@@ -87,14 +89,14 @@ def open_text(spec: DataSpec, generator_options: Options | None = None) -> TextF
     label, path = label_of(given), Path(given)
     with _opened(given) as file:
         on_disk = given != "-" and path.is_file()
-        start = file.read(4)
+        start = file.read(len(PARQUET))
         if on_disk and _is_plain(start, spec) and path.stat().st_size > BLOCK_BYTES:
             return TextFile(label, path, path)
         original = start + file.read()
         text = original
         notes: list[Note] = []
         if not _is_plain(start, spec):
-            text = _gather(_text_blocks(io.BytesIO(original), spec, label, notes), label)
+            text = gather(_text_blocks(io.BytesIO(original), spec, label, notes), label)
     return TextFile(label, text, original, None if on_disk else original, notes)
 
 
@@ -105,6 +107,12 @@ def stream_text(given: str, spec: DataSpec, notes: list[Note]) -> Iterator[bytes
         return
     with _opened(given) as file:
         yield from _text_blocks(file, spec, label_of(given), notes)
+
+
+def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first block, and all of them."""
+    first = next(blocks, b"")
+    return first, chain([first], blocks)
 
 
 def label_of(given: str) -> str:
@@ -174,13 +182,15 @@ def _not_found(path: Path) -> str:
 
 
 def _is_plain(start: bytes, spec: DataSpec) -> bool:
-    return spec.encoding is None and not start.startswith((GZIP, ZIP, OLD_EXCEL))
+    """Whether the bytes are used as they are."""
+    packed = start.startswith((GZIP, ZIP, OLD_EXCEL, *UTF_16))
+    return start.startswith(PARQUET) or not (packed or spec.encoding)
 
 
 def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[Note]) -> Iterator[bytes]:
-    blocks = _blocks(file)
-    first = next(blocks, b"")
-    blocks = chain([first], blocks)
+    first, blocks = peek(_blocks(file))
+    if _is_plain(first, spec):
+        return blocks
     if first.startswith(OLD_EXCEL):
         raise UserError(f"{label} is an old or locked Excel file. Save it as .xlsx or as CSV.")
     if first.startswith(ZIP):
@@ -190,7 +200,10 @@ def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[Note])
     if first.startswith(GZIP):
         import gzip
 
-        blocks = _blocks(gzip.GzipFile(fileobj=_Resumed(first, file)))
+        first, blocks = peek(_blocks(gzip.GzipFile(fileobj=_Resumed(first, file))))
+    stated = spec.encoding and not isinstance(spec.encoding, TrainedEncoding)
+    if first.startswith(UTF_16) and not stated:
+        return _recoded(blocks, "utf-16", label)
     return _recoded(blocks, spec.encoding, label) if spec.encoding else blocks
 
 
@@ -239,7 +252,7 @@ def _unless_utf8(blocks: Iterator[bytes], encoding: str, label: str) -> Iterator
         yield block
 
 
-def _gather(blocks: Iterator[bytes], label: str) -> bytes:
+def gather(blocks: Iterator[bytes], label: str) -> bytes:
     text = io.BytesIO()
     for block in blocks:
         text.write(block)
