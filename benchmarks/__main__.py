@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import boosting, studies
+from benchmarks import boosting, studies, tsne
 from benchmarks.cases import GROUPS
 from benchmarks.studies import print_row
 from benchmarks.timing import Bench, median_ratio, median_seconds
@@ -20,6 +20,7 @@ STUDIES = {
     "boosting": boosting.time_boosting,
     "accuracy": boosting.compare_accuracy,
     "accuracy-tuning": partial(boosting.compare_accuracy, half="tuning"),
+    "tsne": tsne.time_tsne,
 }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
+from sklearn import datasets, decomposition
 
 DATASETS = Path(__file__).parent.parent / "datasets"
 
@@ -79,6 +79,13 @@ def images(data):
     return _table(pictures.reshape(data.rows, -1).astype(int), digits["digit"].to_numpy())
 
 
+def components(data):
+    """The leading principal components of the pictures."""
+    pictures = images(data)
+    y = pictures.pop("y")
+    return _table(decomposition.PCA(data.columns, random_state=0).fit_transform(pictures), y)
+
+
 def survey(data):
     """Half small whole numbers with gaps, half text with eight values."""
     table, random = classes(data), np.random.default_rng(0)
@@ -116,6 +123,7 @@ MAKERS = {
     "curve": curve,
     "blobs": blobs,
     "images": images,
+    "components": components,
     "survey": survey,
     "shops": shops,
     "quoted": quoted,

@@ -58,6 +58,7 @@ MODELS: dict[str, dict[str, str]] = {
         "pca": "reduction.pca.Pca",
         "kernel-pca": "reduction.kernel_pca.KernelPca",
         "lda": "bayes.lda.DiscriminantAxes",
+        "tsne": "reduction.tsne.Tsne",
     },
     "prepare": {"table": "reduction.identity.Identity"},
 }

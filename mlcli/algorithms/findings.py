@@ -244,6 +244,7 @@ class Findings(Struct):
     out_of_bag: Floats | None = None  # the mean loss of the first 1, 2, ... members
     influence: Influence | None = None
     criteria: Criteria | None = None
+    divergence: float | None = None  # of a map's affinities from those of the rows
 
     def plus(self, facts: Record | None = None, **parts: Any) -> "Findings":
         return structs.replace(self, facts=self.facts | (facts or {}), **parts)

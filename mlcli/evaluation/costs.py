@@ -14,6 +14,7 @@ MOST_ROWS = {
     "dbscan": 50_000,
     "kernel-pca": 5000,
     "hierarchical": 5000,
+    "tsne": 5000,  # not square, but it takes hundreds of steps
     "regress forest": 100_000,  # not square, but it tries every column at every cut
 }
 

@@ -27,6 +27,8 @@ METRICS = {
     "ari": Metric("Adjusted Rand index: agreement of the clusters with the target's classes"),
     "bic": Metric("Bayesian information criterion, for models that have a likelihood", -1),
     "explained_variance": Metric("Share of the variance that the kept components hold"),
+    "trustworthiness": Metric("How far a row's 5 nearest on a t-SNE map are truly near it, 0 to 1"),
+    "kl_divergence": Metric("The cost that t-SNE minimises; compare only at one perplexity", -1),
     "threshold_accuracy": Metric(
         "Accuracy of the best cut on the first component, for two classes"
     ),

@@ -60,7 +60,7 @@ FIGURES: dict[str, Kind] = {
     "correlations": Kind("maps.overview.correlations", "run", EVERY, needs.two_numbers,
         "Pearson's r between the numeric columns"),
     # Charts
-    "cost": Kind("charts.cost.cost", "sheet", SUPERVISED + CLUSTER, needs.history,
+    "cost": Kind("charts.cost.cost", "sheet", FITTED, needs.history,
         "The cost at each step of fitting"),
     "cost-surface": Kind("charts.surface.cost_surface", "file", REGRESS, needs.bowl,
         "The cost over two weights as a surface, with the descent"),
@@ -112,7 +112,7 @@ FIGURES: dict[str, Kind] = {
         "How well each row sits in its cluster"),
     "dendrogram": Kind("charts.dendrogram.dendrogram", "file", CLUSTER, needs.merges,
         "The last merges, and the cut that makes the clusters"),
-    "variance": Kind("charts.variance.variance", "sheet", REDUCE, needs.fit,
+    "variance": Kind("charts.variance.variance", "sheet", REDUCE, needs.components,
         "Each component's eigenvalue and share of the variance"),
     "function": Kind("charts.function.function", "run", ("plot",), needs.function,
         "The curves of a function, with no data"),

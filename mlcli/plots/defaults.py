@@ -16,7 +16,7 @@ BY_TASK: dict[str, tuple[tuple[str, ...], ...]] = {
     "classify": (("regions",), ("confusion",), ("cost", "tree", "importances", "roc")),
     "regress": (("fit",), ("residuals",), ("cost", "tree", "importances")),
     "cluster": (("clusters",), ("elbow",), ("dendrogram", "silhouette")),
-    "reduce": (("embedding",), ("variance",)),
+    "reduce": (("embedding",), ("variance", "cost")),
     "plot": (("function", "pairs"), ("histograms",), ("correlations",)),
     "prepare": (),
 }

@@ -142,6 +142,9 @@ influence = _having(
 criteria = _having(
     lambda model: model.findings.criteria, "has no Cp or BIC, so use -m subset -p criteria=true"
 )
+components = _having(
+    lambda model: model.findings.components, "does not divide up the variance, so use -m pca"
+)
 tree = _having(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
 importances = _having(
     lambda model: model.explanation or model.findings.importances,

@@ -70,6 +70,7 @@ COUNTERPARTS = {
     "dbscan": "DBSCAN",
     "pca": "PCA",
     "kernel-pca": "KernelPCA",
+    "tsne": "TSNE",
 }
 
 

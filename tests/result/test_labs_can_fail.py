@@ -16,6 +16,7 @@ from tests.cli_support import mlcli
         "cluster arrests-linkage -p metric=manhattan",
         "cluster arrests-correlation -p metric=cosine",
         "reduce wine-discriminant-axes -m pca",
+        "reduce digits-tsne -p max_iter=150",
     ],
 )
 def test_a_wrong_setting_fails(command):

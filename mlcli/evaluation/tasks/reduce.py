@@ -4,19 +4,26 @@ from mlcli.algorithms.model import Prediction
 from mlcli.data.dataset import Schema
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
-from mlcli.evaluation.tasks.task import Columns, Names, Task
+from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
 from mlcli.metrics import ranking
+from mlcli.metrics.embedding import TRUSTWORTHINESS_ROWS, trustworthiness
+from mlcli.result.result import ModelResult
 from mlcli.result.rows import OutputColumn
 
 
 class Reduce(Task):
     name = "reduce"
-    metrics = ("explained_variance", "threshold_accuracy")
+    metrics = ("explained_variance", "threshold_accuracy", "trustworthiness", "kl_divergence")
     rows_file = "embedding"
 
     def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
-        assert outcome.findings and outcome.findings.components
+        assert outcome.findings and outcome.X is not None
         embedding, scores = outcome.prediction.values, {}
+        if not outcome.findings.components:  # a map, whose axes mean nothing
+            scores["trustworthiness"] = trustworthiness(outcome.X, embedding)
+            if outcome.part == "train" and outcome.findings.divergence is not None:
+                scores["kl_divergence"] = outcome.findings.divergence
+            return scores
         if outcome.part == "train":
             shares = outcome.findings.components.shares[: embedding.shape[1]]
             scores["explained_variance"] = sum(shares)
@@ -26,6 +33,13 @@ class Reduce(Task):
                 is_second, embedding[known, 0]
             )
         return scores
+
+    def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
+        if not into.findings.components and len(problem.train) > TRUSTWORTHINESS_ROWS:
+            problem.notes.remark(
+                "sampled",
+                f"Trustworthiness is measured on a sample of {TRUSTWORTHINESS_ROWS:,} rows.",
+            )
 
     def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         components = enumerate(prediction.values.T, start=1)

@@ -30,6 +30,8 @@ def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
     panel.title, panel.x.grid, panel.y.grid = "Embedding", True, True
     places, names = np.column_stack([marks.x, marks.y]), sample_of(result).names
     tags = []
+    if not model.findings.components:
+        _mark_as_map(panel, model, places)
     if model.findings.components and (loadings := model.findings.components.loadings):
         tags, panel.title = _draw_arrows(panel, loadings, places), "Biplot"
     shafts = [np.linspace(0, tag.place, 25) for tag in tags]
@@ -41,6 +43,17 @@ def embedding(panel: Panel, result: Result, model: ModelResult) -> None:
         reached = np.vstack([places, [tag.place for tag in tags]])
         panel.ax.set(xlim=pad(reached[:, 0], 0.14), ylim=pad(reached[:, 1], 0.08))
         write_tags(panel, tags, np.vstack([places[:MOST_AVOIDED], *shafts]))
+
+
+def _mark_as_map(panel: Panel, model: ModelResult, places: Floats) -> None:
+    """Scales would invite reading distances that mean nothing."""
+    panel.title, panel.x, panel.y = "Map of neighbours", Axis(ticks=[]), Axis(ticks=[])
+    middle = (places.min(axis=0) + places.max(axis=0)) / 2
+    reach = np.array([-0.54, 0.54]) * (np.ptp(places, axis=0).max() or 1.0)  # alike both ways
+    panel.ax.set(xlim=middle[0] + reach, ylim=middle[1] + reach)
+    if (trust := drawn_scores(model, "train").get("trustworthiness")) is not None:
+        panel.subtitle = f"trustworthiness {trust:.3f}"
+    panel.footnote("On a t-SNE map, the sizes of clusters and the gaps between them mean little.")
 
 
 def _draw_arrows(panel: Panel, loadings: dict[str, list[float]], places: Floats) -> list[Tag]:
