@@ -35,6 +35,10 @@ class Prediction:
     values: Array  # numbers, class numbers, cluster numbers or (rows, components) coordinates
     scores: Floats | None = None  # (rows, classes), larger is likelier; ranks rows for ROC
     probabilities: Floats | None = None  # (rows, classes)
+    # The rest are in the user's units.
+    log_density: Floats | None = None
+    reconstruction: Floats | None = None  # (rows, features), mapped back from the coordinates
+    reconstruction_error: Floats | None = None  # the root mean square over a row's features
 
     @classmethod
     def from_scores(cls, scores: Floats) -> "Prediction":

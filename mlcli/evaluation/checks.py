@@ -47,8 +47,9 @@ def check_plan(task: Task, experiment: Experiment, plan: Plan) -> None:
     for entry in plan.entries:
         folded = cross_validates(task, experiment, entry)
         _check_entry(task, experiment, entry, folded)
-        if task.supervised and plan.analyses.learning_curve and not folded and entry.cv.folds == 0:
-            raise UserError("a learning curve needs cross-validation. Drop --cv 0.")
+        all_fitted = not folded and entry.cv.folds == 0 and not _has_test_rows(experiment)
+        if task.supervised and plan.analyses.learning_curve and all_fitted:
+            raise UserError("a learning curve needs cross-validation or test rows. Drop --cv 0.")
         folded &= not (entry.tuned and _has_test_rows(experiment))  # the folds only chose its cell
         asked = {"cv": folded, "test": _has_test_rows(experiment), "train": bool(task.metrics)}
         parts = [part for part, computed in asked.items() if computed]

@@ -15,8 +15,9 @@ from mlcli.evaluation.costs import affordable
 from mlcli.evaluation.default_model import for_wide_table
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
-from mlcli.evaluation.inspection.curves import LEARNING_STEPS, inspect_models
-from mlcli.evaluation.problem import DEFAULT_FOLDS, pose_problem
+from mlcli.evaluation.inspection.curves import count_curve_fits, inspect_models
+from mlcli.evaluation.inspection.nesting import add_f_tests
+from mlcli.evaluation.problem import pose_problem
 from mlcli.evaluation.recording import data as summary
 from mlcli.evaluation.recording.models import record
 from mlcli.evaluation.recording.notes import note_on_models
@@ -89,6 +90,7 @@ def run_experiment(
         evaluations = [each.evaluation for each in repeated]
         result.models = [each.summary() for each in repeated]
         inspect_models(searcher, seed, evaluations, result.models)
+        add_f_tests(problem, evaluations, result.models)
         compare(searcher, experiment, evaluations, decisive, result)
     note_on_models(problem, result, evaluations)
     result.notes = list(problem.notes)
@@ -119,5 +121,5 @@ def _count_fits(searcher: Searcher, entries: list[Entry]) -> int:
             fits *= 1 + folds
         total += fits * entry.repeats
         if searcher.analyses.learning_curve:
-            total += LEARNING_STEPS * (folds or DEFAULT_FOLDS)
+            total += count_curve_fits(searcher.problem, entry)
     return total

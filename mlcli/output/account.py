@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mlcli.output.fit_tables import equation, fit_tables, fitted_line, preview_tables
 from mlcli.output.score_tables import (
+    f_tests_table,
     metrics_table,
     new_rows_table,
     ranking_tables,
@@ -24,7 +25,7 @@ def account(result: Result, *, brief: bool) -> list[Block]:
     if leader is not None:
         few = result.usable if len(result.usable) <= MOST_DETAILED else [leader]
         blocks += [equation(result, model) for model in few]
-        blocks += [*ranking_tables(result), new_rows_table(result)]
+        blocks += [*ranking_tables(result), f_tests_table(result), new_rows_table(result)]
         others = [model for model in few if model is not leader]
         for model in [leader] if brief and result.metric else [leader, *others]:
             blocks += _details(result, model)
@@ -44,8 +45,9 @@ def file_tables(result: Result) -> list[Table]:
         for parts in by_name.values()
     ]
     stages = [(each.title, each) for each in preview_tables(result, result.leader)]
-    extras = [new_rows_table(result), Table.joined("table", stages) if stages else None]
-    return [metrics_table(result), *tables, *filter(None, [*extras, _history_table(result)])]
+    previews = Table.joined("table", stages) if stages else None
+    extras = [f_tests_table(result), new_rows_table(result), previews, _history_table(result)]
+    return [metrics_table(result), *tables, *filter(None, extras)]
 
 
 def _details(result: Result, model: ModelResult) -> list[Block | None]:

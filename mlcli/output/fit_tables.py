@@ -57,6 +57,10 @@ def fit_tables(result: Result, model: ModelResult) -> Iterator[Table]:
         yield Table("cross-table", "Rows by cluster and class", header, rows)
     if found.gaussians:
         yield _covariances(found.gaussians.covariances.tolist(), features)
+    if model.least_likely and found.clusters:
+        rows = [[each.row, each.log_density] for each in model.least_likely]
+        alone = len(found.clusters.sizes) == 1  # one Gaussian is fitted to find anomalies
+        yield Table("least-likely", "Least likely rows", ["row", "log density"], rows, alone)
     if found.components:
         yield _variance(found.components)
         if found.components.loadings:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import structs
+
 from mlcli.core.text import date_label, value_label
 from mlcli.data.dataset import Feature
 from mlcli.metrics.catalogue import METRICS
@@ -95,10 +97,19 @@ def new_rows_table(result: Result) -> Table | None:
     for model in result.usable:
         pairs = zip(result.config.get("predict", ()), model.predict, strict=True)
         if records := [row | {"predicted": value} for row, value in pairs]:
+            for name, bounds in model.intervals.items():
+                for record, bound in zip(records, bounds, strict=True):
+                    record[f"95% {name.replace('_', ' ')}"] = bound
             parts.append((model.label, Table.of("new-rows", "Predictions for new rows", records)))
     if len(parts) < 2:
         return parts[0][1] if parts else None
     return Table.joined("model", parts)
+
+
+def f_tests_table(result: Result) -> Table | None:
+    header = ["model", "against", "extra terms", "degrees of freedom", "F", "p"]
+    rows = [[each.label, *structs.astuple(each.f_test)] for each in result.models if each.f_test]
+    return Table("f-tests", "F tests of nested fits", header, rows) if rows else None
 
 
 def requirements_table(result: Result) -> Table | None:
@@ -167,9 +178,8 @@ def _search_table(search: Search) -> Table:
 
 
 def _learning_table(curve: LearningCurve, brief: bool) -> Table:
-    points = zip(curve.sizes, curve.train, curve.train_sd, curve.cv, curve.cv_sd, strict=True)
-    header = ["rows", "train", "train_sd", "cv", "cv_sd"]
-    rows = [list(point) for point in points]
+    header = ["rows", *curve.columns]
+    rows = [list(point) for point in zip(curve.sizes, *curve.columns.values(), strict=True)]
     return Table("learning-curve", f"Learning curve ({curve.metric})", header, rows, brief)
 
 

@@ -9,6 +9,7 @@ from mlcli.core.options import Options
 from mlcli.core.text import printable, short_number, value_label
 
 DECIMALS = 4
+LARGE, HUGE = 1000, 1e10
 LONGEST_TEXT = 300
 ROUNDING = 1e-14  # of a column's largest number
 LEAST_P = 1e-300
@@ -97,17 +98,20 @@ def shown_p(value: Any) -> str:
 
 
 def _shown_column(heading: str, values: Sequence[Any]) -> list[str]:
-    """Large numbers get fewer decimals, the same for the whole column."""
+    """Large numbers get fewer decimals, as does the whole column unless it has small ones too."""
     if heading == "p":
         return list(map(shown_p, values))
     largest = max((abs(value) for value in values if type(value) is float), default=0.0)
     dust = ROUNDING * min(largest, 1.0) * (largest > 1e-9)
     values = [0.0 if type(value) is float and abs(value) < dust else value for value in values]
     sizes = [abs(value) for value in values if type(value) is float and value != 0]
-    if not sizes or not (min(sizes) >= 1 and 1000 <= max(sizes) < 1e10):
-        return [shown(value) for value in values]
+    all_large = sizes and min(sizes) >= 1 and LARGE <= max(sizes) < HUGE
+    least = 0 if all_large else LARGE
     decimals = 0 if all(size.is_integer() for size in sizes) else 2
-    return [f"{value:.{decimals}f}" if type(value) is float else shown(value) for value in values]
+    return [
+        f"{at:.{decimals}f}" if type(at) is float and least <= abs(at) < HUGE else shown(at)
+        for at in values
+    ]
 
 
 def options_table(options: type[Options], title: str = "") -> Table:

@@ -15,7 +15,7 @@ from mlcli.result.result import FIRST_ROWS, ModelResult, Result
 _WHEN_PRESENT = (
     *("folds", "confusion", "classes", "examples", "predict", "sweep", "elbow"),
     *("learning_curve", "voronoi", "repeats", "strays", "explanation", "decisive"),
-    *("profile", "cross_table"),
+    *("profile", "cross_table", "intervals", "f_test", "least_likely"),
 )
 MODEL_KEYS = (
     *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),
@@ -54,6 +54,8 @@ def model_document(model: ModelResult) -> dict[str, Any]:
     always = ("name", "label", "params", "status", "metrics", "fitted", "features", "rank", "tied")
     view = {key: getattr(model, key) for key in always}
     view |= {key: getattr(model, key) for key in _WHEN_PRESENT if getattr(model, key)}
+    if curve := model.learning_curve:
+        view["learning_curve"] = {"metric": curve.metric, "sizes": curve.sizes} | curve.columns
     if model.sought_elbow:
         view["elbow"] = model.elbow
     if model.repeats:

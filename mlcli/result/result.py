@@ -81,9 +81,30 @@ class LearningCurve(Struct):
     metric: str
     sizes: list[int]
     train: list[float | None]
-    train_sd: list[float | None]
-    cv: list[float | None]
-    cv_sd: list[float | None]
+    train_sd: list[float | None] = []
+    cv: list[float | None] = []
+    cv_sd: list[float | None] = []
+    test: list[float | None] = []  # in place of the three before it
+
+    @property
+    def columns(self) -> dict[str, list[float | None]]:
+        names = "train", "train_sd", "cv", "cv_sd", "test"
+        return {name: scores for name in names if (scores := getattr(self, name))}
+
+
+class FTest(Struct):
+    """Whether a least-squares fit gains more than chance over a smaller one that it contains."""
+
+    against: str
+    extra_terms: int
+    degrees_of_freedom: int
+    f: float
+    p_value: float
+
+
+class RowDensity(Struct):
+    row: int
+    log_density: float
 
 
 class Example(Struct, omit_defaults=True):
@@ -177,6 +198,9 @@ class ModelResult(Struct):
     sample_fitted: Array | None = None  # the final model's output for the sample's rows
     sample_held_out: Floats | None = None  # numbers predicted for them in `scored_on`, else NaN
     predict: list[Any] = []  # for the config's new rows
+    intervals: dict[str, list[float]] = {}  # their 95% bounds, if the model has exact ones
+    f_test: FTest | None = None
+    least_likely: list[RowDensity] = []  # of the training rows, under a model of their density
     search: Search | None = None
     sweep: Sweep | None = None
     threshold: float | None = None  # from which a row is called positive

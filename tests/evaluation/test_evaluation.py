@@ -123,7 +123,7 @@ def test_a_learning_curve_leaves_blank_the_sizes_that_cannot_be_prepared():
         "classify", "wine", "--set preprocess.reduce=12 --test-size 0.7 --plot learning-curve"
     )
     curve = result.models[0].learning_curve
-    assert curve.cv[0] is None and curve.cv[-1] > 0.8
+    assert curve.test[0] is None and curve.test[-1] > 0.8
 
 
 @pytest.mark.parametrize("flag", ["--sweep", "--grid"])

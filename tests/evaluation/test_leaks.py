@@ -17,8 +17,8 @@ def test_a_large_grid_cannot_beat_chance_on_noise():
     assert np.mean(reported) < 0.55 < np.mean(winning)
 
 
-@pytest.mark.parametrize("flags", ["", "--test-size 0.3"])
-def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags):
+@pytest.mark.parametrize(("flags", "fits"), [("", 60), ("--test-size 0.3", 20)])
+def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags, fits):
     random = np.random.default_rng(0)
     subject = random.integers(0, 30, 200)
     X = random.normal(size=(30, 3))[subject] + random.normal(0, 0.01, (200, 3))
@@ -30,7 +30,7 @@ def test_no_fit_is_scored_on_its_own_subjects(monkeypatch, flags):
     flags += " -m knn --grid k=1,3 --plot learning-curve --repeats 2"
     (model,) = run_on("classify", "d.csv", f"{flags} --group site").models
     scored = [job for job in jobs if job.held_rows is not None]
-    assert len(scored) > 60
+    assert len(scored) > fits
     for job in scored:
         assert not set(subject[job.fit_rows]) & set(subject[job.held_rows])
     assert model.metrics[model.scored_on]["accuracy"] < 0.8

@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
+from mlcli.output.table import Table
 from tests.cli_support import mlcli, records, write
 
 X, y = load_iris(return_X_y=True)
@@ -41,3 +42,8 @@ def test_one_models_range_stays_beside_the_metric():
     lines = mlcli("classify two.yaml --no-plots").out.splitlines()
     header = next(line for line in lines if line.startswith("model"))
     assert header.split()[:5] == ["model", "accuracy", "sd", "lowest", "highest"]
+
+
+def test_large_numbers_beside_small_ones_get_two_decimals():
+    table = Table("t", "", ["coefficient"], [[89597.909542], [0.123456], [-8738.019112]])
+    assert table.shown_rows() == [["89597.91"], ["0.1235"], ["-8738.02"]]

@@ -44,33 +44,33 @@ class Mixture:
         log_volumes = np.log(roots.diagonal(axis1=1, axis2=2) * spreads).sum(axis=1)
         self._log_peaks = np.log(weights) - log_volumes - means.shape[1] / 2 * math.log(2 * math.pi)
 
-    def responsibilities(self, X: Floats) -> Floats:
-        """The (rows, k) chances that a row came from each component."""
-        shares = np.empty((len(X), len(self.means)))
+    def assess(self, X: Floats) -> tuple[Floats, Floats]:
+        """The (rows, k) chances that a row came from each component, and its log density."""
+        shares, log_densities = np.empty((len(X), len(self.means))), np.empty(len(X))
 
         def fill(rows: slice) -> None:
-            shares[rows] = self._share(gaps_from(self.means, X[rows]))[0].T
+            shares.T[:, rows], log_densities[rows] = self._share(gaps_from(self.means, X[rows]))
 
         map_blocks(fill, len(X), chunk_rows(self.means))
-        return shares
+        return shares, log_densities
 
     def expect(self, X: Floats) -> WeightedSums:
         """The E step: share each row among the components, and sum what the M step needs."""
 
         def of_chunk(rows: slice) -> WeightedSums:
             gaps = gaps_from(self.means, X[rows])
-            shares, log_likelihood = self._share(gaps)
-            return WeightedSums.of(gaps, shares + LEAST_SHARE, log_likelihood)
+            shares, log_densities = self._share(gaps)
+            return WeightedSums.of(gaps, shares + LEAST_SHARE, float(log_densities.sum()))
 
         return total_moments(of_chunk, len(X), chunk_rows(self.means))
 
-    def _share(self, gaps: Floats) -> tuple[Floats, float]:
+    def _share(self, gaps: Floats) -> tuple[Floats, Floats]:
         whitened = self._whiteners @ gaps
         logs = self._log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", whitened, whitened)
         largest = logs.max(axis=0)  # taken out, or a far row's densities would all round to zero
         densities = np.exp(logs - largest)
         totals = densities.sum(axis=0)
-        return densities / totals, float((largest + np.log(totals)).sum())
+        return densities / totals, largest + np.log(totals)
 
 
 def maximise(

@@ -13,6 +13,8 @@ BIC = -2L + parameters · ln n.
 With `covariance_type=diag` the columns are independent within a component, so its ellipse lies
 along the axes and needs far fewer rows. A round takes O(nkd²) time for n rows and d columns.
 
+Each row also gets its log density, in the data's own units. The lowest mark the anomalies.
+
 EM finds a local maximum. A component needs many more rows than columns: with too few, or with rows
 that tie in a column, it collapses to a flat ellipse whose likelihood only `reg_covar` holds down.
 Clusters that are not Gaussian get split into several that are.
@@ -32,7 +34,12 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 
-from mlcli.algorithms.clustering.clusterer import Clusterer, ClusterOptions, lexicographic_order
+from mlcli.algorithms.clustering.clusterer import (
+    NOISE,
+    Clusterer,
+    ClusterOptions,
+    lexicographic_order,
+)
 from mlcli.algorithms.clustering.gaussians import BLOCKS, Mixture, maximise, moments_of_clusters
 from mlcli.algorithms.clustering.kmeans import KMeans, KMeansOptions
 from mlcli.algorithms.findings import Findings, Gaussians
@@ -81,7 +88,7 @@ class GaussianMixture(Clusterer):
     history_label = "log-likelihood per row"
 
     def fit(self, X: Floats) -> Self:
-        X, k = self.begin(X)
+        every_row, (X, k) = X, self.begin(X)
         columns = X.shape[1]
         require_memory(
             8 * (BLOCKS + 8) * k * columns**2,
@@ -98,8 +105,8 @@ class GaussianMixture(Clusterer):
         self.weights_ = mixture.weights[order]
         self.centers_ = self._means = mixture.means[order]
         self.covariances_ = mixture.covariances[order]
-        self._shares = self._mixture().responsibilities(X)
-        self.keep_labels(self._shares.argmax(axis=1))
+        self._training = self.predict(every_row)
+        self.keep_labels(self._training.values[self._kept])
         self.bic_ = self._bic(X, variances + floor)
         if self.status_ == "stopped":
             self.warn(
@@ -148,12 +155,17 @@ class GaussianMixture(Clusterer):
         return float(-2 * log_likelihood + parameters * math.log(len(X)))
 
     def predict(self, X: Floats) -> Prediction:
-        return Prediction.from_probabilities(self._mixture().responsibilities(X))
+        shares, log_density = self._mixture().assess(X)
+        # Scaling a column down packs the same mass into less room.
+        log_density -= np.log(np.broadcast_to(self.context.scale, X.shape[1])).sum()
+        return replace(Prediction.from_probabilities(shares), log_density=log_density)
 
     def predict_training(self, X: Floats) -> Prediction:
-        shares = np.zeros((len(X), len(self.centers_)))
-        shares[self._kept] = self._shares
-        return Prediction(super().predict_training(X).values, shares, shares)
+        """A stray belongs to no Gaussian, but it has a density."""
+        labels, chances = super().predict_training(X).values, self._training.probabilities
+        assert chances is not None
+        shares = np.where(labels[:, None] == NOISE, 0.0, chances)
+        return Prediction(labels, shares, shares, self._training.log_density)
 
     def _mixture(self) -> Mixture:
         return Mixture(self.weights_, self.centers_, self.covariances_)

@@ -7,7 +7,8 @@ Centre the rows, and look for the unit vector w along which they spread the wide
 The answer is the leading eigenvector of the covariance matrix S, and its eigenvalue is the variance
 along it. The next eigenvector is the best direction at right angles to that one, and so on. No
 other projection onto as many dimensions leaves a smaller squared error. A direction's sign means
-nothing, so its largest loading is made positive.
+nothing, so its largest loading is made positive. A row's reconstruction is the mean plus each kept
+direction times the row's coordinate on it.
 
 For n rows and d columns the time is O(nd² + d³), with n and d swapped if d is the larger.
 
@@ -43,6 +44,9 @@ class PcaOptions(Options, frozen=True):
         Count | Share | None,
         about("Components to keep, or the share of variance to keep, such as 0.95 (unset: 2)"),
     ] = None
+    reconstruct: Annotated[
+        bool, about("Also map each row back to the data's columns, and give its error")
+    ] = False
 
 
 class Pca(Unsupervised):
@@ -63,7 +67,13 @@ class Pca(Unsupervised):
 
     def predict(self, X: Floats) -> Prediction:
         blocks = map_blocks(lambda rows: (X[rows] - self.mean_) @ self.components_.T, len(X))
-        return Prediction(np.concatenate(blocks))
+        coordinates = np.concatenate(blocks)
+        if not self.options.reconstruct:
+            return Prediction(coordinates)
+        mapped_back = coordinates @ self.components_ + self.mean_
+        errors = np.sqrt(np.mean(((X - mapped_back) * self.context.scale) ** 2, axis=1))
+        rows = self.context.in_user_units(mapped_back)
+        return Prediction(coordinates, reconstruction=rows, reconstruction_error=errors)
 
     def findings(self) -> Findings:
         values = self.eigenvalues_

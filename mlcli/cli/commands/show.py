@@ -51,7 +51,7 @@ def _show_model(name: str, options: CommandOptions) -> None:
     for task in (task for task in MODELS if name in MODELS[task]):
         model = find_model(task, name)
         table = options_table(model.options_type(), f"mlcli {task} -m {name}: {summary(model)}")
-        blocks.append(table)
+        blocks.append(table if table.rows else f"{table.title}. It has no options.")
         if model.nests:
             names = [identify(member.model)[1] for member in model.default_members]
             usual, example = ", ".join(names), f"{names[0]}.OPTION=VALUE"

@@ -18,6 +18,7 @@ from mlcli.result.result import ModelResult, Scores, Sweep
 
 KEPT_ERRORS = 10_000
 MOST_PARTS = 10
+LEVEL = 0.95  # of the intervals for a config's new rows
 
 
 def record(
@@ -72,6 +73,9 @@ def record(
         result.sample_held_out = _at_rows(problem, scored, sample, "scores")
     if new_rows is not None and pipeline.model.takes_new_rows:
         result.predict = task.readable(problem.data.schema, pipeline.predict(new_rows).values)
+        if pipeline.model.intervals(pipeline.preparation.apply(new_rows), LEVEL):
+            bounds, _ = pipeline.intervals(new_rows, LEVEL)
+            result.intervals = {name: values.tolist() for name, values in bounds.items()}
     return result
 
 

@@ -11,7 +11,7 @@ from mlcli.core.notes import Note
 from mlcli.data.names import quoted
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation
-from mlcli.metrics.clustering import find_elbow
+from mlcli.metrics.clustering import find_elbow, real_clusters
 from mlcli.result.result import ModelResult, Result
 
 LARGE_FEATURE = 100  # standardised features stay far below this
@@ -21,8 +21,8 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
     notes = problem.notes
     if result.metric not in ("accuracy", "errors") or "threshold" in result.config:
         notes[:] = [note for note in notes if note.code != "accuracy-misleads"]
-    losers = tuple(f"{each.label} " for each in result.models if each is not result.leader)
-    notes[:] = [at for at in notes if not (at.code == "no-clusters" and at.text.startswith(losers))]
+    if result.leader:
+        _doubt_clusters(problem, result.leader)
     speakers: dict[Note, list[str]] = defaultdict(list)
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
@@ -54,6 +54,25 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
             "undefined-metric", f"No model has a {part}.{metric}, so the first stands as best."
         )
     _find_elbows(problem, [model for model in result.usable if model.sought_elbow])
+
+
+def _doubt_clusters(problem: Problem, model: ModelResult) -> None:
+    found, pipeline = model.findings.clusters, model.pipeline
+    if model.clear_clusters is not False or model.sweep or not (found and pipeline):
+        return
+    if any(note.code == "no-clusters" for note in pipeline.model.notes_):
+        return  # the model has said so itself
+    scores = model.repeats.first if model.repeats else model.metrics
+    if (silhouette := scores["train"]["silhouette"]) is not None:
+        why = (
+            f"structureless data of the same shape, cut into {len(found.sizes)}, scores about as "
+            f"well as its silhouette of {silhouette:.2f}"
+        )
+    elif len(real_clusters(found.sizes)) < len(found.sizes):
+        why = "it splits off only a few rows"
+    else:
+        why = "the silhouette is undefined"
+    problem.notes.warn("no-clusters", f"{model.label} finds no clear clusters: {why}.")
 
 
 def _blame_scale(problem: Problem, columns: Iterable[int]) -> None:

@@ -23,6 +23,7 @@ NOT_BY_SEED = (
     "preview",
     "explanation",
     "decisive",
+    "f_test",
 )
 
 

@@ -16,11 +16,12 @@ from mlcli.data.dataset import Schema
 from mlcli.evaluation.inspection.profiles import cross_table, profile
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
+from mlcli.evaluation.tasks.diagnostics import EXAMPLES
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
 from mlcli.metrics import clustering
 from mlcli.metrics.clarity import beats_structureless
 from mlcli.metrics.clustering import SILHOUETTE_ROWS, real_clusters
-from mlcli.result.result import ModelResult, Silhouettes
+from mlcli.result.result import ModelResult, RowDensity, Silhouettes
 from mlcli.result.rows import OutputColumn
 
 CERTAIN = 0.99  # the mean chance of a row's own Gaussian, if they hardly overlap
@@ -60,13 +61,19 @@ class Cluster(Task):
         into.profile = profile(problem, train.rows, labels, into.features)
         into.cross_table = cross_table(problem, train.rows, labels) if problem.classes else {}
         _name_strays(problem, train, into)
-        _judge_clarity(problem, train, into)
+        _judge_clarity(train, into)
+        if (densities := train.prediction.log_density) is not None:
+            lowest = densities.argsort(kind="stable")[:EXAMPLES]
+            rows = problem.data.rows[train.rows[lowest]]
+            into.least_likely = list(map(RowDensity, rows.tolist(), densities[lowest].tolist()))
 
     def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         columns = [OutputColumn("cluster", prediction.values)]
         if prediction.probabilities is not None:
             for cluster, chances in enumerate(prediction.probabilities.T):
                 columns.append(OutputColumn(f"p_{cluster}", chances, rounded=True))
+        if prediction.log_density is not None:
+            columns.append(OutputColumn("log_density", prediction.log_density, rounded=True))
         return columns
 
     @staticmethod
@@ -114,14 +121,14 @@ def _far_outside(X: Floats, labels: Ints, real: Ints) -> Ints:
     return np.flatnonzero(~inside & (labels >= 0) & (gaps > 4 * usual))
 
 
-def _judge_clarity(problem: Problem, train: Outcome, into: ModelResult) -> None:
+def _judge_clarity(train: Outcome, into: ModelResult) -> None:
     X, found, silhouette = train.X, into.findings.clusters, into.metrics["train"]["silhouette"]
     assert X is not None and found
     chances = train.prediction.probabilities
+    if into.params.get("n_clusters") == 1 and not (into.search or into.sweep):
+        return  # the user asked for no division
     if silhouette is None:
         into.clear_clusters = False
-        splinters = len(real_clusters(found.sizes)) < len(found.sizes)
-        why = "it splits off only a few rows" if splinters else "the silhouette is undefined"
     elif found.centers is None:
         return  # clusters of any shape, such as rings, may be clear and still score poorly
     else:
@@ -130,10 +137,3 @@ def _judge_clarity(problem: Problem, train: Outcome, into: ModelResult) -> None:
         if not clear and chances is not None and chances[kept].max(axis=1).mean() > CERTAIN:
             return  # so may long ellipses
         into.clear_clusters = clear
-        why = (
-            f"structureless data of the same shape, cut into {len(found.sizes)}, scores about as "
-            f"well as its silhouette of {silhouette:.2f}"
-        )
-    said = into.pipeline and any(note.code == "no-clusters" for note in into.pipeline.model.notes_)
-    if not (into.clear_clusters or into.sweep or said):
-        problem.notes.warn("no-clusters", f"{into.label} finds no clear clusters: {why}.")

@@ -13,7 +13,13 @@ from mlcli.result.rows import OutputColumn
 
 class Reduce(Task):
     name = "reduce"
-    metrics = ("explained_variance", "threshold_accuracy", "trustworthiness", "kl_divergence")
+    metrics = (
+        "explained_variance",
+        "threshold_accuracy",
+        "trustworthiness",
+        "kl_divergence",
+        "reconstruction_rmse",
+    )
     rows_file = "embedding"
 
     def score(self, problem: Problem, outcome: Outcome, only: str = "") -> dict[str, float]:
@@ -32,6 +38,8 @@ class Reduce(Task):
             scores["threshold_accuracy"] = ranking.threshold_accuracy(
                 is_second, embedding[known, 0]
             )
+        if (errors := outcome.prediction.reconstruction_error) is not None:
+            scores["reconstruction_rmse"] = float((errors**2).mean() ** 0.5)
         return scores
 
     def diagnose(self, problem: Problem, parts: Parts, into: ModelResult) -> None:
@@ -43,4 +51,9 @@ class Reduce(Task):
 
     def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         components = enumerate(prediction.values.T, start=1)
-        return [OutputColumn(f"pc{number}", values, rounded=True) for number, values in components]
+        columns = [OutputColumn(f"pc{at}", values, rounded=True) for at, values in components]
+        rows, errors = prediction.reconstruction, prediction.reconstruction_error
+        if rows is not None and errors is not None:
+            columns += map(OutputColumn, (f"reconstructed_{name}" for name in names), rows.T)
+            columns.append(OutputColumn("reconstruction_error", errors, rounded=True))
+        return columns

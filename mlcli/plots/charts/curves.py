@@ -38,7 +38,7 @@ def learning_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     _limit(panel, [part for each in every for part in _by_part(each).values()], curve.metric)
     panel.ax.set_xlim(*padded(curve.sizes, 0.04))
     panel.title, panel.x.label, panel.x.whole = "Learning curve", "training rows", True
-    if (last := curve.cv[-1]) is not None:
+    if (last := (curve.cv or curve.test)[-1]) is not None:
         panel.subtitle = f"{number(last)} held out, with {curve.sizes[-1]:,} rows"
 
 
@@ -71,9 +71,11 @@ def along_one_option(panel: Panel, study: Study) -> None:
 
 
 def _by_part(curve: LearningCurve) -> dict[str, Scored]:
+    columns, blank = curve.columns, [None] * len(curve.sizes)
     return {
-        "train": Scored(floats(curve.train), floats(curve.train_sd)),
-        "cv": Scored(floats(curve.cv), floats(curve.cv_sd)),
+        part: Scored(floats(columns[part]), floats(columns.get(f"{part}_sd", blank)))
+        for part in KEYS
+        if part in columns
     }
 
 
