@@ -7,7 +7,9 @@ import os
 import shlex
 import subprocess
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout
+import tempfile
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -92,6 +94,15 @@ def files_in(folder):
     """Every file under a folder, hidden ones too, with its bytes."""
     paths = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+@cache
+def can_link():
+    """Windows allows symbolic links only in its developer mode, and Wine only pretends to."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        Path(folder, "link").symlink_to(folder, True)
+        return Path(folder, "link").is_symlink()
+    return False
 
 
 def records(csv_text):

@@ -16,6 +16,7 @@ from mlcli import __version__
 from mlcli.cli.commands.catalogue import COMMANDS, Argument, Command
 from mlcli.cli.flags import Arguments, Choices, Flag, model_option
 from mlcli.cli.supervisor import supervise
+from mlcli.cli.terminal import allow_escape_codes, reader_has_gone
 
 OVERVIEW = """Classical machine-learning experiments: a table in, scores and figures out.
 
@@ -68,14 +69,22 @@ def run_command_line(arguments: list[str]) -> int:
     try:
         build_app(called or COMMANDS)(arguments or ["--help"], prog_name="mlcli")
     except SystemExit as ending:
-        return int(ending.code or 0)
+        return 0 if isinstance(ending.__context__, BrokenPipeError) else int(ending.code or 0)
+    except OSError as error:  # from the help; typer turns only a broken pipe into an exit
+        if not reader_has_gone(error):
+            raise
     return 0
 
 
 def _prepare_streams() -> None:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
-        stream.reconfigure(errors="backslashreplace")
+        # Windows would write files and pipes in a code page that lacks most letters.
+        narrow = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(
+            encoding="utf-8" if narrow else None, errors="backslashreplace", newline="\n"
+        )
+        allow_escape_codes(stream)
         setattr(sys, name, stream)
 
 
@@ -122,8 +131,19 @@ def _callback(name: str) -> Callable[..., None]:
 
 
 def _dispatch(name: str, command: Command, arguments: Arguments) -> int:
+    for key in (argument.name for argument in command.arguments if argument.several):
+        arguments[key] = [path for word in arguments[key] for path in _matches(word)]
     code: int = import_module(f"mlcli.cli.commands.{command.module}").run(name, arguments)
     return code
+
+
+def _matches(word: str) -> list[str]:
+    """Windows' shells leave wildcards to the program. Typer would expand those in formulas too."""
+    if not {"*", "?"} & set(word) or os.path.lexists(word):
+        return [word]
+    from glob import glob
+
+    return sorted(glob(word.replace("[", "[[]"))) or [word]  # noqa: PTH207
 
 
 def _argument(argument: Argument) -> inspect.Parameter:

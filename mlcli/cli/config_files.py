@@ -1,7 +1,7 @@
 """Find the configs that a batch is given, and name them."""
 
-import os
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +20,14 @@ def find_configs(given: list[str]) -> list[Config]:
     """Each is named by its stem, after as much of its path as tells namesakes apart."""
     found = {path.resolve(): path for name in given for path in _paths(name)}
     stems = Counter(path.stem for path in found.values())
-    namesakes = [place.parent for place, path in found.items() if stems[path.stem] > 1]
-    shared = len(Path(os.path.commonpath(namesakes)).parts) if namesakes else 0
+    namesakes = [place.parent.parts for place, path in found.items() if stems[path.stem] > 1]
+    shared = len([*takewhile(lambda level: len({*level}) == 1, zip(*namesakes, strict=False))])
     configs = []
     for place, path in found.items():
         folders = place.parent.parts[shared:] if stems[path.stem] > 1 else ()
-        configs.append(Config(path, "-".join([*folders, path.stem])))
+        configs.append(
+            Config(path, "-".join([*(each.rstrip(":\\") for each in folders), path.stem]))
+        )
     return configs
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from mlcli.cli.arguments import CommandOptions
-from mlcli.cli.terminal import progress_bar, tell
+from mlcli.cli.terminal import progress_bar, reader_has_gone, tell
 from mlcli.core.notes import Note
 from mlcli.core.text import printable
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
@@ -18,11 +18,19 @@ def write(text: str | bytes) -> None:
     """Print exactly, as UTF-8. A reader that has gone, such as `head`, is not an error."""
     progress_bar.finish()
     with suppress(BrokenPipeError):
+        send(text.encode(errors="backslashreplace") if isinstance(text, str) else text)
+
+
+def send(content: bytes) -> None:
+    """Raises `BrokenPipeError` if the reader has gone."""
+    try:
         sys.stdout.flush()
-        sys.stdout.buffer.write(
-            text.encode(errors="backslashreplace") if isinstance(text, str) else text
-        )
+        sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
+    except OSError as error:
+        if reader_has_gone(error):
+            raise BrokenPipeError from None
+        raise
 
 
 def write_csv(table: Table, options: CommandOptions) -> None:
@@ -58,7 +66,7 @@ def show(
 
     from mlcli.cli.rich_table import print_table
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = Console(legacy_windows=False, markup=False, emoji=False, highlight=False)
     with console.capture() as captured:
         if title:
             console.print(printable(title), style="bold", soft_wrap=True)
@@ -71,7 +79,5 @@ def show(
                 print_table(console, block, whole)
             else:
                 console.print(printable(block))
-    progress_bar.finish()
-    with suppress(BrokenPipeError):
-        sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-        sys.stdout.flush()
+    text = "".join(line.rstrip() + "\n" for line in captured.get().splitlines())
+    write(text.encode(sys.stdout.encoding, "backslashreplace"))

@@ -59,7 +59,7 @@ class Pool(Generic[Item, Outcome]):
         return [done[place] for place in range(len(self._items))]
 
     def close(self) -> None:
-        self._stopper.send_bytes(b"")  # nobody reads it, so every worker sees it
+        self._stopper.send_bytes(b".")  # all see it, but on Windows waiting uses up an empty one
         deadline = time.monotonic() + GRACE
         for process in list(self._processes):
             process.join(max(deadline - time.monotonic(), 0))

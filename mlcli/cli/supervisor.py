@@ -5,8 +5,10 @@ A compiled loop does not notice Ctrl-C. The main thread, which only waits and dr
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 from mlcli.cli.terminal import complain, progress_bar, say_compiling
@@ -17,6 +19,7 @@ from mlcli.output.draft import PREFIX, abandon_writing
 INTERRUPTED = 130
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM)
 PATIENCE = 1.0  # seconds before a progress bar appears
+LONGEST_WINDOWS_PATH = 247  # of a folder; a file's may have 12 more
 
 on_interrupt: list[Callable[[], None]] = []
 
@@ -66,6 +69,8 @@ def explain(error: BaseException) -> tuple[int, str]:
             return INTERRUPTED, ""
         case MemoryError():
             return RunError.exit_code, "out of memory. Try fewer rows, features or --jobs."
+        case FileNotFoundError() if _is_too_long(error.filename2 or error.filename):
+            return RunError.exit_code, "a path is too long for Windows. Choose a shorter --out."
         case OSError() if error.strerror:
             place = str(error.filename or "").partition(PREFIX)[0]
             return RunError.exit_code, f"{error.strerror}{f': {place}' if place else ''}."
@@ -75,6 +80,10 @@ def explain(error: BaseException) -> tuple[int, str]:
         traceback.print_exception(error)
     fault = f"{type(error).__name__}: {error}"
     return RunError.exit_code, f"a bug in mlcli ({fault}). MLCLI_DEBUG=1 shows where."
+
+
+def _is_too_long(path: object) -> bool:
+    return sys.platform == "win32" and len(str(Path(str(path)).absolute())) > LONGEST_WINDOWS_PATH
 
 
 def _end_at_once() -> NoReturn:

@@ -1,5 +1,6 @@
 """What goes to standard error: notes, errors and the progress bar."""
 
+import errno
 import os
 import shutil
 import sys
@@ -7,12 +8,13 @@ import textwrap
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TextIO
 
 from mlcli.core.notes import Note
 from mlcli.core.text import printable
 
 LONGEST_MESSAGE = 1200
+VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 class _ProgressBar:
@@ -74,7 +76,7 @@ def _new_bar() -> Any:
         parts.BarColumn(),
         parts.TaskProgressColumn(),
         parts.TimeElapsedColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, legacy_windows=False),
         transient=True,
         auto_refresh=False,
         redirect_stdout=False,
@@ -82,6 +84,23 @@ def _new_bar() -> Any:
     )
     bar.add_task("", total=None)
     return bar
+
+
+def reader_has_gone(error: OSError) -> bool:
+    """Of a failed write to standard output. Windows calls a closed pipe an invalid argument."""
+    return error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL)
+
+
+def allow_escape_codes(stream: TextIO) -> None:
+    """Windows' classic console prints colour codes as text until it is told to obey them."""
+    if sys.platform == "win32" and stream.isatty():
+        import ctypes
+        import msvcrt
+
+        system, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        if system.GetConsoleMode(handle, ctypes.byref(mode)):
+            system.SetConsoleMode(handle, mode.value | VIRTUAL_TERMINAL_PROCESSING)
 
 
 def _can_style() -> bool:

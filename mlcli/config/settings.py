@@ -6,6 +6,7 @@ stays text until `convert` knows which type it should have.
 
 import csv
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -45,16 +46,20 @@ def fault(culprit: object, message: str) -> UserError:
     return UserError(f"{where}: {message}" if where else message)
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_config(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is over 1 MB. Put the rows in a data file, named by 'source'.")
-        text = path.read_text(encoding="utf-8-sig")
+        raw = path.read_bytes()
+        return raw.decode("utf-16" if raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}.") from None
-    settings = parse_yaml(text, f"{path} line {{line}}")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    settings = parse_yaml(read_config(path), f"{path} line {{line}}")
     if not isinstance(settings, dict) or not settings:
         raise UserError(f"{path} must hold settings such as 'task: classify', one to a line.")
     return settings

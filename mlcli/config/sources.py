@@ -32,7 +32,7 @@ def find_config(source: str) -> Path | None:
     if (
         source == "-"
         or source in BUNDLED
-        or "::" in source
+        or is_textbook_table(source)
         or (path.exists() and not path.is_dir())
     ):
         return None

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from datetime import datetime, timedelta
 
@@ -24,6 +25,8 @@ def file_stem(text: str) -> str:
         each if unicodedata.category(each)[0] in "LMN" or each in "_." else "-" for each in letters
     )
     stem = re.sub(r"[-.]{2,}", "-", "".join(kept)).strip("-.")
+    if sys.platform == "win32":  # where these name devices, whatever follows the dot
+        stem = re.sub(r"(?i)^(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|$)", r"\1_", stem)
     return stem[:LONGEST_STEM].rstrip("-.") or "unnamed"
 
 

@@ -1,15 +1,18 @@
 """A hidden folder in which a run's files are written, before any of them is published."""
 
+import codecs
 import os
 import shutil
-import sys
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Self
+
+from mlcli.output.locks import locked, patiently, refuse_open_files
 
 PREFIX = ".mlcli-draft-"
 ABANDONED_AFTER = 60  # seconds, and only if its process has gone too
@@ -43,6 +46,23 @@ class Draft:
             file.writelines([content] if isinstance(content, bytes) else content)
         self.adopt(name)
 
+    def write_csv(self, name: str, content: bytes | Iterable[bytes]) -> None:
+        """Excel takes text for UTF-8 only after a byte-order mark. Plain ASCII needs none."""
+        path = self.path / name
+        pieces = iter([content] if isinstance(content, bytes) else content)
+        with path.open("wb") as file:
+            while (piece := next(pieces, None)) is not None and piece.isascii():
+                file.write(piece)
+        if piece is not None:
+            start = self.path / PREFIX
+            patiently(path.rename, start)
+            with start.open("rb") as earlier, path.open("wb") as file:
+                file.write(codecs.BOM_UTF8)
+                shutil.copyfileobj(earlier, file)
+                file.writelines(chain([piece], pieces))
+            patiently(start.unlink)
+        self.adopt(name)
+
     def adopt(self, name: str) -> None:
         """Count in a file that was written straight into the folder."""
         self.checksums[name] = checksum(self.path / name)
@@ -68,23 +88,6 @@ def checksum(path: Path) -> str:
         return f"{file.tell()}:{total:08x}"
 
 
-@contextmanager
-def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Keep other mlcli processes out of a folder, where the system can. Yields whether it did."""
-    with ExitStack() as stack:
-        held = False
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):
-                handle = os.open(folder, os.O_RDONLY)
-                stack.callback(os.close, handle)
-                fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-                stack.callback(fcntl.flock, handle, fcntl.LOCK_UN)  # a forked child shares it
-                held = True
-        yield held
-
-
 def _remove_abandoned(parent: Path) -> None:
     for draft in parent.glob(f"{PREFIX}*"):
         with suppress(OSError), locked(draft, wait=False) as held:
@@ -92,14 +95,15 @@ def _remove_abandoned(parent: Path) -> None:
                 shutil.rmtree(draft)
 
 
-def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+def write_whole(path: Path, content: bytes | Iterable[bytes], *, csv: bool = False) -> None:
     if path.exists() and not path.is_file():  # a device or a pipe must stay one
         with path.open("wb") as stream:
             stream.writelines([content] if isinstance(content, bytes) else content)
         return
     path = path.resolve()
+    refuse_open_files(path.parent, [path.name])
     with Draft(path.parent) as draft:
-        draft.write(path.name, content)
+        (draft.write_csv if csv else draft.write)(path.name, content)
         if path.exists():  # a private file stays private
             shutil.copymode(path, draft.path / path.name)
-        (draft.path / path.name).replace(path)
+        patiently((draft.path / path.name).replace, path)

@@ -11,6 +11,7 @@ A manifest lists the files that mlcli wrote, with checksums. One edited since is
 import itertools
 import json
 import os
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlcli.core.errors import RunError, UserError, listing
-from mlcli.output.draft import Draft, checksum, locked, publishing
+from mlcli.output.draft import Draft, checksum, publishing
+from mlcli.output.locks import InUse, locked, patiently, refuse_open_files
 
 OUTPUTS = Path("outputs")
 LATEST = "latest"
@@ -68,6 +70,9 @@ class Destination:
         }
 
     def clashes(self, folder: Path, names: list[str]) -> list[str]:
+        """The user's files that are in the way. Raises `InUse` for any that cannot be moved."""
+        dropped = () if self.adding or self.numbered else read_manifest(folder).files
+        refuse_open_files(folder, [*names, *dropped, MANIFEST])
         present = [name for name in names if os.path.lexists(folder / name)]
         own = self.own_files(folder) if present else {}
         return [name for name in present if name not in own]
@@ -81,7 +86,9 @@ class Destination:
 
 
 def check_writable(folder: Path) -> None:
-    existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    existing = next(filter(os.path.lexists, (folder, *folder.parents)), None)
+    if existing is None:
+        raise UserError(f"cannot write to {folder}: there is no drive {folder.anchor}.")
     if not existing.is_dir():
         raise UserError(f"cannot write to {folder}: {existing} is not a folder.")
     if not os.access(existing, os.W_OK | os.X_OK):
@@ -101,6 +108,7 @@ def publish(
     with destination.lock(), publishing:
         names = [*draft.checksums, *late_names]
         folder = _choose_folder(destination, identity, names)
+        exists = folder.is_dir()  # if it appears later, it is another run's and the rename fails
         manifest = _what_remains(destination, folder, names)
         finish(folder, list(manifest.files))
         manifest = Manifest(
@@ -108,11 +116,8 @@ def publish(
         )
         (draft.path / MANIFEST).write_text(json.dumps(manifest._asdict()))
         draft.release()
-        if folder.is_dir():
-            draft.path.rename(folder / PENDING)
-            _apply_pending(folder)
-        else:
-            draft.path.rename(folder)
+        patiently(draft.path.rename, folder / PENDING if exists else folder)
+        _apply_pending(folder)
     return folder
 
 
@@ -141,7 +146,19 @@ def read_manifest(folder: Path) -> Manifest:
 def finish_interrupted(folder: Path) -> None:
     if (folder / PENDING).is_dir():
         with Destination(folder).lock():
-            _apply_pending(folder)
+            try:
+                _apply_pending(folder)
+            except InUse:
+                if not (folder / METRICS_FILE).is_file():  # else the earlier run is whole
+                    raise
+
+
+def nearby(path: Path, start: Path = Path()) -> Path:
+    """The way to `path` from `start`, or the whole path if it is on another drive."""
+    try:
+        return Path(os.path.relpath(path.resolve(), start.resolve()))
+    except ValueError:
+        return path.resolve()
 
 
 def link_latest(folder: Path) -> None:
@@ -149,8 +166,13 @@ def link_latest(folder: Path) -> None:
     latest, link = OUTPUTS / LATEST, OUTPUTS / f".{LATEST}-{os.urandom(6).hex()}"
     if latest.is_symlink() or not latest.exists():
         with suppress(OSError), publishing:
-            link.symlink_to(os.path.relpath(folder.resolve(), OUTPUTS.resolve()), True)
-            link.replace(latest)
+            link.symlink_to(nearby(folder, OUTPUTS), True)
+            try:
+                if sys.platform == "win32":  # which cannot rename over a link to a folder
+                    latest.unlink(missing_ok=True)
+                link.replace(latest)
+            finally:
+                link.unlink(missing_ok=True)
 
 
 def _choose_folder(destination: Destination, identity: str | None, names: list[str]) -> Path:
@@ -161,13 +183,15 @@ def _choose_folder(destination: Destination, identity: str | None, names: list[s
         return wanted
     numbered = (wanted.with_name(f"{wanted.name}-{number}") for number in itertools.count(2))
     for folder in itertools.chain([wanted], numbered):
-        if folder.name in (LATEST, INDEX_FILE) or folder.is_symlink():
+        if folder.name.lower() in (LATEST, INDEX_FILE) or folder.is_symlink():
             continue
-        _apply_pending(folder)
-        if not folder.exists():
-            break
-        if read_manifest(folder).identity == identity and not destination.clashes(folder, names):
-            break
+        with suppress(InUse):
+            _apply_pending(folder)
+            if not folder.exists():
+                break
+            same = read_manifest(folder).identity == identity
+            if same and not destination.clashes(folder, names):
+                break
     return folder
 
 
@@ -177,10 +201,11 @@ def _apply_pending(folder: Path) -> None:
         return
     names = [path.name for path in pending.iterdir()]
     change = read_manifest(pending)
+    refuse_open_files(folder, [*names, *change.obsolete])
     if METRICS_FILE in names and change.identity not in ("", read_manifest(folder).identity):
-        (folder / METRICS_FILE).unlink(missing_ok=True)
+        patiently((folder / METRICS_FILE).unlink, True)
     for name in change.obsolete:
-        (folder / name).unlink(missing_ok=True)
+        patiently((folder / name).unlink, True)
     for name in sorted(names, key=lambda name: (name == METRICS_FILE, name == MANIFEST)):
-        (pending / name).replace(folder / name)
-    pending.rmdir()
+        patiently((pending / name).replace, folder / name)
+    patiently(pending.rmdir)

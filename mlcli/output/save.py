@@ -102,11 +102,11 @@ def _write_tables(draft: Draft, run: Finished) -> None:
     writer = CsvWriter()
     stems = distinct_stems([model.label for model in run.result.models])
     for (stem, label), columns in run.rows.items():
-        draft.write(
+        draft.write_csv(
             f"{stem}-{stems[label]}.csv" if label else f"{stem}.csv", writer.columns(columns)
         )
     for table in file_tables(run.result):
-        draft.write(f"{table.name}.csv", writer.rows([table.header, *table.rows]))
+        draft.write_csv(f"{table.name}.csv", writer.rows([table.header, *table.rows]))
     if writer.guarded:
         run.result.notes.append(GUARD_NOTE)
 

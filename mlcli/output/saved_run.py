@@ -1,12 +1,11 @@
 """Find a saved run, and read its JSON files."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 from mlcli.core.errors import UserError, unknown
-from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted
+from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted, nearby
 
 FORMAT = 2
 CONFIG_FILE = "config.yaml"
@@ -24,7 +23,7 @@ def find_run(given: str) -> Path:
     path = Path(given).parent if Path(given).name == METRICS_FILE else Path(given)
     for folder in (path, OUTPUTS / path):
         if folder.name == LATEST and folder.is_symlink():  # it will soon point elsewhere
-            folder = Path(os.path.relpath(folder.resolve()))
+            folder = nearby(folder)
         finish_interrupted(folder)
         if (folder / METRICS_FILE).is_file():
             return folder

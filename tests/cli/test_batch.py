@@ -54,7 +54,7 @@ def test_the_summary_comes_in_every_format_and_as_junit(configs):
     rows = records(mlcli("run all --no-plots --format csv --junit ci/report.xml", code=3).out)
     assert [row["met"] for row in rows] == ["", "", "1 of 1", "1 of 2"]
     assert "| unmet | unmet | 1 of 2 |" in mlcli("run all --no-plots --format markdown", code=3).out
-    assert mlcli("run all --no-plots -q", code=3).out == "outputs/index.html\n"
+    assert mlcli("run all --no-plots -q", code=3).out == f"{Path('outputs/index.html')}\n"
 
 
 def test_require_applies_to_every_config(configs):

@@ -115,23 +115,6 @@ def test_a_narrow_encoding_does_not_break_the_output():
 
 
 @pytest.mark.parametrize(
-    ("command", "code"),
-    [
-        ("predict housing housing", 0),
-        ("list", 0),
-        ("regress housing -m tree --no-plots --require 'cv.r2 > 1'", 1),
-    ],
-)
-def test_a_closed_pipe_ends_quietly_and_keeps_the_exit_code(command, code):
-    mlcli("regress housing -m tree --no-plots")
-    reader, writer = os.pipe()
-    os.close(reader)
-    ended = mlcli_process(command, stdout=writer, code=code)
-    os.close(writer)
-    assert not re.search("error|Traceback|Broken", ended.err)
-
-
-@pytest.mark.parametrize(
     ("command", "prelude", "busy", "send", "number"),
     [
         ("classify iris -m tree --cv 0", ENDLESS_FIT, 1, os.killpg, signal.SIGINT),

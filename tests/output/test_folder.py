@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli_support import REPOSITORY, files_in, finish, mlcli, records, start, write
+from tests.cli_support import REPOSITORY, can_link, files_in, finish, mlcli, records, start, write
 
 HOUSING = (REPOSITORY / "datasets/housing.csv").read_text()
 TREE = "regress housing -m tree --no-plots -q"
+needs_links = pytest.mark.skipif(not can_link(), reason="needs symbolic links")
 
 
 def test_the_folder_holds_what_metrics_json_lists():
@@ -28,7 +29,13 @@ def test_the_same_experiment_reuses_its_folder_and_another_takes_the_next():
     commands = [TREE, f"{TREE} --seed 1", f"{TREE} -j 1", f"{TREE} --seed 2", f"{TREE} --seed 1"]
     names = [mlcli(command).folder.name for command in commands]
     assert names == ["housing", "housing-2", "housing", "housing-3", "housing-2"]
-    assert Path("outputs/latest").resolve().name == "housing-2"
+
+
+@needs_links
+def test_latest_links_to_the_newest_run():
+    for seed in (0, 1, 0):
+        folder = mlcli(f"{TREE} --seed {seed}").folder
+        assert Path("outputs/latest").resolve() == folder.resolve()
 
 
 def test_changed_data_takes_a_new_folder():
@@ -46,7 +53,7 @@ def test_a_folder_of_the_users_or_an_edited_run_is_passed_over():
     assert (files_in("outputs/housing"), files_in("outputs/housing-2")) == before
 
 
-@pytest.mark.parametrize("name", ["latest", "index.html"])
+@pytest.mark.parametrize("name", ["latest", "Latest", "index.html"])
 def test_a_run_cannot_take_a_reserved_name(name):
     assert mlcli(f"{TREE} --set name={name}").folder.name == f"{name}-2"
 
@@ -69,6 +76,7 @@ def test_out_refuses_to_overwrite_a_file_of_the_users(name):
     assert files_in("mine") == {name: b"mine"}
 
 
+@needs_links
 def test_out_does_not_write_through_a_link():
     mlcli(f"{TREE} -o run")
     target = Path("run/predictions.csv").rename("kept.csv")
@@ -109,7 +117,7 @@ def test_six_runs_started_together_get_six_folders():
     folders = [finish(process).folder for process in processes]
     expected = {"housing", *(f"housing-{number}" for number in range(2, 7))}
     assert {folder.name for folder in folders} == expected
-    assert set(os.listdir("outputs")) == {"latest", *expected}  # noqa: PTH208
+    assert set(os.listdir("outputs")) - {"latest"} == expected  # noqa: PTH208
     for seed, folder in enumerate(folders):
         saved = json.loads((folder / "metrics.json").read_text())
         assert (saved["config"]["seed"], saved["out"]) == (seed, str(folder))

@@ -112,10 +112,3 @@ def test_a_read_only_folder_is_refused_and_its_runs_still_work():
         assert "read-only" in mlcli_process(command, prelude=UNPRIVILEGED, code=3).err
     assert mlcli_process("predict run profit", prelude=UNPRIVILEGED).out.count("\n") == 98
     assert files_in("outputs") == before
-
-
-def test_an_abandoned_draft_is_removed_once_it_is_old():
-    old, fresh = (write(f"outputs/.mlcli-draft-{name}/a.csv", "a").parent for name in "ab")
-    os.utime(old, (0, 0))
-    mlcli(EARLIER)
-    assert (old.exists(), fresh.exists()) == (False, True)

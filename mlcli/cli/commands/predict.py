@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from mlcli.cli import terminal
+from mlcli.cli import display, terminal
 from mlcli.cli.arguments import listed, read_data_spec, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.core.errors import UserError, count
@@ -40,7 +40,7 @@ def run(command: str, arguments: Arguments) -> int:
     if out is None:
         _print(pieces)
     else:
-        write_whole(out, pieces)
+        write_whole(out, pieces, csv=True)
     notes = [*predictor.notes, *([GUARD_NOTE] if writer.guarded else [])]
     if predictor.tally.rows:
         scores = ", ".join(f"{name} {shown(at)}" for name, at in predictor.tally.scores().items())
@@ -57,8 +57,7 @@ def _print(pieces: Iterator[bytes]) -> None:
     for piece in pieces:
         if not sys.stdout.seekable():  # a terminal or a pipe, so the rows may land on the bar
             terminal.progress_bar.finish()
-        sys.stdout.buffer.write(piece)
-        sys.stdout.buffer.flush()
+        display.send(piece)
 
 
 def _check_output(out: Path, source: Path, force: bool | None) -> None:

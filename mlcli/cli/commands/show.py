@@ -7,10 +7,12 @@ from mlcli.cli import display, terminal
 from mlcli.cli.arguments import CommandOptions, read_data_spec, read_options
 from mlcli.cli.flags import Arguments
 from mlcli.config.functions import FUNCTIONS
+from mlcli.config.settings import read_config
 from mlcli.config.sources import CONFIG_SUFFIXES, exercises
 from mlcli.core.errors import UserError, count, unknown
 from mlcli.core.notes import texts
 from mlcli.data.sources.bundled import BUNDLED
+from mlcli.data.sources.textbooks import is_textbook_table
 from mlcli.data.spec import DataSpec
 from mlcli.output.saved_run import json_text
 from mlcli.output.table import Block, Table, options_table
@@ -20,10 +22,10 @@ def run(command: str, arguments: Arguments) -> int:
     options, name = read_options(arguments), arguments["name"]
     path, models = Path(name), {model for task in MODELS.values() for model in task}
     if path.is_file() and path.suffix.lower() in CONFIG_SUFFIXES:
-        display.write(path.read_bytes())
+        display.write(read_config(path))
     elif (
         name in ("-", *BUNDLED)
-        or "::" in name
+        or is_textbook_table(name)
         or path.suffix
         or (path.exists() and not path.is_dir())
     ):
