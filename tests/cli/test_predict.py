@@ -127,6 +127,7 @@ def test_out_needs_force_and_never_replaces_the_input(table):
     assert mlcli("predict run old.csv --out new/p.csv -q") == (0, "", "")
     assert Path("new/p.csv").read_text() == printed
     write("new/p.csv", "mine").chmod(0o600)
+    private = Path("new/p.csv").stat().st_mode
     write("bad.csv", "a,b,town\n1,2,north\n3,oops,south\n")
     before = files_in(".")
     assert "--force" in mlcli("predict run old.csv --out new/p.csv", code=2).err
@@ -135,7 +136,7 @@ def test_out_needs_force_and_never_replaces_the_input(table):
     assert files_in(".") == before
     mlcli("predict run old.csv --out new/p.csv --force")
     assert Path("new/p.csv").read_text() == printed
-    assert Path("new/p.csv").stat().st_mode & 0o777 == 0o600
+    assert Path("new/p.csv").stat().st_mode == private
 
 
 def test_a_prepared_run_transforms_new_rows(table):
