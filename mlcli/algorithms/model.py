@@ -79,6 +79,7 @@ class Context:
     one_hot: tuple[tuple[int, ...], ...] = ()
     # For a model that takes categories: each column's levels, which X numbers from 0, or 0.
     levels: tuple[int, ...] = ()
+    words: int = 0  # so many of the last columns are the weights of words
     positive: int = 1  # of two classes, the one towards which coefficients point
     splitter: Splitter = field(default_factory=Splitter)  # of the training rows; it is not saved
 
@@ -135,6 +136,7 @@ class Model:
     needs_scaling: ClassVar[bool] = True
     takes_gaps: ClassVar[bool] = False
     takes_categories: ClassVar[bool] = False
+    most_words: ClassVar[int] = 1000  # as columns, unless it takes sparse rows
     takes_new_rows: ClassVar[bool] = True
     history_label: ClassVar[str] = "cost"
     step_label: ClassVar[str] = "iteration"
@@ -166,6 +168,11 @@ class Model:
         declaring = next(base for base in cls.__mro__ if "options" in base.__annotations__)
         options_type: type[Options] = get_type_hints(declaring)["options"]
         return options_type
+
+    @classmethod
+    def takes_sparse(cls, options: Any) -> bool:
+        """Whether an X that has words may come as `SparseRows`."""
+        return False
 
     def train(self, X: Floats, y: Array) -> Self:
         """Fit, whether or not this kind of model looks at y."""
@@ -238,6 +245,8 @@ class Weighted(Supervised):
 
 
 class Unsupervised(Model):
+    most_words = 300
+
     def fit(self, X: Floats) -> Self:
         raise NotImplementedError
 

@@ -80,6 +80,8 @@ def _settings(command: str, arguments: Arguments) -> list[tuple[Text, Any]]:
             settings.append((Text(flag.key, flag.long), text))
     if formulas := [Text(text, "--derive") for text in arguments.get("derive") or ()]:
         settings.append((Text("data.derive", "--derive"), formulas))
+    if columns := listed(arguments, "text"):
+        settings.append((Text("data.text", "--text"), columns))
     return settings
 
 

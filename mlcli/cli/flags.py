@@ -60,6 +60,7 @@ COLUMNS = [
     Flag("-t --target", "COLUMN", "data.target"),
     Flag("--features", "A,B", "data.features"),
     Flag("--ignore", "A,B", "data.ignore"),
+    Flag("--text", "COLUMN", None, "Read a column as words (TF-IDF); repeat it", True),
     Flag("--derive", "NAME=FORMULA", None, 'Add a column, such as "big=sales>8"; repeat it', True),
 ]
 PARAM = Flag("-p --param", "KEY=VALUE", None, "Set an option; svm.C=10 names the model", True)

@@ -40,12 +40,17 @@ class Candidate:
     log_target: bool = False
 
     @property
-    def takes(self) -> tuple[bool, bool]:
-        """Whether gaps, and categories, reach the model: if no step was asked to see to them."""
+    def takes(self) -> tuple[bool, bool, int | None]:
+        """Whether gaps, and categories, reach the model: if no step was asked to see to them.
+
+        Also the most words that it can have, or None for all of them, in sparse rows.
+        """
         model, steps = self.recipe.model, self.preprocess
         plain = steps.degree == 1 and not steps.reduce and steps.encode in ("auto", "target")
         plain &= steps.gaps == "mark" and steps.scale == "none"
-        return model.takes_gaps and plain, model.takes_categories and plain
+        sparse = model.takes_sparse(self.recipe.options) and not steps.reduce
+        words = None if sparse else model.most_words
+        return model.takes_gaps and plain, model.takes_categories and plain, words
 
     @property
     def preparation(self) -> object:

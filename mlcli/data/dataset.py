@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Notes
 
@@ -34,9 +35,12 @@ class Feature(Struct, frozen=True):
     date: bool = False  # X holds days since 1970, with fractions for the time of day
     date_format: str | None = None  # their spelling, unless it is ISO
     notation: Notation | None = None  # of a number; without it, new rows are not checked
+    text: bool = False  # read as words: X holds each text's key among the documents
 
     @property
-    def kind(self) -> Literal["number", "category", "date"]:
+    def kind(self) -> Literal["number", "category", "date", "text"]:
+        if self.text:
+            return "text"
         return "date" if self.date else "number" if self.levels is None else "category"
 
 
@@ -59,6 +63,10 @@ class Schema(Struct, frozen=True):
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def text_columns(self) -> list[int]:
+        return [place for place, feature in enumerate(self.features) if feature.text]
+
 
 @dataclass
 class Dataset:
@@ -76,6 +84,7 @@ class Dataset:
     times: Floats | None = None  # its values, with no gaps; dates are days since 1970
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
     notes: Notes = field(default_factory=Notes)  # whole sentences: guesses, then cautions
+    documents: Documents = field(default_factory=Documents)
 
 
 def without_gaps(data: Dataset) -> Dataset:

@@ -9,7 +9,7 @@ from mlcli.core.notes import Notes
 from mlcli.data.columns.cautions import add_cautions, gap_notes
 from mlcli.data.columns.copies import find_copies
 from mlcli.data.columns.dates import are_dates
-from mlcli.data.columns.features import choose_features, note_left_out
+from mlcli.data.columns.features import choose_features, note_left_out, words_as_last_resort
 from mlcli.data.columns.labels import level_codes, settle_labels
 from mlcli.data.columns.repeats import check_overlap, group_duplicates
 from mlcli.data.columns.roles import Roles, assign_roles, rows_in_range
@@ -28,7 +28,7 @@ from mlcli.data.columns.subjects import (
 )
 from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, read_target
 from mlcli.data.columns.time_order import guess_time, place_untimed, possible_times, stated_time
-from mlcli.data.columns.values import feature_values, refuse_huge
+from mlcli.data.columns.values import documents_in, feature_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema, TargetUse
 from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 from mlcli.data.names import quoted, quoted_list
@@ -133,7 +133,7 @@ def columns_read_as_text(
     """The columns whose spelling matters, even where they look like numbers."""
     has_header = heading.header_line is not None
     columns = {column for column in roles.candidates if named_like_identifier(column, has_header)}
-    columns |= {*roles.categorical, *roles.ordinal}
+    columns |= {*roles.categorical, *roles.ordinal, *roles.text}
     sample = heading.sample
     columns |= {
         at for at in roles.candidates if are_dates(at, sample[at].values, roles.date_format)
@@ -149,7 +149,8 @@ def columns_read_as_text(
 def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
     if roles.target_guessed and roles.target:
         name = quoted(roles.target.name)
-        table.notes.remark("guessed-target", f"The target is the last column, {name} (--target).")
+        last = "column" if roles.target == table.heading.columns[-1] else "that could be one"
+        table.notes.remark("guessed-target", f"The target is the last {last}, {name} (--target).")
     _note_shared_gaps(table, roles.target if use != "number" else None)
     if roles.target is None:
         if spec.classes:
@@ -210,6 +211,7 @@ def _assemble(
             if numeric and counts_rows(column, table.numbers(column), table.rows):
                 left_out[column] = "row counter"
     features = {column: feature for column, feature in features.items() if column not in left_out}
+    features = features or words_as_last_resort(table, left_out)
     note_left_out(table, left_out, bool(features))
     if order and not (timed := place_untimed(table, order)).all():
         table.keep_rows(timed)
@@ -250,6 +252,7 @@ def _assemble(
         times=order.times if order else None,
         ignored={column.name: reason for column, reason in reasons.items()},
         notes=table.notes,
+        documents=documents_in(table, features, schema),
     )
 
 
@@ -266,7 +269,9 @@ def _identifiers(table: RawTable, reasons: dict[Column, str]) -> dict[str, Array
 
 
 def _warn_of_repeating_identifiers(table: RawTable, roles: Roles) -> None:
-    used = [column.name for column in table.slots if column not in roles.categorical]
+    used = [
+        column.name for column in table.slots if column not in (*roles.categorical, *roles.text)
+    ]
     if not roles.chosen and (names := list(filter(has_id_word, used))):
         table.notes.warn(
             "repeating-identifier",

@@ -9,7 +9,7 @@ from mlcli.core.errors import UserError, count
 from mlcli.core.notes import Note, remark
 from mlcli.data.columns.labels import level_codes, settle_labels
 from mlcli.data.columns.target import class_numbers, drop_rows_without_target
-from mlcli.data.columns.values import feature_values, number_values, refuse_huge
+from mlcli.data.columns.values import documents_in, feature_values, number_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.names import find_name, quoted, quoted_list
 from mlcli.data.sources.csv.text import TrainedEncoding
@@ -72,6 +72,7 @@ def match_schema(heading: Heading, schema: Schema) -> Match:
         if feature.levels is not None
         or feature.ordinal is not None
         or feature.date
+        or feature.text
         or (feature.notation and feature.notation.thousands)
     }
     grouped = schema.target_notation and schema.target_notation.thousands
@@ -103,8 +104,9 @@ def apply_schema(
             _note_unseen_levels(table, column)
     refuse_huge(table, match.features)
     identifiers = {key: table.text[column].spelled() for key, column in match.identifiers.items()}
-    X, rows = table.matrix, table.rows
-    return Dataset(name, schema, X, y, rows, table.digest, identifiers, notes=table.notes)
+    data = Dataset(name, schema, table.matrix, y, table.rows, table.digest, identifiers)
+    data.notes, data.documents = table.notes, documents_in(table, match.features, schema)
+    return data
 
 
 def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:

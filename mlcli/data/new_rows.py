@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mlcli.core.arrays import Floats
+from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.notes import Note, Notes
-from mlcli.data.columns.values import feature_values, refuse_huge
+from mlcli.data.columns.values import documents_in, feature_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 from mlcli.data.names import find_name, quoted_list
@@ -40,7 +41,9 @@ def read_new_rows(
         raise UserError(f"{source.heading.label} has a header but no rows.")
 
 
-def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Floats:
+def encode_rows(
+    rows: Sequence[Mapping[str, str | None]], schema: Schema
+) -> tuple[Floats, Documents]:
     """The matrix for a config's `predict` rows. A typing slip is refused, not imputed."""
     cells = [_in_order(row, number, schema) for number, row in enumerate(rows, 1)]
     columns = {name: [row[at] for row in cells] for at, name in enumerate(schema.names)}
@@ -53,7 +56,7 @@ def encode_rows(rows: Sequence[Mapping[str, str | None]], schema: Schema) -> Flo
             problem = unknown("value", table.text[column].at(row), feature.levels)
             raise UserError(f"{table.where(row, column)}: {problem}")
     refuse_huge(table, list(table.slots))
-    return table.matrix
+    return table.matrix, documents_in(table, table.slots, schema)
 
 
 def _in_order(row: Mapping[str, str | None], number: int, schema: Schema) -> list[str]:

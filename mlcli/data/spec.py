@@ -26,6 +26,7 @@ class DataSpec(Options, frozen=True):
         dict[str, dict[str, float]], about("For an ordered text column, each value's number")
     ] = {}
     categorical: Annotated[tuple[str, ...], about("Read these columns as categories")] = ()
+    text: Annotated[tuple[str, ...], about("Read these columns as words (TF-IDF)")] = ()
     missing: Annotated[tuple[str, ...], about("More spellings of a missing value")] = ()
     delimiter: Annotated[
         str | None, about("Cell separator: one character, tab or space (default: detected)")

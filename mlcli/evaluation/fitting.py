@@ -93,7 +93,9 @@ class _PreparedRows:
         columns = problem.columns(like.features)
         known = self.y if issubclass(like.recipe.model, Supervised) else np.empty(0)
         adds, clustering = problem.task not in ("cluster", "reduce"), problem.task == "cluster"
-        training = Training(like.preprocess, known, context, *like.takes, adds, clustering)
+        training = Training(
+            like.preprocess, known, context, *like.takes, adds, clustering, data.documents
+        )
         self.preparation, self.X, self.context = prepare(data.X, job.fit_rows, columns, training)
         self._held_X: Floats | None = None
 

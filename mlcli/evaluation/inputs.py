@@ -51,7 +51,8 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
     if experiment.predict:
         from mlcli.data.new_rows import encode_rows
 
-        new_rows = encode_rows(experiment.predict, data.schema)
+        new_rows, texts = encode_rows(experiment.predict, data.schema)
+        data.documents += texts
     return Inputs(data, test, unused, new_rows, test_rows, piped)
 
 

@@ -95,6 +95,7 @@ class Predictor:
         for chunk in chunks:
             self._chunk_notes |= dict.fromkeys(chunk.notes)
             self._gaps += int(np.isnan(chunk.X).sum())
+            self._pipeline = self._pipeline.reading(chunk.documents)
             with one_blas_thread():
                 prediction = self._pipeline.predict(chunk.X)
             if task.supervised and chunk.y is not None:

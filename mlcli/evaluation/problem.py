@@ -184,6 +184,7 @@ def _joined(training: Dataset, test: Dataset) -> Dataset:
         times=both(
             training.times, np.full(len(test.X), np.nan) if test.times is None else test.times
         ),
+        documents=training.documents + test.documents,
         rows=both(training.rows, test.rows),
         identifiers={
             name: np.concatenate([cells.astype(object), test.identifiers.get(name, blank)])

@@ -12,7 +12,7 @@ from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
 from mlcli.evaluation.comparison import compare, decisive_rows
 from mlcli.evaluation.costs import affordable
-from mlcli.evaluation.default_model import for_wide_table
+from mlcli.evaluation.default_model import suited_default
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection.curves import count_curve_fits, inspect_models
@@ -64,8 +64,8 @@ def run_experiment(
     data, test_data, unused, new_rows, test_rows, piped = read_inputs(task, experiment, frame)
     problem = pose_problem(data, test_data, experiment, test_rows)
     problem.unused = unused
-    if steadier := for_wide_table(experiment, problem):
-        experiment, plan = steadier, checked_plan(steadier)
+    if suited := suited_default(experiment, problem):
+        experiment, plan = suited, checked_plan(suited)
     entries = [
         fit_to_data(task, experiment, problem, entry) for entry in affordable(problem, plan.entries)
     ]
@@ -92,6 +92,8 @@ def run_experiment(
         inspect_models(searcher, seed, evaluations, result.models)
         add_f_tests(problem, evaluations, result.models)
         compare(searcher, experiment, evaluations, decisive, result)
+    for model in result.models:  # which is saved with only the texts that its figures need
+        model.pipeline = model.pipeline and model.pipeline.reading(result.sample.documents)
     note_on_models(problem, result, evaluations)
     result.notes = list(problem.notes)
     _judge_all(experiment, repeated, result)

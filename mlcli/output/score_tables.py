@@ -194,6 +194,8 @@ def _truth_table(result: Result, model: ModelResult) -> Table:
 
 
 def as_written(feature: Feature, value: float) -> str:
+    if feature.text:
+        return "(words)"
     if math.isnan(value) or (feature.levels and value < 0):
         return ""
     if feature.date:

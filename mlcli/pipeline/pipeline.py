@@ -1,14 +1,17 @@
 """A fitted model with its steps and stages: source columns in, predictions out."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mlcli.algorithms.model import Model, Prediction
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError
 from mlcli.pipeline.preparation import Preparation
 from mlcli.pipeline.residuals import Residuals
 from mlcli.pipeline.stages import AnyStage, LogTarget
+
+WORDY_ROWS = 10_000  # at once, since each may become a thousand numbers
 
 
 class Pipeline(Struct):
@@ -17,7 +20,13 @@ class Pipeline(Struct):
     stages: list[AnyStage] = []
     residuals: Residuals | None = None  # of a regression that had held-out rows
 
+    def reading(self, documents: Documents) -> "Pipeline":
+        return structs.replace(self, preparation=self.preparation.reading(documents))
+
     def predict(self, source: Floats, rows: Ints | None = None) -> Prediction:
+        if self.preparation.words and rows is None and len(source) > WORDY_ROWS:
+            starts = range(0, len(source), WORDY_ROWS)
+            return Prediction.join([self.predict(source[at : at + WORDY_ROWS]) for at in starts])
         with np.errstate(all="ignore"):
             return self.finish(self.model.predict(self.preparation.apply(source, rows)))
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import cast, get_args
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.documents import Documents
 from mlcli.core.parallel import map_blocks
 from mlcli.pipeline.steps.calendar import Calendar
 from mlcli.pipeline.steps.encode import Encode
@@ -20,8 +21,9 @@ from mlcli.pipeline.steps.polynomial import Polynomial
 from mlcli.pipeline.steps.pool import Pool
 from mlcli.pipeline.steps.project import Project
 from mlcli.pipeline.steps.scale import Scale
-from mlcli.pipeline.steps.step import Column, Training
+from mlcli.pipeline.steps.step import Column, Training, places_of
 from mlcli.pipeline.steps.target_encode import TargetEncode
+from mlcli.pipeline.steps.words import Words
 
 AnyStep = (
     Logarithm
@@ -33,6 +35,7 @@ AnyStep = (
     | Ordinal
     | Polynomial
     | Scale
+    | Words
     | Project
 )
 STEPS: tuple[type[AnyStep], ...] = get_args(AnyStep)  # in the order in which they are taken
@@ -42,6 +45,18 @@ class Preparation(Struct):
     sources: tuple[int, ...]  # the source columns used
     steps: list[AnyStep]
     names: list[tuple[str, ...]]  # of the source columns, and then of those after each step
+
+    @property
+    def words(self) -> Words | None:
+        return next((step for step in self.steps if isinstance(step, Words)), None)
+
+    def reading(self, documents: Documents) -> "Preparation":
+        """The same, for rows whose texts are among these."""
+        steps = [
+            structs.replace(step, documents=documents) if isinstance(step, Words) else step
+            for step in self.steps
+        ]
+        return structs.replace(self, steps=steps)
 
     def apply(self, source: Floats, rows: Ints | None = None) -> Floats:
         X = select(source, rows, self.sources)
@@ -88,6 +103,7 @@ def _context(columns: list[Column], context: Context) -> Context:
         terms=terms if any(column.factors for column in columns) else (),
         one_hot=tuple(tuple(group) for name, group in one_hot.items() if name is not None),
         levels=tuple(len(column.levels) for column in columns),
+        words=len(places_of(columns, "word")),
     )
 
 

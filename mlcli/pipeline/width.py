@@ -11,7 +11,8 @@ from mlcli.pipeline.steps.target_encode import has_many_levels
 MOST_NEW_COLUMNS = 20_000
 
 
-def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
+def count_columns(features: list[Column], options: Preprocess) -> tuple[int, dict[str, int]]:
+    """How many features stay one column each, and the levels of those that are one-hot encoded."""
     one_hot = {
         each.name: len(each.levels)
         for each in features
@@ -19,7 +20,12 @@ def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
         and options.encode in ("auto", "one-hot", "dummy")
         and not has_many_levels(each, options.encode)
     }
-    measured, indicators = len(features) - len(one_hot), sum(one_hot.values())
+    return sum(each.kind != "text" for each in features) - len(one_hot), one_hot
+
+
+def check_width(rows: int, features: list[Column], options: Preprocess) -> None:
+    measured, one_hot = count_columns(features, options)
+    indicators = sum(one_hot.values())
     if one_hot:
         widest = max(one_hot, key=one_hot.__getitem__)
         advice = f"Leave out '{widest}' with --ignore, or use --set preprocess.encode=target."

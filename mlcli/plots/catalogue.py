@@ -35,9 +35,9 @@ EVERY = (*FITTED, "prepare", "plot")
 # fmt: off
 FIGURES: dict[str, Kind] = {
     # Rows in space
-    "regions": Kind("maps.regions.regions", "panel", CLASSIFY, needs.fit,
+    "regions": Kind("maps.regions.regions", "panel", CLASSIFY, needs.plane,
         "The class that the model gives to every place, under the rows"),
-    "voronoi": Kind("maps.voronoi.voronoi", "run", CLASSIFY, needs.fit,
+    "voronoi": Kind("maps.voronoi.voronoi", "run", CLASSIFY, needs.plane,
         "The places nearest to each training row, coloured by its class"),
     "clusters": Kind("maps.clusters.clusters", "panel", CLUSTER, needs.fit,
         "Rows by cluster, with centres, borders or ellipses"),
@@ -102,6 +102,8 @@ FIGURES: dict[str, Kind] = {
         "How much the score suffers when each column is shuffled, or else impurity importance"),
     "impurity-importances": Kind("charts.explanation.impurity_importances", "panel", SUPERVISED,
         needs.impurities, "Each feature's share of the fall in impurity"),
+    "words": Kind("charts.words.words", "panel", SUPERVISED, needs.words,
+        "The words with the largest weights, for a column that is read as text"),
     "dependence": Kind("charts.explanation.dependence", "sheet", SUPERVISED, needs.dependence,
         "The mean prediction along each of the leading columns"),
     "oob": Kind("charts.out_of_bag.out_of_bag", "run", SUPERVISED, needs.out_of_bag,

@@ -13,7 +13,7 @@ RARE = 0.4  # of an even share of the rows: a fifth, for two classes
 
 # Each entry is one figure: the first of its kinds that the result can have.
 BY_TASK: dict[str, tuple[tuple[str, ...], ...]] = {
-    "classify": (("regions",), ("confusion",), ("cost", "tree", "importances", "roc")),
+    "classify": (("regions", "words"), ("confusion",), ("cost", "tree", "importances", "roc")),
     "regress": (("fit",), ("residuals",), ("cost", "tree", "importances")),
     "cluster": (("clusters",), ("elbow",), ("dendrogram", "silhouette")),
     "reduce": (("embedding",), ("variance", "cost")),
@@ -38,7 +38,7 @@ def default_kinds(result: Result, possible: Callable[[str], bool]) -> list[str]:
 
 def _answers(result: Result) -> Iterator[str]:
     """The figures that this run's data or options call for."""
-    yield from ("timeline", "qq", "leverage", "criteria")
+    yield from ("words", "timeline", "qq", "leverage", "criteria")
     if any(model.explanation and model.explanation.dependence for model in result.models):
         yield from ("importances", "dependence")
     sizes = [sum(row) for row in result.leader.confusion] if result.leader else []

@@ -21,6 +21,12 @@ def fit(result: Result, model: ModelResult | None) -> str | None:
     return f"{model.label} was skipped"
 
 
+def plane(result: Result, model: ModelResult | None) -> str | None:
+    if model and model.pipeline and model.pipeline.preparation.words:
+        return f"{model.label} reads words, which no plane can hold, so use --plot words"
+    return fit(result, model)
+
+
 def rows(result: Result, model: ModelResult | None) -> str | None:
     return "this run has no data, so plot a data set instead" if result.sample is None else None
 
@@ -144,6 +150,15 @@ criteria = _having(
 )
 components = _having(
     lambda model: model.findings.components, "does not divide up the variance, so use -m pca"
+)
+words = _having(
+    lambda model: (
+        model.findings.coefficients
+        and not model.findings.coefficients.by_pair
+        and model.pipeline
+        and model.pipeline.model.context.words
+    ),
+    "gives no weight to each word, so use --text with -m logistic, naive-bayes or ridge",
 )
 tree = _having(lambda model: model.findings.tree, "is not a single tree, so use -m tree")
 importances = _having(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, structs
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, dense
 from mlcli.core.notes import texts
 from mlcli.core.text import date_label
 from mlcli.pipeline.steps.impute import GAP_LEVEL
@@ -135,6 +135,7 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
         return {}
     levels = {feature.name: feature.levels for feature in schema.features if feature.levels}
     dates = {feature.name for feature in schema.features if feature.date}
+    texts, documents = {schema.names[at] for at in schema.text_columns}, sample.documents
     ordinals = {feature.name: feature.ordinal for feature in schema.features if feature.ordinal}
 
     def cell(name: str, value: float, stage: str) -> Any:
@@ -144,6 +145,8 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
             return " or ".join(text for text, at in ordinals[name].items() if at == value)
         if stage in ("raw", "logged", "dated", "imputed", "target encoded") and name in levels:
             return (*levels[name], GAP_LEVEL, "(unseen)")[int(value)]
+        if name in texts:
+            return documents.at(np.array([value]))[0]
         if stage == "raw" and name in dates:
             return date_label(value)
         return value
@@ -159,5 +162,5 @@ def preview(result: Result, model: ModelResult) -> dict[str, dict[str, list[dict
     for part, rows in (("train", ~sample.is_test), ("test", sample.is_test)):
         if len(X := sample.X[rows][:FIRST_ROWS]):
             for stage, names, table in preparation.tables(X):
-                stages.setdefault(stage, {})[part] = as_rows(names, table, stage)
+                stages.setdefault(stage, {})[part] = as_rows(names, dense(table), stage)
     return stages

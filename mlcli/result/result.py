@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from mlcli.algorithms.findings import Findings, Record
 from mlcli.core.arrays import Array, Bools, Floats, Ints
+from mlcli.core.documents import Documents
 from mlcli.core.notes import Note
 from mlcli.data.dataset import Schema
 from mlcli.pipeline.pipeline import Pipeline
@@ -38,6 +39,7 @@ class Sample(Struct):
     is_test: Bools
     times: Floats | None = None  # if the rows were split in time; dates are days since 1970
     names: list[str] = []  # from an identifier column, if there is one
+    documents: Documents = field(default_factory=Documents)
 
 
 class Curve(Struct):

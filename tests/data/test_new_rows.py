@@ -83,8 +83,8 @@ def test_whole_numbers_match_their_float_spelling(load, save):
 
 def test_rows_written_in_a_config(training):
     rows = [{"Colour": "red", "size": "1e-3"}, {"size": None, "colour": None}]
-    np.testing.assert_array_equal(encode_rows(rows, training.schema), [[0.001, 1], [np.nan] * 2])
-    assert encode_rows([], training.schema).shape == (0, 2)
+    np.testing.assert_array_equal(encode_rows(rows, training.schema)[0], [[0.001, 1], [np.nan] * 2])
+    assert encode_rows([], training.schema)[0].shape == (0, 2)
     for row, cause in [
         ({"size": "1"}, "lacks 'colour'"),
         ({"size": "1", "color": "red"}, "Did you mean 'colour'"),

@@ -81,6 +81,7 @@ WRONG_SETTINGS = {
     "smarket-discriminants": "--features Lag1",
     "spiral-ensemble": f"-p n_estimators=1 {NO_CURVES}",
     "stars-robust-line": "-p ransac.residual_threshold=10 --repeats 3",
+    "tweets-words": "-p logistic.C=0.01",
     "wine-adaboost": f"-p n_estimators=3 {NO_CURVES}",
     "wine-anomalies": "-p covariance_type=full",
     "wine-bagging": f"-p n_estimators=1 {NO_CURVES}",

@@ -7,7 +7,8 @@ Suppose, naively, that within a class the features are independent and normal. T
 and the likeliest parameters are each class's share of the rows, its means and its variances. So
 there is nothing to search for, and few rows suffice. Borders are curved where the variances differ.
 For a text column, the bell curve gives way to each level's share of the class, after one more row
-is counted for every level so that none is impossible (Laplace's rule).
+is counted for every level so that none is impossible (Laplace's rule). Words are counted in the
+same way, by their weights, which makes it multinomial naive Bayes.
 
 Fitting and predicting take O(n·d·k) time for n rows, d features and k classes.
 
@@ -26,16 +27,18 @@ Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
 
 from mlcli.algorithms.bayes.priors import Priors, prior_chances
 from mlcli.algorithms.findings import Findings
+from mlcli.algorithms.linear.weights import describe_weights
 from mlcli.algorithms.model import Prediction, Weighted
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.probability import class_chances
-from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.arrays import Array, Floats, Ints, dense
 from mlcli.core.options import Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks
 
@@ -49,6 +52,9 @@ class NaiveBayesOptions(Options, frozen=True):
         tune(None, 0.001, 0.01, 0.1, 1.0),
     ] = None
     priors: Priors = None
+    alpha: Annotated[
+        Positive, about("With --text, the weight added to every word in each class")
+    ] = 1.0
 
 
 class NaiveBayes(Weighted):
@@ -62,10 +68,20 @@ class NaiveBayes(Weighted):
     means_: Floats  # (classes, features)
     variances_: Floats  # 0 for a feature that has no bell curve
     log_shares_: Floats  # of a text column's levels, and 0 for other features
+    word_logs_: Floats | None = None  # (classes, words); the others' features do not include them
+
+    @classmethod
+    def takes_sparse(cls, options: NaiveBayesOptions) -> bool:
+        return True
 
     def fit(self, X: Floats, y: Ints, weights: Floats | None = None) -> Self:
         weights = self.row_weights(y, None, weights)
         masses = np.bincount(y, weights).astype(np.float64)
+        if words := self.context.words:
+            sums = np.array([(weights * (y == at)) @ X for at in range(len(masses))])[:, -words:]
+            sums += self.options.alpha
+            self.word_logs_ = np.log(sums / sums.sum(axis=1, keepdims=True))
+            X = dense(X[:, :-words])
         self.priors_, self.origin_ = prior_chances(self.options.priors, masses), typical(X)
         parts = weights / np.where(masses > 0, masses, 1)[y]  # of each row in its class
 
@@ -101,13 +117,21 @@ class NaiveBayes(Weighted):
         constants += self.log_shares_ @ self.origin_
 
         def of_block(rows: slice) -> Prediction:
-            x = X[rows] - self.origin_
-            return class_chances((x * x) @ curvatures.T + x @ slopes.T + constants)
+            block, others = X[rows], len(self.origin_)
+            x = dense(block[:, :others]) - self.origin_
+            scores = (x * x) @ curvatures.T + x @ slopes.T + constants
+            if self.word_logs_ is not None:
+                scores += block[:, others:] @ self.word_logs_.T
+            return class_chances(scores)
 
         return Prediction.join(map_blocks(of_block, len(X), BLOCK_ROWS))
 
     def findings(self) -> Findings:
         context, labels = self.context, self.context.class_names(len(self.priors_))
+        names, others = context.features, len(self.origin_)
+        if context.words:
+            offset, scale = (np.resize(at, others) for at in (context.offset, context.scale))
+            context = replace(context, features=names[:others], offset=offset, scale=scale)
 
         def by_class(table: Array) -> dict[str, Any]:
             return dict(zip(labels, map(context.by_feature, table), strict=True))
@@ -116,4 +140,10 @@ class NaiveBayes(Weighted):
         priors = dict(zip(labels, self.priors_.tolist(), strict=True))
         means = by_class(context.in_user_units(self.means_ + self.origin_))
         deviations = by_class(np.where(spreads > 0, spreads, np.array(None)))
-        return Findings({"priors": priors, "means": means, "standard_deviations": deviations})
+        facts = {"priors": priors, "means": means, "standard_deviations": deviations}
+        if self.word_logs_ is None:
+            return Findings(facts)
+        logs = np.column_stack([np.log(self.priors_), self.word_logs_])
+        odds = logs[1:] - logs[:1] if len(logs) == 2 else logs - logs.mean(axis=0)
+        of_words = replace(context, features=names[others:], offset=0.0, scale=1.0)
+        return describe_weights(odds, of_words).plus(facts)

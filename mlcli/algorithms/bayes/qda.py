@@ -54,6 +54,7 @@ class QuadraticDiscriminant(Supervised):
 
     options: QdaOptions
     needs_scaling = False
+    most_words = 100  # each class has a covariance for every pair
 
     origin_: Floats  # (features,)
     axes_: Floats  # (features, directions)

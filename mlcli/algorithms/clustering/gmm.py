@@ -82,6 +82,7 @@ class GaussianMixture(Clusterer):
     """Gaussian mixture, fitted by EM."""
 
     options: GmmOptions
+    most_words = 30  # each cluster has a covariance for every pair
     choice = Choice("n_clusters", range(1, 11), "bic")
     by_nearest = False
     aliases = {"n_components": "n_clusters", "init_params": "init"}

@@ -40,14 +40,14 @@ import numpy as np
 from mlcli.algorithms.findings import Findings, Record
 from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
-from mlcli.algorithms.linear.solvers.log_loss import LogLoss, rehearse
+from mlcli.algorithms.linear.solvers.log_loss import MOST_FOR_HESSIAN, LogLoss, rehearse
 from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.linear.weights import InitialWeights, describe_weights, starting_weights
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.numerics.newton import Descent, minimise
 from mlcli.algorithms.numerics.probability import class_chances, one_hot
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
-from mlcli.core.arrays import Array, Bools, Floats
+from mlcli.core.arrays import Array, Bools, Floats, dense
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
@@ -93,6 +93,10 @@ class LogisticRegression(Weighted):
     path_options = ("C",)
 
     weights_: Floats  # a bias and then the slopes, for each class or for the second of two
+
+    @classmethod
+    def takes_sparse(cls, options: LogisticOptions) -> bool:
+        return options.penalty in ("l1", "l2")
 
     def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Self:
         return self._fit_from(None, X, y, weights)
@@ -144,7 +148,9 @@ class LogisticRegression(Weighted):
         used = np.delete(np.arange(1 + X.shape[1]), np.array(self._references, np.int64) + 1)
         self.weights_ = np.zeros((len(targets), 1 + X.shape[1]))
         X = X.take(used[1:] - 1, axis=1) if self._references else X
-        centre = distant_centre(X) if free_bias else None
+        X = dense(X) if X.shape[1] < MOST_FOR_HESSIAN else X
+        centred = free_bias and isinstance(X, np.ndarray)  # it takes a free bias, and fills zeros
+        centre = distant_centre(X) if centred else None
         design = RowBlocks(X, float(options.fit_intercept), centre)
 
         def descend(group: slice) -> tuple[Descent, float]:
@@ -156,7 +162,7 @@ class LogisticRegression(Weighted):
         descents, self._initial_cost = [fit for fit, _ in fits], sum(cost for _, cost in fits)
         self.weights_[:, used] = design.uncentred(np.vstack([each.weights for each in descents]))
         self._record(descents)
-        if not free_bias and lost_in_its_offset(X):  # only a free bias allows centring
+        if not centred and lost_in_its_offset(dense(X[:, : X.shape[1] - self.context.words])):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         self._errors = None
         if self._is_tested(targets, counts) and not self.notes_ and 0 < X.shape[1] <= MOST_TESTED:

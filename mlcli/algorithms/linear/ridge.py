@@ -17,9 +17,12 @@ Reference: Hoerl and Kennard, "Ridge regression: biased estimation for nonorthog
 Technometrics 12 (1970).
 """
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
 
-from mlcli.algorithms.linear.restrained import Penalised
+from mlcli.algorithms.linear.restrained import Penalised, PenaltyOptions
 from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.core.arrays import Floats
 
@@ -28,6 +31,24 @@ RESOLVED = 1e-8  # beside the largest eigenvalue, one this small still has 8 dig
 
 class Ridge(Penalised):
     """Least squares with a penalty on large weights, which steadies correlated features."""
+
+    @classmethod
+    def takes_sparse(cls, options: PenaltyOptions) -> bool:
+        return options.alpha != 0
+
+    @classmethod
+    def fit_path(cls, models: Sequence[Self], X: Floats, y: Floats) -> None:
+        if isinstance(X, np.ndarray):
+            super().fit_path(models, X, y)
+            return
+        from mlcli.algorithms.linear.solvers.sparse_ridge import choose_alpha, ridge_path
+
+        intercept, folds = models[0].options.fit_intercept, models[0].context.inner_folds(len(X))
+        alphas = [at.options.alpha or choose_alpha(X, y, folds, intercept) for at in models]
+        for model, alpha, row in zip(
+            models, alphas, ridge_path(X, y, alphas, intercept), strict=True
+        ):
+            model.alpha_, model.weights_ = alpha, row[None]
 
     def solve(self, moments: Moments, alphas: Floats) -> Floats:
         penalties = alphas / moments.total  # the moments are means, and the objective is a sum

@@ -31,7 +31,7 @@ from mlcli.data.sources.table import Column, RawTable
 FEW_SIZES = 5
 FEW_RANKS = 15
 
-Kind = Literal["number", "category", "ordinal", "date", "identifier", "free text", "empty"]
+Kind = Literal["number", "category", "ordinal", "date", "text", "identifier", "free text", "empty"]
 
 
 def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Reading | None]:
@@ -44,6 +44,8 @@ def kind_of(table: RawTable, column: Column, roles: Roles) -> tuple[Kind, Readin
     values = [value for value in cells.values if value not in gaps]
     if all(map(style.is_gap, values)):
         return "empty", None
+    if column in roles.text:
+        return "text", None
     if column in roles.categorical:
         return "category", None
     filled = int(cells.counts()[~cells.among(gaps)].sum())
@@ -91,6 +93,8 @@ def choose_features(
         if kind == "empty" or kind in doubtful:
             left_out[column] = kind
             continue
+        if kind == "free text" and screening.are_sentences(table.text[column].values):
+            kind = "text"  # it was asked for by name, and as a category it would say nothing
         try:
             feature, values = read_feature(table, column, kind, reading, roles)
         except UnclearDates as problem:
@@ -109,15 +113,30 @@ def choose_features(
     return features, left_out
 
 
+def words_as_last_resort(table: RawTable, left_out: dict[Column, str]) -> dict[Column, Feature]:
+    """With no other feature, take the free text back from `left_out`."""
+    columns = [column for column, reason in left_out.items() if reason == "free text"]
+    features = {column: Feature(column.name, text=True) for column in columns}
+    for column, feature in features.items():
+        table.fill(column, feature_values(table, column, feature))
+        del left_out[column]
+    if columns:
+        names = quoted_list([column.name for column in columns])
+        table.notes.remark("words", f"The only features are the words of {names} (--text).")
+    return features
+
+
 def note_left_out(table: RawTable, left_out: dict[Column, str], any_left: bool) -> None:
     """List the columns that are left out, in an error if no feature remains."""
     by_reason = defaultdict(list)
     for column, reason in left_out.items():
         by_reason[reason].append(column.name)
     parts = "; ".join(f"{quoted_list(names)} ({reason})" for reason, names in by_reason.items())
-    usable = by_reason.keys() - {"empty", "unclear dates"}
+    usable = by_reason.keys() - {"empty", "unclear dates", "free text"}
     text = f"Left out of the features: {parts}."
     text += " Name a column in --features to use it." if usable else ""
+    if "free text" in by_reason or ("identifier" in by_reason and not any_left):
+        text += " --text COLUMN would use its words."
     if not any_left:
         unclear = [note.text for note in table.notes if note.code == "unclear-dates"]
         raise UserError(_no_features(table, " ".join([text, *unclear]) if left_out else ""))
@@ -143,6 +162,8 @@ def read_feature(
         return Feature(column.name, date=True, date_format=spelling), days
     if kind == "ordinal":
         feature = Feature(column.name, ordinal=roles.ordinal[column])
+    elif kind == "text":
+        feature = Feature(column.name, text=True)
     else:
         feature = Feature(column.name, settle_labels(table, column))
     return feature, feature_values(table, column, feature)

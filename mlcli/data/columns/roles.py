@@ -9,6 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Bools
 from mlcli.core.errors import UserError
 from mlcli.data.columns.dates import check_date_format
+from mlcli.data.columns.screening import are_sentences, is_free_text
 from mlcli.data.dataset import TargetUse
 from mlcli.data.names import quoted, tidy
 from mlcli.data.sources.table import Column, Heading
@@ -21,6 +22,7 @@ class Roles:
     categorical: set[Column]
     ordinal: dict[Column, dict[str, float]]
     date_format: str | None
+    text: Sequence[Column] = ()  # to be read as words
     target: Column | None = None
     target_guessed: bool = False
     group: Column | None = None
@@ -50,14 +52,16 @@ def assign_roles(
         if use == "optional" and target in (*features, *ignored, grouping):
             target = None
     elif target is None and use != "optional":
-        spoken_for = (*ignored, grouping, roles.time)
+        spoken_for = (*ignored, grouping, roles.time, *roles.text)
         free = [column for column in heading.columns if column not in spoken_for]
-        target, guessed = free[-1] if free else heading.columns[-1], True
+        plain = (column for column in reversed(free) if not _holds_prose(heading, column))
+        target, guessed = next(plain, (free or heading.columns)[-1]), True
     others: dict[str, Sequence[Column | None]] = {
         "--features": features,
         "--ignore": ignored,
         "--group": [grouping],
         "--time": [roles.time],
+        "--text": roles.text,
     }
     for flag, columns in others.items():
         if target is not None and target in columns:
@@ -68,11 +72,19 @@ def assign_roles(
     if grouping is not None and grouping in features:
         raise UserError(f"{quoted(grouping.name)} is the --group, so it cannot be in --features.")
     taken = {*ignored, target, grouping}
-    candidates = [column for column in features or heading.columns if column not in taken]
+    if clash := [at.name for at in roles.text if at in (*taken, roles.time, *roles.categorical)]:
+        raise UserError(f"{quoted(clash[0])} is in --text, so it can have no other role.")
+    wanted = dict.fromkeys([*(features or heading.columns), *roles.text])
+    candidates = [column for column in wanted if column not in taken]
     roles.candidates, roles.chosen, roles.ignored = candidates, bool(features), ignored
     roles.target, roles.target_guessed, roles.group = target, guessed, grouping
     roles.screened = not (features or own_target)
     return roles
+
+
+def _holds_prose(heading: Heading, column: Column) -> bool:
+    cells = heading.sample[column]
+    return is_free_text(cells.values, len(cells.codes)) and are_sentences(cells.values)
 
 
 def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
@@ -83,9 +95,8 @@ def stated_kinds(heading: Heading, spec: DataSpec) -> Roles:
         heading.find(name): {tidy(text): value for text, value in values.items()}
         for name, values in spec.ordinal.items()
     }
-    return Roles(
-        heading.columns, set(map(heading.find, spec.categorical)), ordinal, spec.date_format
-    )
+    categorical, text = set(map(heading.find, spec.categorical)), list(map(heading.find, spec.text))
+    return Roles(heading.columns, categorical, ordinal, spec.date_format, text)
 
 
 def rows_in_range(text: str, rows: int, setting: str = "data.rows") -> Bools:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.documents import UNSPACED
 from mlcli.data.sources.table import Column
 
 NEARLY_ALL = 0.9
@@ -42,11 +43,19 @@ def is_identifier(values: list[str], filled_rows: int, by_name: bool) -> bool:
     """Whether distinct values name their rows. Measurements, which have fractions, do not."""
     if len(values) < NEARLY_ALL * filled_rows or filled_rows < (3 if by_name else ENOUGH_ROWS):
         return False
-    sample = values[:200]
     if have_fractions(values):
         return False
-    letters, words = sum(map(len, sample)), sum(len(value.split()) for value in sample)
-    return by_name or (letters <= LONG_TEXT * len(sample) and words < SENTENCE * len(sample))
+    sample = values[:200]
+    return by_name or not (sum(map(len, sample)) > LONG_TEXT * len(sample) or are_sentences(sample))
+
+
+def are_sentences(values: list[str]) -> bool:
+    """Whether they have several words each. Without spaces, a word is some two characters."""
+    sample = values[:200]
+    words = sum(len(value.split()) for value in sample)
+    if not (whole := "".join(sample)).isascii():
+        words += sum(map(len, re.findall(UNSPACED, whole))) // 2
+    return words >= SENTENCE * max(len(sample), 1)
 
 
 def have_fractions(values: list[str]) -> bool:

@@ -25,7 +25,7 @@ _SUBJECT_NAME = re.compile(f"id|id{_SUBJECT}|{_SUBJECT}(?:id|#|no|nr|num|number|
 
 def named_like_subjects(heading: Heading, roles: Roles) -> list[Column]:
     """Columns such as patient_id, unless the user has given them another role."""
-    spoken_for = {roles.target, roles.time, *roles.categorical, *roles.ordinal}
+    spoken_for = {roles.target, roles.time, *roles.categorical, *roles.ordinal, *roles.text}
     spoken_for |= {*roles.candidates} if roles.chosen else set()
     return [
         column

@@ -1,17 +1,18 @@
 """Turn a column into the numbers that X or y holds, or name the cell that prevents it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.documents import Documents, text_keys
 from mlcli.core.errors import UserError, count
 from mlcli.core.parallel import map_blocks
 from mlcli.data.columns.dates import date_values
 from mlcli.data.columns.labels import level_codes
-from mlcli.data.dataset import UNSEEN, Feature, Notation
+from mlcli.data.dataset import UNSEEN, Feature, Notation, Schema
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.cells import Cells
 from mlcli.data.sources.numbers import (
@@ -139,9 +140,22 @@ def feature_values(table: RawTable, column: Column, feature: Feature) -> Floats:
     if feature.levels is not None:
         cells = table.text[column]
         return level_codes(cells.values, feature.levels, table.text_gaps)[cells.codes]
+    if feature.text:
+        return text_keys(_texts(table, column))[table.text[column].codes]
     if feature.date:
         return date_values(table, column, feature.date_format)
     return number_values(table, column, feature.notation, feature.ordinal)
+
+
+def documents_in(table: RawTable, columns: Iterable[Column], schema: Schema) -> Documents:
+    pairs = zip(columns, schema.features, strict=True)
+    return Documents([text for at, feature in pairs if feature.text for text in _texts(table, at)])
+
+
+def _texts(table: RawTable, column: Column) -> list[str]:
+    """A gap is a text with no words."""
+    gaps = table.text_gaps
+    return ["" if value in gaps else value for value in table.text[column].values]
 
 
 def _require_numbers(table: RawTable, column: Column, reading: Reading, remedies: str) -> None:

@@ -85,7 +85,10 @@ def explain(
         metric, fits[0][1].part, sum(len(rows) for _, rows in parts), means, spreads
     )
     if analyses.dependence or analyses.explanation:
-        leading = (sources[at] for at in order[:LEADING_COLUMNS])
+        ranked = (sources[at] for at in order)
+        leading = [at for at in ranked if at not in problem.data.schema.text_columns][
+            :LEADING_COLUMNS
+        ]
         found.dependence = [_dependence(searcher, final.pipeline, column) for column in leading]
     return found
 

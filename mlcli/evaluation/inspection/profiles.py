@@ -12,6 +12,7 @@ from mlcli.pipeline.steps.step import MANY_LEVELS
 from mlcli.result.result import Trait
 
 TRAITS = 3  # for each cluster, among the columns that made it, and again among the others
+PROFILED_WORDS = 500  # the commonest
 LEAST_GAP = 0.25  # standard deviations of the column
 BEYOND_CHANCE = 3.0  # standard errors
 
@@ -21,8 +22,8 @@ def profile(problem: Problem, rows: Ints, labels: Ints, used: list[str]) -> list
     rows, labels = rows[labels >= 0], labels[labels >= 0]
     found = [
         trait
-        for feature, values in _columns(problem, rows)
-        for trait in _traits(feature, values, labels, feature.name in used)
+        for source, feature, values in _columns(problem, rows)
+        for trait in _traits(feature, values, labels, source in used)
     ]
     found.sort(key=lambda trait: (trait.cluster, not trait.used, -abs(trait.gap)))
     groups = groupby(found, key=lambda trait: (trait.cluster, trait.used))
@@ -40,17 +41,28 @@ def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[in
     }
 
 
-def _columns(problem: Problem, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
+def _columns(problem: Problem, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
     data = problem.data
     yield from _features(data, rows)
     if data.y is not None and not problem.classes:
-        yield Feature(str(data.schema.target)), data.y[rows]
+        yield "", Feature(str(data.schema.target)), data.y[rows]
     if problem.unused:
         yield from _features(problem.unused, rows)
 
 
-def _features(data: Dataset, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
-    return ((feature, data.X[rows, at]) for at, feature in enumerate(data.schema.features))
+def _features(data: Dataset, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
+    """Each with its source column. A text gives a 0/1 column for each common word."""
+    for at, feature in enumerate(data.schema.features):
+        if not feature.text:
+            yield feature.name, feature, data.X[rows, at]
+            continue
+        words, counts = data.documents.counts()
+        has = (counts[data.documents.places(data.X[rows, at])] > 0).tocsc()
+        spelled = list(words)
+        for word in np.argsort(-np.diff(has.indptr)[:-1], kind="stable")[:PROFILED_WORDS].tolist():
+            values = np.zeros(len(rows))
+            values[has.indices[has.indptr[word] : has.indptr[word + 1]]] = 1
+            yield feature.name, Feature(f"{feature.name} has {spelled[word]}"), values
 
 
 def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Iterator[Trait]:

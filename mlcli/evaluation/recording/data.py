@@ -9,6 +9,7 @@ from mlcli.algorithms.splitter import sample_rows
 from mlcli.config.plan import Entry
 from mlcli.config.settings import fault
 from mlcli.core.arrays import Ints
+from mlcli.core.documents import Documents
 from mlcli.data.dataset import Schema
 from mlcli.data.names import match_column
 from mlcli.evaluation.problem import Problem
@@ -56,6 +57,8 @@ def draw_sample(problem: Problem, wanted: list[int]) -> tuple[Ints, Sample]:
     sample.times = None if data.times is None else data.times[rows]
     named = (at for name, at in data.identifiers.items() if data.ignored[name] == "identifier")
     sample.names = next((cells[rows].tolist() for cells in named), list[str]())
+    texts = data.documents.at(sample.X[:, data.schema.text_columns].ravel())
+    sample.documents = Documents(list(dict.fromkeys(texts)))
     return rows, sample
 
 
@@ -65,6 +68,8 @@ def plane_features(given: Sequence[str], schema: Schema) -> list[str]:
     plane = [schema.names[match_column(name, schema.names)] for name in given]
     if plane and not len(plane) == len(set(plane)) == 2:
         raise fault(given[0], "a plane is two different features.")
+    if any(schema.names[at] in plane for at in schema.text_columns):
+        raise fault(given[0], "a column of words cannot be a side of a plane.")
     return plane
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlcli.core.errors import listing
-from mlcli.core.notes import Note
+from mlcli.core.notes import Note, remark
 from mlcli.data.names import quoted
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation
@@ -27,6 +27,9 @@ def note_on_models(problem: Problem, result: Result, evaluations: list[Evaluatio
     for evaluation in evaluations:
         for note in (evaluation.failure or evaluation.final).notes:
             speakers[note].append(evaluation.entry.label)
+    for model in result.models:
+        if unread := _unread_words(model):
+            speakers[unread].append(model.label)
     for note, labels in speakers.items():
         notes.add(note.about(listing(labels, most=3)))
 
@@ -75,10 +78,22 @@ def _doubt_clusters(problem: Problem, model: ModelResult) -> None:
     problem.notes.warn("no-clusters", f"{model.label} finds no clear clusters: {why}.")
 
 
+def _unread_words(model: ModelResult) -> Note | None:
+    step = model.pipeline.preparation.words if model.pipeline else None
+    if step is None:
+        return None
+    read, known = sum(map(len, step.vocabularies)), step.seen
+    which = "commonest" if step.sparse else "most telling"
+    text = f"Only the {read:,} {which} of {known:,} words are read."
+    return remark("some-words", text) if read < known else None
+
+
 def _blame_scale(problem: Problem, columns: Iterable[int]) -> None:
     """The largest feature limits the step, so an unscaled one is the usual cause of divergence."""
     X, names = problem.data.X, problem.data.schema.names
-    size, column = max((np.fmax.reduce(np.abs(X[:, at]), initial=0.0), at) for at in columns)
+    numbers = set(columns) - set(problem.data.schema.text_columns)
+    sizes = ((np.fmax.reduce(np.abs(X[:, at]), initial=0.0), at) for at in numbers)
+    size, column = max(sizes, default=(0.0, 0))
     if size > LARGE_FEATURE:
         problem.notes.remark(
             "unscaled",

@@ -23,7 +23,7 @@ class Polynomial(Step, tag="polynomial"):
         if training.options.degree == 1:
             return None
         measured = places_of(columns, "number", "date")
-        if max(X.max(), -X.min()) > LARGEST_TERM ** (1 / training.options.degree):
+        if np.abs(X[:, measured]).max(initial=0) > LARGEST_TERM ** (1 / training.options.degree):
             raise UserError("the features are too large for such powers. Lower --degree.")
         terms: list[tuple[int, ...]] = []
         for degree in range(2, training.options.degree + 1):

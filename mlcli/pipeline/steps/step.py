@@ -7,11 +7,12 @@ from msgspec import Struct, field
 
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Array, Floats
+from mlcli.core.documents import Documents
 from mlcli.pipeline.options import Preprocess
 
 MANY_LEVELS = 100  # beyond these, a column for each level costs more than it tells
 
-Kind = Literal["number", "category", "date", "indicator"]
+Kind = Literal["number", "category", "date", "text", "indicator", "word"]
 
 
 class Column(NamedTuple):
@@ -35,8 +36,10 @@ class Training(Struct, frozen=True):
     context: Context = field(default_factory=Context)  # the seed, the classes and the splitter
     keep_gaps: bool = False  # the model takes them as they are
     keep_categories: bool = False
+    dense_words: int | None = None  # at most; with no limit, rows that have words are sparse
     add_columns: bool = True  # not for cluster and reduce, whose distances they would sway
     skip_strays: bool = False  # for cluster, whose models set them aside
+    documents: Documents = field(default_factory=Documents)  # the texts whose keys X holds
 
 
 class Step(Struct, tag_field="step"):

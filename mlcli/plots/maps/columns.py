@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.documents import split_words
 from mlcli.plots.drawing.canvas import Axis
 from mlcli.result.result import Result, Sample
 
@@ -74,7 +75,10 @@ def feature_columns(result: Result) -> list[Variable]:
     assert result.schema is not None
     columns = []
     for feature, values in zip(result.schema.features, sample_of(result).X.T, strict=True):
-        if feature.levels is None:
+        if feature.text:
+            lengths = map(len, split_words(sample_of(result).documents.at(values)))
+            columns.append(Variable(f"words in {feature.name}", np.fromiter(lengths, float)))
+        elif feature.levels is None:
             columns.append(Variable(feature.name, values, None, feature.ordinal, feature.date))
         else:
             known = np.where(values < 0, np.nan, values)

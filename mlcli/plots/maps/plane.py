@@ -67,7 +67,7 @@ def plane_for(result: Result, model: ModelResult, spare: Variable) -> Plane:
     """
     pipeline = model.pipeline
     assert pipeline is not None
-    if len(model.features) > 2 and not named_features(result):
+    if pipeline.preparation.words or (len(model.features) > 2 and not named_features(result)):
         return _principal_plane(Space(result, pipeline), pipeline, spare)
     columns = feature_columns(result)
     training = ~sample_of(result).is_test

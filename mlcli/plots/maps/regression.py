@@ -23,7 +23,7 @@ PREDICTIONS = {
 def fit(panel: Panel, result: Result, model: ModelResult) -> None:
     """With one feature, the rows and the fitted curve; with more, predicted against actual."""
     panel.subtitle = joined(score(model, "r2"), score(model, "rmse"))
-    if len(model.features) == 1:
+    if len(model.features) == 1 and not (model.pipeline and model.pipeline.preparation.words):
         _draw_curve(panel, result, model)
     else:
         _draw_against_actual(panel, result, model)

@@ -8,6 +8,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 
 BLOCK_CELLS = 2**18  # a block stays in cache from one product to the next
+SPARSE_BLOCK_ROWS = 2**15
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -18,8 +19,15 @@ class RowBlocks:
         self.X, self.constant, self.centre = X, constant, centre
         self.rows, self.width = len(X), X.shape[1] + 1
         self.block_rows = max(BLOCK_CELLS // self.width, 128)
+        self.sparse = not isinstance(X, np.ndarray)
+        if self.sparse:  # whose slices are copies, so they are cut once
+            self.block_rows = size = SPARSE_BLOCK_ROWS
+            self._blocks = {at: X[at : at + size] for at in range(0, len(X), size)}
 
     def features(self, rows: slice | Ints) -> Floats:
+        """Sparse rows come only in their own blocks, and have no centre."""
+        if self.sparse and isinstance(rows, slice):
+            return self._blocks[rows.start]
         return self.X[rows] if self.centre is None else self.X[rows] - self.centre
 
     def columns(self, rows: slice | Ints) -> Floats:

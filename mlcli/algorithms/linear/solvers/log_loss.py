@@ -80,7 +80,7 @@ class LogLoss(Objective):
         """Wait until the steps have cost about as much as the blocks would, then ever longer."""
         width = self.design.width
         wait = max(6, width**2 // (3 * self.design.rows))
-        fits = self.size * width <= MOST_FOR_CLASS_BLOCKS
+        fits = self.size * width <= MOST_FOR_CLASS_BLOCKS and not self.design.sparse
         return fits and iteration % wait == 0 and iteration // wait in (1, 2, 4, 8, 16, 32, 64, 128)
 
     def hessian(self) -> Floats:
@@ -135,7 +135,7 @@ class LogLoss(Objective):
         def of_block(rows: slice) -> Floats:
             p = self.probabilities[:, rows]
             amounts = p * (1 - p) * self.shares[rows]
-            squares = np.square(self.design.features(rows))
+            squares = self.design.features(rows) ** 2
             return np.column_stack([amounts.sum(axis=1), amounts @ squares])
 
         diagonal = sum(map_blocks(of_block, self.design.rows, self.design.block_rows), self.ridge)
@@ -161,4 +161,5 @@ def rehearse(loss: LogLoss, ridge: Floats, max_iter: int) -> newton.Descent:
 
 def product(few: Floats, many: Floats) -> Floats:
     """few @ many. Up to three rows are faster one by one, as BLAS then need not repack `many`."""
-    return (few[:, None] @ many)[:, 0] if len(few) <= 3 else few @ many
+    by_row = len(few) <= 3 and isinstance(many, np.ndarray)
+    return (few[:, None] @ many)[:, 0] if by_row else few @ many
