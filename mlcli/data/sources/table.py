@@ -153,7 +153,8 @@ def _compact(matrix: Floats, rows: Ints, columns: list[int] | None) -> Floats:
     width = matrix.shape[1] if columns is None else len(columns)
     kept = matrix.reshape(-1)[: len(rows) * width].reshape(len(rows), width)
     step = max(1, MOVED_CELLS // max(matrix.shape[1], 1))
+    places = np.array(columns or (), dtype=np.intp)
     for start in range(0, len(rows), step):
         block = matrix[rows[start : start + step]]
-        kept[start : start + step] = block if columns is None else block[:, columns]
+        kept[start : start + step] = block if columns is None else block.take(places, axis=1)
     return kept
