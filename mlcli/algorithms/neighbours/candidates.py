@@ -1,4 +1,4 @@
-"""Two quick ways to find the few points that could be among a query's k nearest."""
+"""Quick ways to find the few points that could be among a query's k nearest."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from mlcli.algorithms.numerics.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Bools, Floats, Ints
 
 TILE = 130_000  # rough distances at a time, which stay in the processor's cache
+MEASURED_AT_ONCE = 60_000  # coordinates, which stay in the processor's cache
 FAR = 1e30  # beyond any distance between points that are scaled to within 1
 
 
@@ -20,6 +21,21 @@ class Candidates(NamedTuple):
     asking: Ints
     rows: Ints
     reach: Floats  # for each query, a distance^p that its k nearest are within
+
+
+def measure(points: Floats, queries: Floats, asking: Ints, rows: Ints, p: int) -> Floats:
+    """The exact distance^p of each pair of a query and a point."""
+    powers = np.empty(len(rows))
+    at_once = MEASURED_AT_ONCE // points.shape[1] + 1
+    for first in range(0, len(rows), at_once):
+        part = slice(first, first + at_once)
+        gaps = points.take(rows[part], axis=0)
+        gaps -= queries.take(asking[part], axis=0)
+        if p == 2:
+            np.einsum("ij,ij->i", gaps, gaps, out=powers[part])
+        else:
+            np.einsum("ij->i", np.abs(gaps, out=gaps), out=powers[part])
+    return powers
 
 
 class Sieve:

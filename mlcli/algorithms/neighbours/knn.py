@@ -10,7 +10,8 @@ k = 1 traces every training row, noise included; a larger k smooths the answer. 
 the lowest class. A training row is its own nearest neighbour, so training scores flatter it.
 
 Time: none to fit, and training rows × features for each prediction. With many rows and few
-features, a k-d tree brings that down to about log(training rows).
+features, a k-d tree brings that down to about log(training rows). With hundreds of related
+features, a short sketch of each row rules out most others first.
 
 It fails on unscaled features, since the widest one then decides every distance; with many
 irrelevant features, which leave all rows about equally far apart; and beyond the training rows,

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.algorithms.neighbours.candidates import Candidates, Sieve, TreeSearch
+from mlcli.algorithms.neighbours.candidates import (
+    MEASURED_AT_ONCE,
+    Candidates,
+    Sieve,
+    TreeSearch,
+    measure,
+)
+from mlcli.algorithms.neighbours.sketch import Sketch
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
-MEASURED_AT_ONCE = 60_000  # coordinates, which stay in the processor's cache
 WORTH_MERGING = 5_000_000  # pairs of rows, from which it pays to look for copies
 
 
@@ -42,29 +48,21 @@ def nearest(points: Floats, queries: Floats, k: int, p: int) -> Neighbours:
     return Neighbours(kept[found.rows[answers]], found.distances[answers])
 
 
+@np.errstate(all="ignore")
 def _search(points: Floats, queries: Floats, k: int, p: int) -> Neighbours:
-    search = (TreeSearch if TreeSearch.wins(points, queries, k, p) else Sieve)(points, k, p)
+    usual = TreeSearch if TreeSearch.wins(points, queries, k, p) else Sieve
+    search = Sketch.if_it_wins(points, queries, k, p) or usual(points, k, p)
 
     def answer(block: slice) -> Neighbours:
         return _closest(points, queries[block], search.candidates(queries[block]), k, p)
 
-    with np.errstate(all="ignore"):
-        rows, distances = zip(*map_blocks(answer, len(queries), search.block_rows), strict=True)
+    rows, distances = zip(*map_blocks(answer, len(queries), search.block_rows), strict=True)
     return Neighbours(np.concatenate(rows), np.concatenate(distances))
 
 
 def _closest(points: Floats, queries: Floats, candidates: Candidates, k: int, p: int) -> Neighbours:
     asking, rows, reach = candidates
-    powers = np.empty(len(rows))  # distance^p
-    at_once = MEASURED_AT_ONCE // points.shape[1] + 1
-    for first in range(0, len(rows), at_once):
-        part = slice(first, first + at_once)
-        gaps = points.take(rows[part], axis=0)
-        gaps -= queries.take(asking[part], axis=0)
-        if p == 2:
-            np.einsum("ij,ij->i", gaps, gaps, out=powers[part])
-        else:
-            np.einsum("ij->i", np.abs(gaps, out=gaps), out=powers[part])
+    powers = measure(points, queries, asking, rows, p)
     near = np.flatnonzero(~(powers > reach[asking]))
     asking, rows, powers = asking[near], rows[near], powers[near]
 
