@@ -1,5 +1,5 @@
 # Pruning charges ccp_alpha for each leaf, and cuts off the branches that do not earn it. Nine leaves
-# are left. To see the error against the charge, add --grid ccp_alpha=0,0.1,0.5,2,8.
+# are left. To see the error against the charge, add --metric rmse --grid ccp_alpha=0,0.1,0.5,2,8.
 task: regress
 description: How few leaves does a tree need?
 data:

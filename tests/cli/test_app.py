@@ -93,3 +93,8 @@ def test_help_lists_and_config_errors_load_no_large_library(command, code):
     loaded = set(re.findall(r"\| +(\w+)$", ended.err, re.MULTILINE))
     assert "typer" in loaded
     assert not loaded & {"pandas", "matplotlib", "scipy", "numba", "pydantic"}
+
+
+def test_a_model_without_options_is_shown_without_a_table():
+    shown = " ".join(mlcli("show auto").out.split())
+    assert "It has no options." in shown and "meaning" not in shown
