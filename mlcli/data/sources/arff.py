@@ -13,6 +13,7 @@ import arff
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
 from mlcli.core.notes import Note
+from mlcli.data.columns.dates import LAST_SHORT_YEAR
 from mlcli.data.names import quoted
 from mlcli.data.sources.csv.records import decode, unix_lines
 from mlcli.data.sources.csv.source import CsvSource, standard_dialect
@@ -26,15 +27,15 @@ _ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _JAVA_CODES = {
-    "yyyy": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d",
-    "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "a": "%p", "mm": "%M", "ss": "%S", "SSS": "%f",
-    "Z": "%z", "X": "%z", "XXX": "%z",
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
+    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "a": "%p", "mm": "%M", "ss": "%S",
+    "SSS": "%f", "Z": "%z", "X": "%z", "XXX": "%z",
 }  # fmt: skip
 
 
 class ArffSource(CsvSource):
     def __init__(self, text: TextFile, spec: DataSpec, expected: Collection[str]) -> None:
-        require_memory(6 * text.size, f"reading {text.label}", "Convert it to CSV first.")
+        require_memory(4 * text.size, f"reading {text.label}", "Convert it to CSV first.")
         whole = decode(unix_lines(text.read(0, text.size)), text.label, 1).removeprefix("\ufeff")
         rows = _rows(list(map(_without_comment, whole.split("\n"))), text.label)
         super().__init__(replace(text, text=csv_bytes(rows)), standard_dialect(spec), expected)
@@ -59,12 +60,15 @@ def _rows(lines: list[str], label: str) -> Iterator[list[str | None]]:
     ]
     if not attributes:
         raise UserError(f"{label} lacks ARFF's @attribute lines, or the @data line below them.")
+    cells = len(attributes) * (len(lines) - start)  # of a sparse file, far more than it has bytes
+    require_memory(12 * cells, f"reading {label}", "Use fewer rows or attributes.")
     yield [attribute.name for attribute in attributes]
     yield from [[]] * (start - 1)
     # The library refuses dates and cuts fractions off integers, so it is told that all is text.
     declared = [f"@attribute a{at} string" for at in range(len(attributes))]
     sparse = any(line.startswith("{") for line in lines[start:])
-    told = ["@relation r", *declared, "@data", *lines[start:]]
+    body = lines[start:] if sparse else map(_with_commas, lines[start:])
+    told = ["@relation r", *declared, "@data", *body]
     rows = arff.load(told, return_type=arff.LOD_GEN if sparse else arff.DENSE_GEN)["data"]
     dates = [(at, each.date_format) for at, each in enumerate(attributes) if each.date_format]
     for number, line in enumerate(lines[start:], start + 1):
@@ -73,8 +77,8 @@ def _rows(lines: list[str], label: str) -> Iterator[list[str | None]]:
         except (arff.ArffException, ValueError, TypeError):
             raise UserError(
                 f"{label}, line {number}: this is not a {'sparse ' * sparse}row of "
-                f"{count(len(attributes), 'value')}. Put commas between values, and quotes round "
-                "one that holds a space. Rows cannot have weights."
+                f"{count(len(attributes), 'value')}. Put quotes round "
+                "a value that holds a space or comma. Rows cannot have weights."
             ) from None
         if isinstance(row, dict):
             row = [row.get(at, each.unstated) for at, each in enumerate(attributes)]
@@ -87,6 +91,11 @@ def _without_comment(line: str) -> str:
     if "%" in line:
         line = re.sub(rf"({_QUOTED})|(?:^|\s)%.*", r"\1", line)
     return line.strip()
+
+
+def _with_commas(line: str) -> str:
+    """Weka also takes spaces and tabs between values."""
+    return line if "," in line else ",".join(re.findall(rf"{_QUOTED}|\S+", line))
 
 
 def _attribute(line: str, where: str) -> _Attribute:
@@ -110,11 +119,14 @@ def _date_format(pattern: str) -> str | None:
         lambda part: part[1] or _JAVA_CODES.get(part[0], part[0]),
         _unquoted(pattern),
     )
-    return codes if "%Y" in codes and "%d" in codes else None
+    return codes if "%y" in codes.lower() and "%d" in codes else None
 
 
 @lru_cache(maxsize=4096)
 def _in_iso(value: str, date_format: str) -> str:
     with suppress(ValueError, re.error):
-        return datetime.strptime(value, date_format).isoformat(" ").removesuffix(" 00:00:00")
+        moment = datetime.strptime(value, date_format)
+        if "%y" in date_format and moment.year > LAST_SHORT_YEAR:
+            moment = moment.replace(year=moment.year - 100)
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
     return value

@@ -230,11 +230,22 @@ def test_arff_has_no_header_or_totals_to_guess(load):
     assert data.X.tolist() == [[5, 1], [6, 3], [2, 2], [7, 8]]
 
 
+def test_arff_may_have_spaces_between_values_and_short_years(load):
+    head = HEAD.replace("1 real", "1 date yy/MM/dd")
+    data = load(head + "good 01/02/03 1\n'so so'\t50/02/03  3\n", target="y")
+    assert_same(data, load("y,1,2\ngood,2001-02-03,1\nso so,1950-02-03,3", target="y", header=True))
+
+
 def test_what_a_sparse_row_omits_is_zero_or_the_first_value(load):
     data = load(HEAD + "{0 good, 1 5}\n{}\n{1 ?, 2 7}\n{0 'good'}\n", target="y")
     assert_same(
         data, load("y,1,2\ngood,5,0\naverage,0,0\naverage,,7\ngood,0,0\n", target="y", header=True)
     )
+
+
+def test_a_sparse_file_too_large_to_spell_out_is_refused(refusal):
+    attributes = "".join(f"@attribute a{at} real\n" for at in range(100_000))
+    assert "memory" in refusal(f"@relation r\n{attributes}@data\n" + "{}\n" * 10**6)
 
 
 @pytest.mark.parametrize(
