@@ -117,7 +117,11 @@ def write(name, text):
 
 
 def _words(command):
-    return shlex.split(command) if isinstance(command, str) else list(map(str, command))
+    if not isinstance(command, str):
+        return list(map(str, command))
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""  # for Windows' paths
+    return list(words)
 
 
 def _streams(stdin):

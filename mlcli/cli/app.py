@@ -172,13 +172,15 @@ def _parameter(name: str, kind: Any, declared: Any) -> inspect.Parameter:
 def _keep_as_given(parameters: list[Any]) -> None:
     """To convert even an absent value, typer loads pydantic: a fifth of a small run's time."""
 
-    def process(parameter: Any, usual: Callable[[Any, Any], Any], ctx: Any, value: Any) -> Any:
+    def process(parameter: Any, ctx: Any, value: Any) -> Any:
         if value:
             return parameter.callback(ctx, parameter, value) if parameter.callback else value
-        return usual(ctx, value) if parameter.required else value  # which reports it as missing
+        if parameter.required and value != "":
+            ctx.fail(f"Missing argument '{parameter.metavar}'.")
+        return value
 
     for parameter in parameters:
-        parameter.process_value = partial(process, parameter, parameter.process_value)
+        parameter.process_value = partial(process, parameter)
 
 
 def _usage(flag: Flag) -> str:

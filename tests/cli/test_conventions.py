@@ -15,7 +15,8 @@ import pytest
 
 from tests.cli_support import REPOSITORY, UNPRIVILEGED, finish, mlcli, mlcli_process, start, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc and pseudo-terminals")
+if sys.platform != "linux":
+    pytest.skip("uses /proc, POSIX signals and pseudo-terminals", allow_module_level=True)
 
 PLAIN = {"TERM": "xterm-256color", "NO_COLOR": None, "FORCE_COLOR": None, "TTY_COMPATIBLE": None}
 COLOUR = re.compile(r"\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]")

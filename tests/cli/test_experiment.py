@@ -72,7 +72,7 @@ def test_every_format_prints_the_same_score_and_nothing_else():
     assert table == Path("outputs/iris/metrics.csv").read_text()
     assert float(records(table)[0]["cv.accuracy"]) == score
     assert mlcli(f"{command} markdown").out.startswith(f"## tree: accuracy {score:.4f}")
-    assert mlcli("classify penguins -m tree --no-plots -q") == (0, "outputs/penguins\n", "")
+    assert mlcli("classify penguins -m tree --no-plots -q") == (0, f"outputs{os.sep}penguins\n", "")
 
 
 def test_variants_get_a_folder_each_and_share_one_document():
@@ -145,7 +145,7 @@ def test_the_saved_config_repeats_the_run_from_another_folder(command):
     assert again["data"].get("sha256") == first["data"].get("sha256")
 
 
-@pytest.mark.skipif(not Path("/dev/fd").exists(), reason="needs /dev/fd")
+@pytest.mark.skipif(os.name == "nt", reason="needs /dev/fd")
 def test_a_named_pipe_is_saved_like_standard_input():
     reader, writer = os.pipe()
     os.write(writer, PENGUINS.encode())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli_support import files_in, mlcli, write
+from tests.cli_support import can_link, files_in, mlcli, write
 
 DESCENT = "regress profit -m gradient-descent --no-plots -p max_iter"
 
@@ -28,7 +28,8 @@ def pictured(folder):
 def test_a_run_without_figures_can_be_drawn_later_as_svg(command, figure):
     folder = mlcli(f"{command} --no-plots").folder
     assert not (folder / "report.html").exists()
-    assert mlcli("plot outputs/latest --image-format svg").folder == folder
+    run = "outputs/latest" if can_link() else folder
+    assert mlcli(f"plot {run} --image-format svg").folder == folder
     assert "<svg" in (folder / f"{figure}.svg").read_text("utf-8")
     saved = json.loads((folder / "metrics.json").read_text())
     assert (saved["out"], f"{figure}.svg" in saved["files"]) == (str(folder), True)

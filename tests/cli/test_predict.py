@@ -150,5 +150,5 @@ def test_a_prepared_run_transforms_new_rows(table):
 
 def test_a_misspelt_run_gets_a_suggestion():
     mlcli("regress housing -m tree --no-plots")
-    assert "outputs/housing" in mlcli("predict outputs/housng housing", code=2).err
+    assert str(Path("outputs/housing")) in mlcli("predict outputs/housng housing", code=2).err
     assert "not a run" in mlcli("predict . housing", code=2).err

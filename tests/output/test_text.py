@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -118,8 +119,9 @@ def test_labels_and_names_stay_inside_the_folder_and_out_of_the_markup():
     models = [{"name": "tree", "label": label, "params": {"max_depth": 1}} for label in NAMES[3:7]]
     config = {"task": "classify", "name": "../<i>x", "description": "<u>", "data": "odd.csv"}
     more = {"models": models, "cv": {"folds": 2}, "plots": ["tree"], "require": ["status = '<s>'"]}
-    write("<q>\x1b.yaml", json.dumps(config | more, ensure_ascii=False))
-    write("<s>\x01.yaml", "<script>: 1")
+    first, second = ("&q", "&s") if os.name == "nt" else ("<q>\x1b", "<s>\x01")  # as names allow
+    write(f"{first}.yaml", json.dumps(config | more, ensure_ascii=False))
+    write(f"{second}.yaml", "<script>: 1")
     mlcli("run . --junit grades.xml --dpi 30", code=2)
 
     assert {name.split("/")[0] for name in files_in("outputs")} == {
@@ -135,7 +137,8 @@ def test_labels_and_names_stay_inside_the_folder_and_out_of_the_markup():
     assert not (report.tags | index.tags) & {"b", "i", "u", "s", "q", "script"}
     assert {*NAMES, "../<i>x", "<u>"} <= set(report.texts)
     cases = ElementTree.parse("grades.xml").iter("testcase")
-    assert [case.get("name") for case in cases] == [r"<q>\x1b: ../<i>x", r"<s>\x01"]
+    shown = ascii(first)[1:-1], ascii(second)[1:-1]
+    assert [case.get("name") for case in cases] == [f"{shown[0]}: ../<i>x", shown[1]]
 
 
 def test_file_stems_keep_every_script_and_stay_distinct():
