@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from base64 import b64encode
 from functools import cache
 from itertools import takewhile
@@ -68,7 +69,7 @@ def run_report(
         pictures=sorted(pictures.values(), key=lambda picture: picture.wide),
         linked=[name for name in files if not FIGURE_TYPES.get(Path(name).suffix)],
         following=[table for table in tables if table not in leading],
-        command=shlex.join(["mlcli", result.task, str(folder / CONFIG_FILE)]),
+        command=f"mlcli {result.task} {_as_typed(folder / CONFIG_FILE)}",
         config=config_text(result.config),
         versions=versions,
     )
@@ -100,3 +101,10 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters.update(printable=printable, shown=shown)
     return templates
+
+
+def _as_typed(path: Path) -> str:
+    """Every shell on Windows takes forward slashes, but cmd knows only double quotes."""
+    text = path.as_posix()
+    quoted = shlex.quote(text)
+    return f'"{text}"' if sys.platform == "win32" and quoted != text else quoted

@@ -1,6 +1,7 @@
 """What differs between systems: shells, encodings, pipes, drives and names. See .ci/windows."""
 
 import codecs
+import html
 import os
 import re
 import subprocess
@@ -38,6 +39,16 @@ def test_examples_use_the_quotes_that_cmd_knows_too():
     pages = [path.read_text("utf-8") for path in (REPOSITORY / "docs").glob("*.md")]
     helps = [mlcli(f"{name} --help").out for name in COMMANDS]
     assert re.findall(r"(?<![\w-])--?[a-z][a-z-]* '.*", "\n".join(pages + helps)) == []
+
+
+def test_the_systems_shell_can_run_the_reports_command():
+    mlcli("classify iris -m tree --plot confusion --dpi 30 -o 'R&D runs'")
+    page = Path("R&D runs/report.html").read_text("utf-8")
+    typed = html.unescape(re.search(r"<pre>(mlcli .*)</pre>", page)[1])
+    environment = os.environ | {"PYTHONPATH": str(REPOSITORY)}
+    line = f'"{sys.executable}" -m {typed} --no-plots -o again'
+    subprocess.run(line, shell=True, env=environment, check=True, capture_output=True)
+    assert files_in("again")["metrics.csv"] == files_in("R&D runs")["metrics.csv"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
