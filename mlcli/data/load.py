@@ -149,7 +149,7 @@ def columns_read_as_text(
 def _read_target(table: RawTable, roles: Roles, use: TargetUse, spec: DataSpec) -> Target | None:
     if roles.target_guessed and roles.target:
         name = quoted(roles.target.name)
-        last = "column" if roles.target == table.heading.columns[-1] else "that could be one"
+        last = "column" if roles.target == table.heading.columns[-1] else "eligible column"
         table.notes.remark("guessed-target", f"The target is the last {last}, {name} (--target).")
     _note_shared_gaps(table, roles.target if use != "number" else None)
     if roles.target is None:

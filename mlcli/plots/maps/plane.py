@@ -101,6 +101,8 @@ def _principal_plane(space: Space, pipeline: Pipeline, spare: Variable) -> Plane
         return space.rows_at(places[:, : len(axes)] @ axes)
 
     features = count(len(pipeline.preparation.sources), "standardised feature")
+    if words := pipeline.model.context.words:
+        features = f"the features, which include {count(words, 'word')}"
     return Plane(x, y, lift, predictor(pipeline), f"Seen on the principal plane of {features}.")
 
 

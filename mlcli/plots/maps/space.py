@@ -52,6 +52,8 @@ class Space:
         self.reduced = any(step.outcome == "reduced" for step in preparation.steps)
         if self.reduced:
             self.scale[:] = 1  # components would otherwise all have the same spread
+        if context.words:  # standardised, the rare ones would decide the plane
+            self.scale[len(self.numbers) - context.words : len(self.numbers)] = 1
         self.points: Floats = (table - self.mean) / self.scale
 
         self.free: Bools = np.array([name not in twins for name in self.names])
