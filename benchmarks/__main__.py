@@ -40,23 +40,24 @@ def main():
             STUDIES[group](bench, asked.rounds)
         else:
             cases = [case for case in GROUPS[group] if asked.only in f"{case.name} {case.data}"]
-            time_group(bench, cases, asked.rounds, thorough=group == "large")
+            time_group(bench, cases, asked.rounds, cold=group in ("classroom", "large"))
 
 
-def time_group(bench, cases, rounds, *, thorough):
-    """A thorough table adds intelex, if it is installed, and a first run with nothing compiled."""
+def time_group(bench, cases, rounds, *, cold):
+    """Large data is also given to intelex, if it is installed. On small data it only loses."""
     ratios = []
+    with_intelex = bool(find_spec("sklearnex")) and any(case.data.rows >= 5000 for case in cases)
     for case in cases:
-        commands = bench.commands(case, intelex=thorough and find_spec("sklearnex") is not None)
+        commands = bench.commands(case, intelex=with_intelex)
         timings = bench.take_turns(commands, rounds)
         ours, theirs = timings["mlcli"], timings["scikit-learn"]
         ratios.append(median_ratio(theirs, ours))
         row = {"Work": case.name, "Data": str(case.data)}
         row |= {side: f"{median_seconds(each):.2f} s" for side, each in timings.items()}
         row["Ratio"] = f"{ratios[-1]:.1f}x"
-        if "intelex" in timings:
+        if with_intelex:
             row["To intelex"] = f"{median_ratio(timings['intelex'], ours):.1f}x"
-        if thorough:
+        if cold:
             row["First run"] = f"{bench.time(commands['mlcli'], cold=True).seconds:.2f} s"
         row["Peak MB"] = " / ".join(
             f"{max(t.megabytes for t in side):.0f}" for side in (ours, theirs)

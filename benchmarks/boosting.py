@@ -60,10 +60,9 @@ def time_boosting(bench, rounds):
     sizes = TWO_CLASSES._replace(rows=TWO_CLASSES.rows // 10), TWO_CLASSES
     commands = {at: _at_equal_settings("classify", at.path(bench.folder), "y") for at in sizes}
     tenth, whole = bench.take_turns(commands, rounds).values()
-    first = bench.time(commands[sizes[0]], cold=True).seconds
     print(
         f"A tenth of the first table takes {median_seconds(tenth):.2f} s, so ten times the rows "
-        f"cost {median_ratio(whole, tenth):.1f}x. With nothing compiled it takes {first:.1f} s."
+        f"cost {median_ratio(whole, tenth):.1f}x."
     )
 
 
@@ -77,8 +76,6 @@ def compare_accuracy(bench, rounds, half="reporting"):
             model: [*_ours(task, model, fit, table.target), "--test", test]
             for model in ("boosting", "auto")
         }
-        if not results:  # fill Numba's cache
-            bench.time(ours["auto"])
         timings = {model: bench.time(command, score=_our_error) for model, command in ours.items()}
         for library in ("LightGBM", "XGBoost", "CatBoost", "scikit-learn"):
             timings[library] = bench.time(

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
+from benchmarks.real_tables import FLIGHTS, RealTable
 from benchmarks.tables import Data
 
 TARGETS = {"iris": "species", "penguins": "species", "wine": "class", "cancer": "diagnosis"}
@@ -42,7 +43,11 @@ class Case:
 
     @property
     def target(self):
-        return TARGETS.get(self.data.kind, "y")
+        return (
+            self.data.target
+            if isinstance(self.data, RealTable)
+            else TARGETS.get(self.data.kind, "y")
+        )
 
     def ours(self, file):
         """mlcli's arguments."""
@@ -50,6 +55,7 @@ class Case:
         words += ["--target", self.target] if self.target else []
         words += ["--model", self.model] if self.model else []
         words += [f"--param={key}={value}" for key, value in self.params.items()]
+        words += ["--time", "none"] if isinstance(self.data, RealTable) else []
         if self.test_size:  # unstratified, both sides hold out the very same rows
             words += ["--test-size", str(self.test_size), "--set", "split.stratify=false"]
         if self.grids:
@@ -71,6 +77,8 @@ def held_out(task, model, *data, **more):
 
 
 IRIS, WINE, CANCER, HOUSING = Data("iris"), Data("wine"), Data("cancer"), Data("housing")
+CREDIT = RealTable("modeldata::credit_data", "Status")
+DIAMONDS = RealTable("ggplot2::diamonds", "price")
 TEN_STARTS = {"n_init": 10}
 TWO = {"n_components": 2}
 
@@ -90,7 +98,11 @@ GROUPS = {
         Case("classify", "knn", CANCER),
         Case("classify", "svm", CANCER),
         Case("classify", "mlp", IRIS),
-        Case("classify", "forest", WINE),
+        Case("classify", "tree", CANCER),
+        Case("classify", "forest", Data("penguins")),
+        Case("classify", "forest", Data("digits")),
+        Case("classify", "boosting", Data("penguins")),
+        Case("classify", "boosting", CANCER),
         Case("classify", "bagging", WINE, {"n_estimators": 501}),
         Case("classify", "adaboost", WINE, {"n_estimators": 501}),
     ],
@@ -129,13 +141,19 @@ GROUPS = {
     "other-small": [
         *(
             Case("classify", model, CANCER)
-            for model in ("perceptron", "adaline", "adaline-sgd", "naive-bayes", "tree", "voting")
+            for model in ("perceptron", "adaline", "adaline-sgd", "naive-bayes", "voting", "lda")
         ),
+        Case("classify", "qda", WINE),
+        Case("classify", "boosting", Data("digits")),
         *(Case("classify", model, Data("digits")) for model in ("logistic", "svm", "tree")),
         *(
             Case("regress", model, Data("curve", 400, 10))
             for model in ("gradient-descent", "ridge", "lasso", "knn", "tree", "forest", "mlp")
         ),
+        *(Case("regress", model, Data("curve", 400, 10)) for model in ("elastic-net", "ransac")),
+        Case("regress", "boosting", Data("curve", 400, 10)),
+        Case("regress", "pls", Data("curve", 400, 10), TWO),
+        Case("cluster", "hierarchical", WINE, {"linkage": "average", "n_clusters": 3}),
         Case("cluster", "ward", WINE),
         Case("cluster", "gmm", IRIS, {"n_components": 3}),
         Case("cluster", "dbscan", IRIS, {"eps": 0.8}),
@@ -147,21 +165,28 @@ GROUPS = {
     "other-large": [
         *(
             held_out("classify", model, "classes", 300_000, 20)
-            for model in ("perceptron", "adaline", "adaline-sgd", "naive-bayes")
+            for model in ("perceptron", "adaline", "adaline-sgd", "naive-bayes", "lda", "qda")
         ),
         held_out("classify", "mlp", "classes", 30_000, 20),
         held_out("classify", "bagging", "classes", 100_000, 20),
         held_out("classify", "voting", "classes", 30_000, 20),
         *(
             held_out("regress", model, "line", 300_000, 30)
-            for model in ("gradient-descent", "ridge", "lasso")
+            for model in ("gradient-descent", "ridge", "lasso", "elastic-net", "ransac")
         ),
+        held_out("regress", "pls", "line", 300_000, 30, params=TWO),
         held_out("regress", "linear", "17 digits", 300_000, 30),
         held_out("regress", "tree", "curve", 200_000, 10),
         held_out("regress", "forest", "curve", 30_000, 10),
         held_out("regress", "knn", "curve", 50_000, 10),
         held_out("regress", "mlp", "curve", 30_000, 10),
         Case("cluster", "ward", Data("blobs", 10_000, 10, 6), {"n_clusters": 6}),
+        Case(
+            "cluster",
+            "hierarchical",
+            Data("blobs", 10_000, 10, 6),
+            {"n_clusters": 6, "linkage": "average"},
+        ),
         Case("cluster", "gmm", Data("blobs", 200_000, 10, 6), {"n_components": 6}),
         Case("cluster", "dbscan", Data("blobs", 50_000, 5, 6), {"eps": 0.4}),
         Case("cluster", "kmeans", Data("curve", 100_000, 10), {"n_clusters": 8} | TEN_STARTS),
@@ -194,6 +219,17 @@ GROUPS = {
         Case("regress", "linear", Data("shops", 100_000, 5)),
         held_out("classify", "tree", "sorted", 300_000, 20),
         held_out("classify", "logistic", "sorted", 300_000, 20),
+        held_out("classify", "logistic", "crowd", 50_000, 20, 1000),
+    ],
+    "real": [
+        Case("classify", "logistic", CREDIT),
+        Case("classify", "forest", CREDIT),
+        Case("regress", "ridge", RealTable("modeldata::ames", "Sale_Price")),
+        Case("regress", "ridge", RealTable("modeldata::hotel_rates", "avg_price_per_room")),
+        Case("regress", "linear", DIAMONDS),
+        Case("regress", "forest", DIAMONDS, test_size=0.25),
+        Case("regress", "linear", FLIGHTS, test_size=0.25),
+        Case("regress", "tree", FLIGHTS, test_size=0.25),
     ],
 }
 

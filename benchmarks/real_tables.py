@@ -12,6 +12,8 @@ class RealTable(NamedTuple):
     target: str
     dropped: tuple[str, ...] = ()  # identifiers, dates, and columns that give the target away
 
+    rows, classes = 0, 2  # as for bundled data, a case's name gives neither
+
     def __str__(self):
         return self.name
 

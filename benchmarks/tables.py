@@ -65,6 +65,15 @@ def blobs(data):
     return _table(X)
 
 
+def crowd(data):
+    """A blob for each of very many classes."""
+    return _table(
+        *datasets.make_blobs(
+            data.rows, data.columns, centers=data.classes, cluster_std=5, random_state=0
+        )
+    )
+
+
 def images(data):
     """Mostly blank 28 x 28 pictures: the bundled digits, enlarged, shifted and speckled."""
     random = np.random.default_rng(0)
@@ -122,6 +131,7 @@ MAKERS = {
     "17 digits": line,
     "curve": curve,
     "blobs": blobs,
+    "crowd": crowd,
     "images": images,
     "components": components,
     "survey": survey,

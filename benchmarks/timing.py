@@ -38,15 +38,19 @@ class Bench:
         # pip compiled the libraries' bytecode, but a clone may have none.
         for package in (mlcli.__path__[0], Path(__file__).parent):
             compileall.compile_dir(package, quiet=1)
+        # Nor the loops that the build compiles.
+        env = {name: at for name, at in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+        subprocess.check_output([sys.executable, "-m", "mlcli.precompile"], env=env)
 
     def time(self, command, *, cold=False, score=None):
-        """`score` reads one from mlcli's run folder. A script prints its own."""
+        """`score` reads one from mlcli's run folder. A script prints its own. A `cold` run has
+        what installing leaves, and no cache of Numba's or matplotlib's."""
         with tempfile.TemporaryDirectory(dir=self.folder) as work:
-            cache = Path(work) / "cache" if cold else self.folder / "numba"
+            cache = str(Path(work) / "cache" if cold else self.folder / "cache")
             done = subprocess.run(
                 [sys.executable, "-S", "-c", METER, *map(str, command)],
                 cwd=work,
-                env=os.environ | {"NUMBA_CACHE_DIR": str(cache)},
+                env=os.environ | {"NUMBA_CACHE_DIR": cache, "MPLCONFIGDIR": cache},
                 capture_output=True,
                 text=True,
             )
@@ -61,7 +65,7 @@ class Bench:
         )
 
     def take_turns(self, commands, rounds):
-        """For each side, its timings. An untimed run first fills the file and Numba caches."""
+        """For each side, its timings. An untimed run first fills the caches."""
         self.time(next(iter(commands.values())))
         timings = {side: [] for side in commands}
         for _ in range(rounds):
