@@ -20,10 +20,11 @@ Like any trees it is flat beyond the training rows, so it cannot carry a trend f
 a staircase of a smooth surface: on few rows a linear model often wins.
 
 Unlike scikit-learn, `early_stopping` is on unless it is false, and then `max_iter`,
-`learning_rate`, `max_leaf_nodes`, `min_samples_leaf`, `l2_regularization`, `max_features` and
-`n_iter_no_change` suit the number of rows, and `subsample`, `random_cuts` and `level_discount`
-restrain the trees. With early_stopping=false, `auto` means scikit-learn's default. The rounds after
-the best are dropped, `quantile` has a default, and gradients are rounded to 13 bits or more.
+`learning_rate`, `max_leaf_nodes`, `min_samples_leaf`, `l2_regularization`, `max_features`,
+`max_bins` and `n_iter_no_change` suit the number of rows, and `subsample`, `random_cuts` and
+`level_discount` restrain the trees. With early_stopping=false, `auto` means scikit-learn's default.
+The rounds after the best are dropped, `quantile` has a default, and gradients are rounded to 13
+bits or more.
 
 Reference: Friedman, Greedy function approximation: a gradient boosting machine, Annals of
 Statistics 29 (2001).
@@ -93,8 +94,8 @@ class BoostingOptions(Options, frozen=True):
         about("A split among k levels has its gain divided by k/2 to this power"),
     ] = "auto"
     max_bins: Annotated[
-        int, Meta(ge=2, le=255), about("Most bins of a feature, besides its gaps")
-    ] = 255
+        Annotated[int, Meta(ge=2, le=255)] | Auto, about("Most bins of a feature, besides its gaps")
+    ] = "auto"
     early_stopping: Annotated[
         bool | Auto,
         about("auto averages a booster for each inner fold; true fits one, and false a plain one"),
@@ -124,7 +125,7 @@ class Boosting(Supervised):
 
     def learn(self, X: Floats, y: Array, weights: Floats | None, loss: Loss) -> None:
         options, settings = self.options, settle(self.options, *X.shape)
-        bins = Bins.learn(X, self.context.levels, options.max_bins)
+        bins = Bins.learn(X, self.context.levels, settings.max_bins)
         everything = [Fold(np.arange(len(y)), np.arange(0))]
         folds = validation_folds(
             self.context, y, options.early_stopping, options.validation_fraction

@@ -20,6 +20,7 @@ PLAIN: dict[str, Any] = {
     "min_samples_leaf": 20,
     "l2_regularization": 0.0,
     "max_features": 1.0,
+    "max_bins": 255,
     "subsample": 1.0,
     "random_cuts": 0.0,
     "level_discount": 0.0,
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     max_iter: int
     learning_rate: float
     n_iter_no_change: int
+    max_bins: int
     rules: Rules
 
 
@@ -46,6 +48,7 @@ def suited(rows: int) -> dict[str, Any]:
         "min_samples_leaf": min(round(by_size(3, 5, 20, 20)), rows // 10 + 1),
         "l2_regularization": 1.5,
         "max_features": 0.5,
+        "max_bins": min(max(round(2 * math.sqrt(rows)), 32), 255),  # on few rows, bins cost most
         "subsample": 0.9,
         "random_cuts": by_size(0.9, 0.8, 0.5, 0.0),
         "level_discount": by_size(0.8, 0.7, 0.4, 0.2),
@@ -70,7 +73,7 @@ def settle(options: Options, rows: int, columns: int) -> Settings:
         level_discount=float(chosen["level_discount"]),
     )
     patience = chosen.get("n_iter_no_change") or min(max(round(2 / rate), 10), 200)
-    return Settings(chosen["max_iter"], rate, patience, rules)
+    return Settings(chosen["max_iter"], rate, patience, chosen["max_bins"], rules)
 
 
 def validation_folds(
