@@ -89,7 +89,7 @@ def models():
             model = find_model(task, name)
             module = sys.modules[model.__module__]
             source = Path(module.__file__).relative_to(ROOT).as_posix()
-            parts += [f"### {name} ({task})", f"Source: [{source}](../{source})"]
+            parts += [f"### {name} ({task})", f"Source: [{source}](../../{source})"]
             parts += [
                 taught.get(module, prose(module.__doc__)),
                 table(["option", "default", "meaning"], options(model.options_type()), code=2),
@@ -150,5 +150,5 @@ def refreshed(text):
 
 
 if __name__ == "__main__":
-    for page in sorted((ROOT / "docs").glob("*.md")):
+    for page in sorted((ROOT / "docs").rglob("*.md")):
         page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -11,7 +11,7 @@ import pytest
 
 from tests.cli_support import REPOSITORY, mlcli
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 GENERATOR = runpy.run_path(str(REPOSITORY / "docs" / "generate.py"))
 
 
@@ -40,7 +40,8 @@ def test_links_lead_to_files(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text_of(PAGES[0])] == []
+    paths = [page.relative_to(REPOSITORY).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in text_of(PAGES[0])] == []
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the commands are for a POSIX shell")
