@@ -124,7 +124,8 @@ class Boosting(Supervised):
         raise NotImplementedError
 
     def learn(self, X: Floats, y: Array, weights: Floats | None, loss: Loss) -> None:
-        options, settings = self.options, settle(self.options, *X.shape)
+        options = self.options
+        settings = settle(options, len(X), X.shape[1], len(loss.baseline(y, weights)))
         bins = Bins.learn(X, self.context.levels, settings.max_bins)
         everything = [Fold(np.arange(len(y)), np.arange(0))]
         folds = validation_folds(

@@ -35,15 +35,17 @@ class Settings(NamedTuple):
     rules: Rules
 
 
-def suited(rows: int) -> dict[str, Any]:
-    """Few rows want small trees and much chance. Many want large trees, and fewer, longer steps."""
+def suited(rows: int, outputs: int = 1) -> dict[str, Any]:
+    """Few rows want small trees and much chance. Many want large trees, and fewer, longer steps.
+    So do many classes, which each need a tree in every round."""
+    haste = max(outputs / 3, 1)
 
     def by_size(*values: float) -> float:
         return float(np.interp(math.log10(rows), (3, 4, 5, 6), values))
 
     return {
-        "max_iter": round(by_size(2000, 1500, 600, 400)),
-        "learning_rate": by_size(0.05, 0.05, 0.1, 0.2),
+        "max_iter": max(round(by_size(2000, 1500, 600, 400) / haste**2), 200),
+        "learning_rate": min(by_size(0.05, 0.05, 0.1, 0.2) * haste, 0.2),
         "max_leaf_nodes": round(by_size(8, 16, 40, 80)),
         "min_samples_leaf": min(round(by_size(3, 5, 20, 20)), rows // 10 + 1),
         "l2_regularization": 1.5,
@@ -55,9 +57,9 @@ def suited(rows: int) -> dict[str, Any]:
     }
 
 
-def settle(options: Options, rows: int, columns: int) -> Settings:
+def settle(options: Options, rows: int, columns: int, outputs: int) -> Settings:
     given = structs.asdict(options)
-    chosen = dict(PLAIN if given["early_stopping"] is False else suited(rows))
+    chosen = dict(PLAIN if given["early_stopping"] is False else suited(rows, outputs))
     chosen |= {name: value for name, value in given.items() if value != "auto"}
     rate, fewest = chosen["learning_rate"], min(chosen["min_samples_leaf"], rows)
     depth = min(chosen["max_depth"] or rows, rows)
