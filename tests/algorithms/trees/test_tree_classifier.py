@@ -40,6 +40,21 @@ def test_weighted_tree_is_scikit_learns(classes, criterion, limits):
     assert described["root"]["impurity"] == pytest.approx(reference.tree_.impurity[0])
 
 
+def test_no_bucket_that_is_closed_holds_the_best_cut():
+    """Noise makes many cuts nearly as good, and uneven weights loosen nothing."""
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        rows, classes, fewest = random.integers([100, 3, 1], [3000, 9, 30]).tolist()
+        X, y = random.normal(size=(rows, 2)).round(seed % 4), random.integers(classes, size=rows)
+        weights = random.lognormal(sigma=seed % 3, size=rows)
+        limits = {"max_depth": 1, "min_samples_leaf": fewest}
+        ours = recipe("classify", "tree", **limits).build(Context()).fit(X, y, weights)
+        theirs = DecisionTreeClassifier(**limits).fit(X, y, weights)
+        shares = ours.predict(X).probabilities, theirs.predict_proba(X)
+        purities = [weights @ (each**2).sum(axis=1) for each in shares]
+        assert purities[0] == pytest.approx(purities[1], rel=1e-12)
+
+
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
 @pytest.mark.parametrize(
     ("ours", "theirs"), [(None, None), ("balanced", "balanced"), ({"1": 4.5}, {1: 4.5})]

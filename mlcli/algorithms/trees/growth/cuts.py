@@ -16,7 +16,7 @@ sum, so once the rows are sorted by a column, each cut is priced in constant tim
 
 import math
 
-from mlcli.algorithms.trees.growth.class_sums import sweep_classes
+from mlcli.algorithms.trees.growth.class_sums import close_buckets, sweep_classes
 from mlcli.algorithms.trees.growth.nodes import centre, count_classes, fetch_ranks
 from mlcli.algorithms.trees.growth.one_sum import search_residuals
 from mlcli.algorithms.trees.growth.sorting import copy_keys, order_rows
@@ -59,8 +59,12 @@ def best_cut(
             if len(table.root_keys) and size == len(table.targets):
                 keys, cuts = scratch.keys, copy_keys(table.root_keys, column, span, scratch.keys)
             else:
+                if not rules.entropy:
+                    span = close_buckets(span, scratch, node, fewest, best, margin)
                 keys, cuts = order_rows(span, scratch, size)
-            cut, best = sweep_classes(keys, cuts, table.logs, scratch, node, fewest, best, margin)
+            cut, best = sweep_classes(
+                keys, cuts, span, table.logs, scratch, node, fewest, best, margin
+            )
         if cut >= 0:
             best_column, best_rank = column, span.highest - cut
     gain = 2 * best if one_sum and not rules.regression else best

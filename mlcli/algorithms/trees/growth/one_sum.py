@@ -38,17 +38,22 @@ def search_residuals(
     """
     size = node.end - node.start
     if size > FEW_ROWS or span.width < FEW_RANKS:
-        shift, most = 0, size // ROWS_PER_BUCKET + FEW_RANKS
-        while span.width >> shift >= (most if most < MAX_BUCKETS else MAX_BUCKETS):
-            shift += 1
-        span = Span(span.highest, span.width, shift)
+        span = into_buckets(span, size // ROWS_PER_BUCKET + FEW_RANKS)
         fill_buckets(span, scratch, size)
         cut, to_beat = sweep_buckets(span, scratch.buckets, node, fewest, best, margin)
-        if shift == 0:
+        if span.shift == 0:
             return cut, to_beat
         open_buckets(span, scratch, node, to_beat - 2 * margin)
     keys, cuts = order_rows(span, scratch, size)
     return sweep_residuals(keys, cuts, span, scratch, node, fewest, best, margin)
+
+
+@helper
+def into_buckets(span: Span, most: int) -> Span:
+    shift = 0
+    while span.width >> shift >= (most if most < MAX_BUCKETS else MAX_BUCKETS):
+        shift += 1
+    return Span(span.highest, span.width, shift)
 
 
 @helper

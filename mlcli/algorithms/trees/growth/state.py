@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
     labels: View
     residuals: View  # weight · (y − the node's mean)
     ranks: View  # in the column being searched
-    buckets: View  # four numbers each, from the highest ranks down
+    buckets: View  # a few numbers each, from the highest ranks down
     is_open: View  # might the bucket hold the best cut?
     keys: View
     spare: View
