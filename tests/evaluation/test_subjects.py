@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -67,6 +69,25 @@ def test_copied_rows_cannot_make_noise_predictable():
     write_table("d.csv", np.tile(X, (3, 1)), np.arange(180) % 2)
     result = run_on("classify", "d.csv", "-m tree")
     assert accuracy(result) < 0.7 and "120 rows are exact copies" in " ".join(texts(result.notes))
+
+
+def messages(*repeated):
+    """Random words, with classes that have nothing to do with them."""
+    words = np.random.default_rng(0).integers(0, 900, (80, 8))
+    originals = [" ".join(f"w{word}" for word in row) for row in words]
+    lines = [f"{text},{at % 2}" for at, text in enumerate(originals)]
+    lines += [line for each in repeated for line in (lines if each is None else [each])]
+    Path("d.csv").write_text("\n".join(["message,spam", *lines]), encoding="utf-8")
+    return run_on("classify", "d.csv", "--text message")
+
+
+def test_copied_messages_cannot_make_noise_predictable():
+    result = messages(None, None)
+    assert accuracy(result) < 0.7 and "160 rows are exact copies" in " ".join(texts(result.notes))
+
+
+def test_short_and_blank_messages_repeat_by_chance():
+    assert "copies" not in " ".join(texts(messages(*["ok thanks,0", ",1"] * 20).notes))
 
 
 @pytest.mark.parametrize("related", [False, True])

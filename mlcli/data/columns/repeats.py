@@ -1,8 +1,11 @@
 """Rows that occur twice: a model that has seen one has seen the other's answer."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlcli.core.arrays import Array
+from mlcli.core.documents import split_words
 from mlcli.core.errors import UserError
 from mlcli.core.parallel import map_blocks
 from mlcli.data.columns.screening import NEARLY_ALL
@@ -10,16 +13,21 @@ from mlcli.data.dataset import Dataset
 
 FEWEST_ORIGINALS = 20
 SAMPLE_ROWS = 256
+FEWEST_WORDS = 5  # in a text that two people would not write alike
 CHANCE = 3  # standard deviations
 
 
 def group_duplicates(dataset: Dataset) -> None:
     if (groups := _copied_rows(dataset)) is not None:
         dataset.groups = groups
+        copies = len(groups) - groups.max() - 1
+        are = (
+            "row is an exact copy of another" if copies == 1 else "rows are exact copies of others"
+        )
         dataset.notes.remark(
             "copied-rows",
-            f"{len(groups) - groups.max() - 1:,} rows are exact copies of others, so each row and "
-            "its copies stay on one side of every split, as a group.",
+            f"{copies:,} {are}, so each row and its copies stay on one side of every split, as a "
+            "group.",
         )
 
 
@@ -30,6 +38,8 @@ def _copied_rows(dataset: Dataset) -> Array | None:
     finely measured features that nearly fix the whole row, its target included.
     """
     X = dataset.X
+    if dataset.schema.text_columns and (groups := _copied_texts(dataset)) is not None:
+        return groups
     if X.shape[1] < 2 or len(X) <= FEWEST_ORIGINALS:
         return None
     sample = X[:: max(1, len(X) // SAMPLE_ROWS)]
@@ -43,6 +53,21 @@ def _copied_rows(dataset: Dataset) -> Array | None:
     originals, groups = np.unique(fingerprints(dataset), return_inverse=True)
     copied = NEARLY_ALL * len(originals) <= pairs and len(originals) <= NEARLY_ALL * len(X)
     return groups if copied else None
+
+
+def _copied_texts(dataset: Dataset) -> Array | None:
+    """One long text rules out chance, whatever its target. Blanks and "ok" repeat by chance."""
+    keys = fingerprints(replace(dataset, y=None))
+    _, firsts, kinds, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    repeated, columns = np.flatnonzero(sizes > 1), dataset.schema.text_columns
+    texts = [" ".join(dataset.documents.at(dataset.X[row, columns])) for row in firsts[repeated]]
+    long = np.array([len(words) >= FEWEST_WORDS for words in split_words(texts)], bool)
+    if len(firsts) < FEWEST_ORIGINALS or not long.any():
+        return None
+    originals = np.where(np.isin(kinds, repeated[long]), firsts[kinds], np.arange(len(keys)))
+    return np.unique(originals, return_inverse=True)[1]
 
 
 def check_overlap(test: Dataset, training: Dataset, refuse: bool) -> None:
