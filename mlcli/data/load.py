@@ -223,7 +223,8 @@ def _assemble(
         reasons[subject] = "subject"
     if group:
         reasons[group] = "group"
-    identifiers = _identifiers(table, reasons)
+    moment = {order.column: "time"} if order and use != "optional" else {}  # not for prepare
+    identifiers = _identifiers(table, reasons | moment)
     table.keep_features(list(features))
     _warn_of_repeating_identifiers(table, roles)
     schema = Schema(
@@ -258,7 +259,7 @@ def _assemble(
 
 def _identifiers(table: RawTable, reasons: dict[Column, str]) -> dict[str, Array]:
     """The columns that tell the rows apart, to be copied to the predictions."""
-    naming = ("identifier", "row counter", "subject", "group")
+    naming = ("identifier", "row counter", "subject", "group", "time")
     return {
         column.name: table.text[column].spelled()
         if column in table.text

@@ -148,6 +148,18 @@ def test_inner_folds_and_test_rows_go_forward_too(random, monkeypatch):
     assert len(leads) > 25 and min(leads) == 4
 
 
+@pytest.mark.parametrize("flags", ["", "--time day --ignore day", "--time year"])
+def test_predictions_along_time_say_when(random, flags):
+    days, years = pd.date_range("2021-03-01", periods=60).strftime("%d/%m/%y"), range(1901, 1961)
+    save(day=days, year=years, x=random.normal(size=60), y=np.arange(60) + random.normal(size=60))
+    time = "year" if "year" in flags else "day"
+    spelled = pd.read_csv("d.csv", dtype=str)[time].tolist()
+    mlcli(f"regress d.csv --no-plots -o run {flags}")
+    mlcli("predict run d.csv -o new.csv")
+    assert pd.read_csv("run/predictions.csv", dtype=str)[time].tolist() == spelled[10:]
+    assert pd.read_csv("new.csv", dtype=str)[time].tolist() == spelled
+
+
 def test_a_gap_needs_a_time():
     with pytest.raises(UserError, match="--time"):
         run_on("regress", "housing", "--gap 2")

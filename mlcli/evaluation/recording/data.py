@@ -55,7 +55,7 @@ def draw_sample(problem: Problem, wanted: list[int]) -> tuple[Ints, Sample]:
     y = None if data.y is None else data.y[rows]
     sample = Sample(data.X[rows], y, data.rows[rows], np.arange(len(rows)) >= len(chosen[0]))
     sample.times = None if data.times is None else data.times[rows]
-    named = (at for name, at in data.identifiers.items() if data.ignored[name] == "identifier")
+    named = (at for name, at in data.identifiers.items() if data.ignored.get(name) == "identifier")
     sample.names = next((cells[rows].tolist() for cells in named), list[str]())
     texts = data.documents.at(sample.X[:, data.schema.text_columns].ravel())
     sample.documents = Documents(list(dict.fromkeys(texts)))
