@@ -46,6 +46,7 @@ SOURCE = Argument(
     "source", "A data file, - for standard input, a YAML config or a bundled name", choices=_sources
 )
 LISTS = ("models", "datasets", "exercises", "plots", "metrics")
+COMMON = ("--target", "--ignore", "--model", "--param", "--explain", "--test-size", "--cv", "--out")
 FIGURES = [flags.PLOT, flags.PLANE, flags.NO_PLOTS, *flags.IMAGES]
 OUTPUT = [flags.OUT, flags.FORMAT, flags.JOBS, flags.QUIET]
 
@@ -60,7 +61,13 @@ def _experiment(
         "Output": [*FIGURES, *OUTPUT],
         "Reading": flags.READING,
     }
-    return Command("experiment", summary, [SOURCE], sections, examples)
+    return Command("experiment", summary, [SOURCE], _common_first(sections), examples)
+
+
+def _common_first(sections: dict[str, list[Flag]]) -> dict[str, list[Flag]]:
+    common = [flag for section in sections.values() for flag in section if flag.long in COMMON]
+    rest = {name: [flag for flag in own if flag not in common] for name, own in sections.items()}
+    return {"Common": common, **rest}
 
 
 _MODELS = [flags.MODEL, flags.PARAM, flags.GRID, flags.SWEEP]
