@@ -1,7 +1,5 @@
 """Problems on which trees and their ensembles are tested."""
 
-from dataclasses import astuple
-
 import numpy as np
 from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import roc_auc_score
@@ -60,7 +58,8 @@ def scored(model, X, y, X_test, y_test, seed=0):
     """The test rows' errors and AUC, for a two-class recipe."""
     mean, sd = X.mean(axis=0), X.std(axis=0)
     model = model.build(Context(seed, ("x1", "x2"), ("0", "1"))).train((X - mean) / sd, y)
-    values, scores, _ = astuple(model.predict((X_test - mean) / sd))
+    said = model.predict((X_test - mean) / sd)
+    values, scores = said.values, said.scores
     return (values != y_test).sum(), roc_auc_score(y_test, scores[:, 1])
 
 

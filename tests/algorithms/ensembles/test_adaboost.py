@@ -1,5 +1,3 @@
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from sklearn.ensemble import AdaBoostClassifier
@@ -28,7 +26,8 @@ def test_adaboost_is_scikit_learns(classes, depth, rate):
     assert described["errors"] == pytest.approx(reference.estimator_errors_)
     assert described["alphas"] == pytest.approx(reference.estimator_weights_)
     assert list(described["importances"].values()) == pytest.approx(reference.feature_importances_)
-    values, scores, probabilities = astuple(model.predict(X))
+    said = model.predict(X)
+    values, scores, probabilities = said.values, said.scores, said.probabilities
     assert np.array_equal(values, reference.predict(X))
     assert probabilities == pytest.approx(reference.predict_proba(X))
     decision = scores[:, 1] - scores[:, 0] if classes == 2 else scores
@@ -49,7 +48,8 @@ def test_two_wines():
     assert model.describe().record()["errors"][:2] == pytest.approx([0.154930, 0.178462], abs=1e-6)
     assert model.describe().record()["alphas"][:2] == pytest.approx([0.169645, 0.152680], abs=1e-6)
     assert (model.predict(X).values != y).sum() == 1
-    values, scores, _ = astuple(model.predict(X_test))
+    said = model.predict(X_test)
+    values, scores = said.values, said.scores
     assert (values != y_test).sum() == 5
     assert roc_auc_score(y_test, scores[:, 1]) == pytest.approx(0.954, abs=0.005)
 

@@ -1,5 +1,3 @@
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from sklearn.ensemble import BaggingClassifier
@@ -35,7 +33,8 @@ def test_a_bag_beats_its_tree_on_two_wines():
         for seed in range(5):
             model = fitted("classify", name, X, y, seed=seed, **options)
             assert np.array_equal(model.predict(X).values, y)
-            values, ranking, _ = astuple(model.predict(X_test))
+            said = model.predict(X_test)
+            values, ranking = said.values, said.scores
             scores.append([(values != y_test).sum(), roc_auc_score(y_test, ranking[:, 1])])
         return np.median(scores, axis=0).round(2)
 

@@ -1,7 +1,5 @@
 """The classic exercises' figures, on rows and folds that scikit-learn prepares."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, make_circles, make_moons
@@ -31,7 +29,8 @@ def folds(X, y):
 def score(data, name, **options):
     """Errors and, for two classes, AUC on the test rows."""
     X, y, X_test, y_test = data
-    values, scores, _ = astuple(fitted("classify", name, X, y, **options).predict(X_test))
+    said = fitted("classify", name, X, y, **options).predict(X_test)
+    values, scores = said.values, said.scores
     return (values != y_test).sum(), roc_auc_score(y_test, scores[:, 1]) if y.max() == 1 else None
 
 
