@@ -4,9 +4,9 @@ One wild row can drag a least-squares line anywhere. So fit a line through as fe
 will fix it, and count the inliers, the rows within `residual_threshold` of it. Keep the line with
 the most, and fit least squares to those alone. If a share q of the rows are inliers, then
 
-    trials = ln(1 - stop_probability) / ln(1 - q^min_samples)
+    trials = ln(0.01) / ln(1 - q^min_samples)
 
-are enough to have drawn, with that probability, one sample that holds no outlier.
+are enough to have drawn, with 99% probability, one sample that holds no outlier.
 
 For n rows and d features a trial takes O(d³ + n·d) time, and the last fit O(n·d²). The trials look
 at no more than 10,000 of the rows.
@@ -38,6 +38,7 @@ from mlcli.core.options import Count, Options, Positive, Share, about, tune
 
 MOST_FEATURES = 100
 MOST_VOTERS = 10_000
+RISK = 0.01  # of stopping before any sample was free of outliers
 
 
 class RansacOptions(Options, frozen=True):
@@ -51,9 +52,6 @@ class RansacOptions(Options, frozen=True):
         about("Largest error of an inlier (unset: the target's median absolute deviation)"),
     ] = None
     max_trials: Annotated[Count, about("Most samples to try")] = 100
-    stop_probability: Annotated[
-        Share, about("Stop when a sample with no outlier has been drawn with this probability")
-    ] = 0.99
 
 
 class Ransac(Supervised):
@@ -99,7 +97,7 @@ class Ransac(Supervised):
             if (support := (int(close.sum()), -unexplained)) > best:
                 best, winner = support, line
             all_spoilt = (1 - (best[0] / len(X)) ** size) ** trial
-            if all_spoilt <= 1 - self.options.stop_probability or size == len(X):
+            if all_spoilt <= RISK or size == len(X):
                 break
         self._trials = trial
         return winner
