@@ -39,6 +39,22 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pages_where(lambda page: ".md#" in text_of(page))
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+\.md)#([^)]+)\)", text_of(page))
+    assert [(file, name) for file, name in links if name not in anchors(page.parent / file)] == []
+
+
+def test_the_paths_that_the_manual_names_exist():
+    named = re.findall(r"`((?:tests|benchmarks|mlcli)/[\w/.-]+)`", "".join(map(text_of, PAGES)))
+    assert named and [path for path in named if not (REPOSITORY / path).exists()] == []
+
+
 def test_the_readme_lists_every_page():
     paths = [page.relative_to(REPOSITORY).as_posix() for page in PAGES[1:]]
     assert [path for path in paths if f"({path})" not in text_of(PAGES[0])] == []
