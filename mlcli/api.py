@@ -1,6 +1,7 @@
 """`run` and `load`: what other programs call, and what the commands are made of."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,7 +15,7 @@ from mlcli.config.sources import experiments_of
 from mlcli.core.errors import RunError, UserError
 from mlcli.core.progress import Progress, Report
 from mlcli.core.text import distinct_stems, file_stem
-from mlcli.evaluation.executor import Executor
+from mlcli.evaluation.executor import open_cluster
 from mlcli.evaluation.runner import checked_plan, run_experiment
 from mlcli.output.folder import METRICS_FILE, Destination
 from mlcli.output.headline import headline
@@ -69,11 +70,13 @@ def run(
     data: "DataFrame | None" = None,
     out: str | PathLike[str] | None = None,
     *,
+    scheduler: str | None = None,
     progress: Report | None = None,
 ) -> Run | list[Run]:
     """Run a config file, an exercise or a dict of settings. A config with variants gives a list.
 
     `data` takes the place of the config's source. Files are written only if there is an `out`.
+    With the address of a Dask `scheduler`, its workers do the fits.
     """
     given = config if isinstance(config, Mapping) else fspath(config)
     experiments = experiments_of(given, has_frame=data is not None)
@@ -84,7 +87,7 @@ def run(
         else variant_folders(experiments, Path(out).expanduser())
     )
     runs = [
-        perform(experiment, folder, frame=data, progress=progress)
+        perform(experiment, folder, frame=data, scheduler=scheduler, progress=progress)
         for experiment, folder in zip(experiments, folders, strict=True)
     ]
     return runs if len(runs) > 1 else runs[0]
@@ -103,7 +106,7 @@ def perform(
     numbered: bool = False,
     frame: "DataFrame | None" = None,
     drawer: Drawer = lambda result, kinds: partial(draw_all, result, kinds),
-    executor: Executor | None = None,
+    scheduler: str | None = None,
     progress: Report | None = None,
 ) -> Run:
     """Check, run, draw and save. With `numbered`, the run takes its own name inside `folder`."""
@@ -111,7 +114,8 @@ def perform(
     check_kinds(experiment.plots or (), str(experiment.task))
     destination = None if folder is None else _destination(experiment, folder, numbered)
     meter = Progress(progress)
-    finished = run_experiment(experiment, plan, frame, executor, meter)
+    with nullcontext() if scheduler is None else open_cluster(scheduler) as executor:
+        finished = run_experiment(experiment, plan, frame, executor, meter)
     if destination is None:
         return Run(metrics_document(finished.result), finished.result)
     if frame is not None:

@@ -25,6 +25,8 @@ HOME_OF_LIBRARY = {
     "pandas": {"data", "evaluation"},
     "matplotlib": {"plots"},
     "numba": {"core"},
+    "dask": {"evaluation"},
+    "distributed": {"evaluation"},
     "jinja2": {"output"},
     "rich": {"cli"},
     "typer": {"cli"},

@@ -25,6 +25,7 @@ class CommandOptions(Options, frozen=True):
     image_format: Literal["png", "svg", "pdf"] = "png"
     dpi: Annotated[int, Meta(ge=30, le=600)] | None = None
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    scheduler: str | None = None
     timeout: Annotated[float, Meta(gt=0, le=1_000_000)] | None = None
     interval: float | None = None
     no_plots: bool = False
@@ -45,6 +46,8 @@ def read_options(arguments: Arguments) -> CommandOptions:
     }
     if arguments.get("out") == "":  # such as a shell variable that was never set
         raise UserError("--out is empty. Give it a name.")
+    if arguments.get("scheduler") == "":
+        raise UserError("--scheduler is empty. Give it an address, such as tcp://host:8786.")
     options = update(CommandOptions(), values)
     if options.jobs is not None:
         set_jobs(options.jobs)

@@ -110,6 +110,7 @@ IMAGES = [
 OUT = Flag("-o --out", "DIR", None, "Folder to write (default: outputs/NAME)")
 FORMAT = _one_of("--format", ("table", "json", "csv", "markdown"), "How to print results")
 JOBS = Flag("-j --jobs", "N", None, "Cores to use (default: all); results do not depend on it")
+SCHEDULER = Flag("--scheduler", "ADDRESS", None, "Fit on the workers of this Dask scheduler")
 QUIET = Flag("-q --quiet", None, None, "No notes, progress or tables")
 READING = [
     Flag("--delimiter", "CHAR", "data.delimiter"),

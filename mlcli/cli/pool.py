@@ -17,7 +17,7 @@ from typing import Any, Generic, TypeVar
 
 from mlcli.cli.supervisor import on_interrupt
 from mlcli.cli.terminal import progress_bar
-from mlcli.core.forks import CAN_FORK
+from mlcli.core.limits import Crowded, share_memory
 from mlcli.core.parallel import jobs, set_jobs
 from mlcli.output.draft import abandon_writing
 
@@ -28,7 +28,10 @@ GRACE = 1.0  # seconds that the workers have to tidy up
 
 
 class Pool(Generic[Item, Outcome]):
-    """`crashed` gives the outcome of an item whose process dies, told whether its time ran out."""
+    """`crashed` gives the outcome of an item whose process dies, told whether its time ran out.
+
+    The processes have equal shares of the memory. An item that needs more is run last, by itself.
+    """
 
     def __init__(
         self,
@@ -36,27 +39,35 @@ class Pool(Generic[Item, Outcome]):
         items: Sequence[Item],
         crashed: Callable[[Item, bool], Outcome],
         timeout: float | None,
+        size: int,
+        fork: bool,
     ) -> None:
         self._job, self._items, self._crashed, self._timeout = job, items, crashed, timeout
-        self._size = min(jobs(), len(items))
+        self._size = min(size, len(items))
+        self._context: Any = multiprocessing.get_context("fork" if fork else "spawn")
         self._waiting = deque(range(len(items)))
+        self._crowded: list[int] = []
+        self._done: dict[int, Outcome] = {}
         self._busy: dict[Any, int] = {}  # each worker's pipe, and the place of its item
         self._processes: list[multiprocessing.process.BaseProcess] = []
         self._stop_signal, self._stopper = multiprocessing.Pipe(duplex=False)
         on_interrupt.append(self.close)
 
     def run(self) -> list[Outcome]:
-        done: dict[int, Outcome] = {}
+        self._drain()
+        self._size, self._waiting = 1, deque(self._crowded)
+        self._drain()
+        return [self._done[place] for place in range(len(self._items))]
+
+    def _drain(self) -> None:
         while self._waiting or self._busy:
-            progress_bar.report("Running", len(done), len(self._items))
+            progress_bar.report("Running", len(self._done), len(self._items))
             while self._waiting and len(self._busy) < self._size:
                 self._assign(self._start_worker())
             for pipe in wait(list(self._busy)):
                 if self._stop_signal.poll():  # the workers were told to end; none crashed
                     raise KeyboardInterrupt
-                place = self._busy.pop(pipe)
-                done[place] = self._collect(pipe, place)
-        return [done[place] for place in range(len(self._items))]
+                self._collect(pipe, self._busy.pop(pipe))
 
     def close(self) -> None:
         self._stopper.send_bytes(b".")  # all see it, but on Windows waiting uses up an empty one
@@ -66,10 +77,9 @@ class Pool(Generic[Item, Outcome]):
             process.kill()
 
     def _start_worker(self) -> Connection:
-        context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
         ours, theirs = multiprocessing.Pipe()
-        arguments = (self._job, theirs, self._stop_signal, jobs() // self._size, self._timeout)
-        process = context.Process(target=_work, args=arguments)
+        arguments = (self._job, theirs, self._stop_signal, jobs(), self._size, self._timeout)
+        process = self._context.Process(target=_work, args=arguments)
         process.start()
         self._processes.append(process)
         theirs.close()
@@ -80,34 +90,46 @@ class Pool(Generic[Item, Outcome]):
         with suppress(ConnectionError):  # `_collect` reports it
             pipe.send(self._items[place])
 
-    def _collect(self, pipe: Any, place: int) -> Outcome:
+    def _collect(self, pipe: Any, place: int) -> None:
         try:
-            outcome: Outcome | None = pipe.recv()
+            outcome: Outcome | Crowded | None = pipe.recv()
         except (EOFError, OSError):
-            return self._crashed(self._items[place], False)
+            self._done[place] = self._crashed(self._items[place], False)
+            return
         if outcome is None:
-            return self._crashed(self._items[place], True)
+            self._done[place] = self._crashed(self._items[place], True)
+            return
+        if isinstance(outcome, Crowded):
+            self._crowded.append(place)
+        else:
+            self._done[place] = outcome
         if self._waiting:
             self._assign(pipe)
-        return outcome
+        else:
+            with suppress(ConnectionError):
+                pipe.send(None)  # it ends, and frees its memory
 
 
 def _work(
     job: Callable[[Any], Any],
     pipe: Connection,
     stop: Connection,
-    threads: int,
+    cores: int,
+    processes: int,
     timeout: float | None,
 ) -> None:
     for interruption in (signal.SIGINT, signal.SIGTERM):  # the parent hears these, and says stop
         signal.signal(interruption, signal.SIG_IGN)
-    set_jobs(threads)
+    set_jobs(max(cores // processes, 1))
+    share_memory(processes)
     threading.Thread(target=_end_when_told, args=(stop,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        while True:
-            item = pipe.recv()
+        while (item := pipe.recv()) is not None:
             with _time_limit(timeout, pipe):
-                outcome = job(item)
+                try:
+                    outcome = job(item)
+                except Crowded:
+                    outcome = Crowded()
             pipe.send(outcome)
 
 

@@ -20,7 +20,12 @@ def run_and_save(
 ) -> Run:
     with closing(FigureDrawer(options)) as drawer:
         run = perform(
-            experiment, folder, numbered=numbered, drawer=drawer.start, progress=progress_bar.report
+            experiment,
+            folder,
+            numbered=numbered,
+            drawer=drawer.start,
+            scheduler=options.scheduler,
+            progress=progress_bar.report,
         )
     link_latest(Path(run.metrics["out"]))
     return run

@@ -14,6 +14,7 @@ from typing import NoReturn
 from mlcli.cli.terminal import complain, progress_bar, say_compiling
 from mlcli.core.compiled import on_compile
 from mlcli.core.errors import RunError, UserError
+from mlcli.core.process import ulimits
 from mlcli.output.draft import PREFIX, abandon_writing
 
 INTERRUPTED = 130
@@ -71,6 +72,9 @@ def explain(error: BaseException) -> tuple[int, str]:
             return RunError.exit_code, "out of memory. Try fewer rows, features or --jobs."
         case FileNotFoundError() if _is_too_long(error.filename2 or error.filename):
             return RunError.exit_code, "a path is too long for Windows. Choose a shorter --out."
+        case ImportError() | SystemError() | OSError(errno=None) if ulimits():
+            cause = str(error).strip().splitlines()[-1:] or [type(error).__name__]
+            return RunError.exit_code, f"out of memory under this ulimit, it seems ({cause[0]})."
         case OSError() if error.strerror:
             place = str(error.filename or "").partition(PREFIX)[0]
             return RunError.exit_code, f"{error.strerror}{f': {place}' if place else ''}."

@@ -5,22 +5,18 @@ instead, and the blocks are added in order.
 """
 
 import contextvars
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from mlcli.core.limits import Crowded, in_company
+from mlcli.core.machine import available_cores
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 BLOCK_ROWS = 8192
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class _Cores:
@@ -64,6 +60,7 @@ class _Map(Generic[Item, Outcome]):
         self.outcomes: dict[int, Outcome] = {}
         self.failures: dict[int, BaseException] = {}
         self.threads: list[threading.Thread] = []
+        self.crowded = False
 
     def drain(self) -> None:
         while not self.failures:
@@ -71,15 +68,26 @@ class _Map(Generic[Item, Outcome]):
                 position, item = self.waiting.popleft()
             except IndexError:
                 return
-            if self.waiting and _cores.claim():
-                run = contextvars.copy_context().run
-                thread = threading.Thread(target=run, args=(self._assist,), daemon=True)
-                thread.start()
-                self.threads.append(thread)
+            if self.waiting and not self.crowded and _cores.claim():
+                self._recruit()
             try:
-                self.outcomes[position] = self.function(item)
+                with in_company():
+                    self.outcomes[position] = self.function(item)
+            except Crowded:  # memory allows one thread fewer
+                self.crowded = True
+                self.waiting.appendleft((position, item))
+                return
             except BaseException as failure:
                 self.failures[position] = failure
+
+    def _recruit(self) -> None:
+        run = contextvars.copy_context().run
+        thread = threading.Thread(target=run, args=(self._assist,), daemon=True)
+        try:
+            thread.start()
+            self.threads.append(thread)
+        except RuntimeError:  # a limit on threads or memory, which costs time only
+            _cores.add(1)
 
     def _assist(self) -> None:
         self.drain()
@@ -97,6 +105,7 @@ def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> 
         _cores.add(-1)
     if work.failures:
         raise work.failures[min(work.failures)]
+    work.outcomes |= {position: function(item) for position, item in work.waiting}  # crowded out
     return [work.outcomes[position] for position in range(len(work.outcomes))]
 
 

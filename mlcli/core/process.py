@@ -3,6 +3,8 @@
 import os
 import sys
 
+M_ARENA_MAX = -8
+
 owned = False  # if not, mlcli is a guest in another program
 
 
@@ -14,6 +16,23 @@ def take_over() -> None:
         os.environ[f"{library}_THREADS"] = "1"
     # pandas loads pyarrow wherever it is installed, which takes a third longer and gains nothing.
     sys.modules.setdefault("pyarrow", None)  # type: ignore[arg-type]
+    if "vms" in ulimits():  # glibc would set 64 MB of the addresses aside for each thread
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(M_ARENA_MAX, 1)
+
+
+def ulimits() -> dict[str, int]:
+    """Any `ulimit -v` and `-d`, which only Linux enforces, by psutil's names for what they cap."""
+    caps: dict[str, int] = {}
+    if sys.platform == "linux":
+        from resource import RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, getrlimit
+
+        for measure, kind in (("vms", RLIMIT_AS), ("data", RLIMIT_DATA)):
+            if (cap := getrlimit(kind)[0]) != RLIM_INFINITY:
+                caps[measure] = cap
+    return caps
 
 
 def allow_pyarrow() -> None:

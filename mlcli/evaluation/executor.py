@@ -1,15 +1,21 @@
 """Where jobs run. Every fit of a run goes through one executor."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import partial
-from typing import Protocol
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Protocol
 
 from mlcli.core.compiled import repeated
+from mlcli.core.errors import UserError
 from mlcli.core.parallel import parallel_map
 from mlcli.core.progress import Progress
 from mlcli.evaluation.fitting import run_job
 from mlcli.evaluation.jobs import Job, Trial
 from mlcli.evaluation.problem import Problem
+
+if TYPE_CHECKING:
+    from mlcli.evaluation.cluster import Cluster
 
 WORTH_THREADS = 100_000  # cells of X to fit; on less, threads only queue for the interpreter
 
@@ -28,3 +34,12 @@ class Threads:
         run = partial(run_job, problem, threads=threads, progress=progress)
         with repeated(len(jobs)):
             return parallel_map(run, jobs) if threads else list(map(run, jobs))
+
+
+def open_cluster(address: str) -> AbstractContextManager["Cluster"]:
+    """The workers of the Dask scheduler at this address."""
+    if find_spec("distributed") is None:
+        raise UserError('--scheduler needs the dask extra: pip install ".[dask]"')
+    from mlcli.evaluation.cluster import connect
+
+    return connect(address)

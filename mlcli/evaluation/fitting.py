@@ -15,6 +15,7 @@ from mlcli.config.threshold import ThresholdRule
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
+from mlcli.core.limits import require_memory
 from mlcli.core.notes import Note, remark, warning
 from mlcli.core.parallel import parallel_map
 from mlcli.core.progress import Progress
@@ -44,6 +45,12 @@ def run_job(
             done = parallel_map(attempt, paths) if threads else list(map(attempt, paths))
         trials.update(zip(map(id, chain(*paths)), chain(*done), strict=True))
     return [trials[id(candidate)] for candidate in job.candidates]
+
+
+def paths_of(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
+    """The groups that are fitted together, in the order in which `run_job` takes them."""
+    prepared_alike = _grouped(candidates, lambda each: each.preparation)
+    return [path for alike in prepared_alike for path in _grouped(alike, _path_key)]
 
 
 def _skipped(candidates: list[Candidate], refusal: UserError) -> list[Trial]:
@@ -117,6 +124,11 @@ class _PreparedRows:
         job, kind = self.job, path[0].recipe.model
         if job.held_rows is not None and not kind.takes_new_rows:
             raise UserError("it cannot place new rows, such as test rows.")
+        rows, classes = len(self.X), len(self.context.classes)
+        work = f"scoring {rows:,} rows for each of {classes:,} classes"
+        require_memory(
+            16 * rows * classes, work, "Merge rare classes, or use a sample of the rows."
+        )
         models = [candidate.recipe.build(self.context) for candidate in path]
         if len(self.context.classes) == 1:
             kind, models = _OnlyClass, [_OnlyClass() for _ in path]

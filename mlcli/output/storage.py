@@ -72,6 +72,7 @@ class _Packer:
         self.arrays: dict[str, Array] = {}
         self.contexts: list[Any] = []
         self._places: dict[int, int] = {}  # of the contexts, which an ensemble's members share
+        self._places_by_value: dict[str, int] = {}  # models fitted elsewhere have equal copies
 
     def pack(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -100,10 +101,14 @@ class _Packer:
 
     def _pack_model(self, model: Model) -> dict[str, Any]:
         if id(model.context) not in self._places:
-            self._places[id(model.context)] = len(self.contexts)
-            self.contexts.append(
-                self.pack({key: at for key, at in vars(model.context).items() if key != "splitter"})
+            saved = {key: at for key, at in vars(model.context).items() if key != "splitter"}
+            value = repr(
+                [at.tobytes() if isinstance(at, np.ndarray) else at for at in saved.values()]
             )
+            if value not in self._places_by_value:
+                self._places_by_value[value] = len(self.contexts)
+                self.contexts.append(self.pack(saved))
+            self._places[id(model.context)] = self._places_by_value[value]
         task, name = identify(type(model))
         return {
             "$": "model",

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.documents import Documents
+from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 from mlcli.pipeline.steps.calendar import Calendar
 from mlcli.pipeline.steps.encode import Encode
@@ -83,6 +84,9 @@ def prepare(
     for kind in STEPS:
         if learned := kind.learn(X, columns, training):
             step, columns = learned
+            copies = len(columns) != X.shape[1] or (X is source and isinstance(step, Scale))
+            if copies and not (isinstance(step, Words) and step.sparse):
+                _require_room(len(X), len(columns))
             X = step.apply_to_training(X, training, overwrite=X is not source)
             preparation.steps.append(cast(AnyStep, step))
             preparation.names.append(tuple(column.name for column in columns))
@@ -113,6 +117,7 @@ def select(source: Floats, rows: Ints | None, columns: tuple[int, ...]) -> Float
     wanted = np.arange(len(source)) if rows is None else rows
     if all_columns and len(wanted) == len(source) and (wanted[1:] > wanted[:-1]).all():
         return source
+    _require_room(len(wanted), len(columns))
     selected = np.empty((len(wanted), len(columns)))
 
     def copy(block: slice) -> None:
@@ -123,3 +128,10 @@ def select(source: Floats, rows: Ints | None, columns: tuple[int, ...]) -> Float
 
     map_blocks(copy, len(wanted))
     return selected
+
+
+def _require_room(rows: int, columns: int) -> None:
+    work = f"preparing {rows:,} rows of {columns:,} columns"
+    require_memory(
+        8 * rows * columns, work, "Choose fewer --features, or use a sample of the rows."
+    )

@@ -13,6 +13,7 @@ from mlcli.algorithms.linear.solvers.moments import measure
 from mlcli.algorithms.numerics.centring import cluster_means
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError
+from mlcli.core.limits import require_memory
 from mlcli.core.parallel import map_blocks
 
 Shrinkage = Annotated[float, Meta(ge=0, le=1)]
@@ -32,6 +33,8 @@ class Classes:
         moments = measure(X, np.empty((len(X), 0)))
         self.origin, self.sizes = moments.x_mean, np.bincount(y)
         self.variances, self.axes = moments.varying_axes()
+        work = f"comparing the classes in {len(X):,} rows"
+        require_memory(16 * len(X) * len(self.variances), work, "Use -m naive-bayes.")
         # The rows along those axes, and then each one's gap from the mean of its class.
         self.gaps = np.concatenate(
             map_blocks(lambda rows: (X[rows] - self.origin) @ self.axes, len(X))

@@ -20,8 +20,9 @@ from mlcli.algorithms.trees.tree import DecisionTree, grow_trees
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
+from mlcli.core.limits import is_ample, require_memory
 from mlcli.core.options import Count, Share, about
-from mlcli.core.parallel import map_blocks, parallel_map
+from mlcli.core.parallel import jobs, map_blocks, parallel_map
 
 Bootstrap = Annotated[bool, about("Draw each member's rows with replacement")]
 MaxSamples = Annotated[
@@ -64,6 +65,12 @@ class Bagged(Ensemble):
             return *Grower(grow_trees, plan, size).grow(bags, seeds[batch]), left_out
 
         with repeated(-(-trees // per_batch)):
+            if not is_ample(jobs() * trees * len(y) * (64 + 16 * plan.outputs)):
+                each = sum(array.nbytes for array in grow(slice(0, 1))[0])  # joining copies them
+                work = f"growing {trees:,} trees on {len(y):,} rows"
+                require_memory(
+                    2 * trees * each, work, "Lower n_estimators, or raise min_samples_leaf."
+                )
             parts, gains, left_out = zip(*map_blocks(grow, trees, per_batch), strict=True)
         self.trees_, self._gains = list(Trees.join(parts)), np.concatenate(gains)
         self.outputs_ = plan.outputs

@@ -132,13 +132,14 @@ class MultilayerPerceptron(Supervised):
         hidden = options.hidden_layer_sizes
         self.sizes_ = [X.shape[1], *([hidden] if isinstance(hidden, int) else hidden), len(targets)]
         network = Network(self.sizes_, options.activation)
+        small = len(X) <= MOST_ROWS_FOR_LBFGS and not options.sets_steps
+        self.solver_ = options.solver if options.solver != "auto" else "lbfgs" if small else "adam"
+        copies = 30 if self.solver_ == "lbfgs" else 9  # of the weights
         require_memory(
-            8 * (30 * network.size + 2 * min(len(X), BLOCK_ROWS) * sum(self.sizes_)),
+            8 * (copies * network.size + 2 * min(len(X), BLOCK_ROWS) * sum(self.sizes_)),
             f"A network of {network.size:,} weights",
             "Use smaller hidden_layer_sizes.",
         )
-        small = len(X) <= MOST_ROWS_FOR_LBFGS and not options.sets_steps
-        self.solver_ = options.solver if options.solver != "auto" else "lbfgs" if small else "adam"
         # Single precision is twice as fast, and ample unless the features are far from scaled.
         precision = np.float32 if max(X.max(), -X.min()) < 1e4 else np.float64
         divisor = len(X) if options.average_loss else 1

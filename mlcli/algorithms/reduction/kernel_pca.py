@@ -142,4 +142,7 @@ def check_size(rows: int, components: int) -> None:
             "Lower n_components."
         )
     work = f"Kernel PCA on {count(rows, 'row')}"
-    require_memory(8 * rows**2, work, "Use -m pca, or fit a sample and predict the other rows.")
+    copies = 1 if rows > 8 * components else 5  # for so many, it takes every eigenvector
+    require_memory(
+        8 * copies * rows**2, work, "Use -m pca, or fit a sample and predict the other rows."
+    )

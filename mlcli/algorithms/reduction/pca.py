@@ -89,7 +89,10 @@ class Pca(Unsupervised):
                 f"{count(columns, 'column')} has only {count(most, 'principal component')}."
             )
         work = f"PCA of {count(rows, 'row')} and {count(columns, 'column')}"
-        require_memory(4 * 8 * most**2, work, "Choose fewer columns with --features or --ignore.")
+        centred = rows * columns if columns > rows else 0
+        require_memory(
+            8 * (5 * most**2 + centred), work, "Choose fewer columns with --features or --ignore."
+        )
 
     def _number_kept(self, squares: Floats) -> int:
         wanted = self.options.n_components

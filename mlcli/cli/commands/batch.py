@@ -22,14 +22,19 @@ from mlcli.config.overrides import Overrides, apply_overrides
 from mlcli.config.sources import experiments_in
 from mlcli.core.errors import UNMET, RunError, UserError
 from mlcli.core.forks import CAN_FORK
+from mlcli.core.limits import Crowded
 from mlcli.core.notes import remark, texts, warning
+from mlcli.core.parallel import jobs
 from mlcli.data.sources.textbooks import MissingExtra
+from mlcli.evaluation.executor import open_cluster
 from mlcli.output.batch import Line, junit_xml, summary_table, tally
 from mlcli.output.draft import write_whole
 from mlcli.output.folder import INDEX_FILE, METRICS_FILE, OUTPUTS, Destination, check_writable
 from mlcli.output.report import batch_index
 from mlcli.output.save import REPORT_FILE, save_files
 from mlcli.result.requirements import parse_requirement
+
+WAITING_PER_CORE = 4  # configs under way at once, when their fits are done elsewhere
 
 
 def run(command: str, arguments: Arguments) -> int:
@@ -40,11 +45,16 @@ def run(command: str, arguments: Arguments) -> int:
     home = Destination(options.folder or OUTPUTS, adding=True)
     home.check([INDEX_FILE])
     junit = None if arguments["junit"] is None else _junit_path(arguments["junit"])
-    if CAN_FORK and not options.no_plots:
+    size, fork = jobs(), CAN_FORK
+    if options.scheduler is not None:
+        with open_cluster(options.scheduler) as cluster:
+            size = options.jobs or max(size, min(cluster.threads, WAITING_PER_CORE * size))
+        fork = False  # a copy would lack the threads that Dask has started
+    if fork and not options.no_plots:
         load_matplotlib()  # once, before the workers are copied from this process
 
     job = _Job(overrides, options, home.folder)
-    with closing(Pool(job, configs, job.crashed, options.timeout)) as pool:
+    with closing(Pool(job, configs, job.crashed, options.timeout, size, fork)) as pool:
         lines = _told_apart(configs, pool.run())
     if junit is not None:
         write_whole(junit, junit_xml(lines))
@@ -79,6 +89,8 @@ class _Job:
         try:
             experiment = apply_overrides(experiment, None, self.overrides)
             line = _line(config, run_and_save(experiment, self.options, self.folder, numbered=True))
+        except Crowded:
+            raise  # the pool will run this config by itself
         except Exception as error:
             line = _failed(config, str(experiment.name), error)
             if isinstance(error, MissingExtra) and not self.overrides.require:

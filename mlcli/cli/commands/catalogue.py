@@ -58,7 +58,7 @@ def _experiment(
         "Columns": [*flags.COLUMNS, *flags.PREPARATION],
         "Models": [*models, flags.SET],
         "Scoring": [*flags.SPLIT, *scoring, flags.SEED, flags.REQUIRE],
-        "Output": [*FIGURES, *OUTPUT],
+        "Output": [*FIGURES, *OUTPUT, flags.SCHEDULER],
         "Reading": flags.READING,
     }
     return Command("experiment", summary, [SOURCE], _common_first(sections), examples)
@@ -136,6 +136,7 @@ COMMANDS = {
                 flags.OUT._replace(help="Folder that holds the runs (default: outputs)"),
                 Flag("--junit", "FILE", None, "Also write the summary as JUnit XML"),
                 *OUTPUT[1:],
+                flags.SCHEDULER,
             ],
         },
         ["configs", 'submissions --require "test.accuracy >= 0.9" --junit grades.xml'],

@@ -145,7 +145,8 @@ def test_a_folder_is_not_a_table(tmp_path):
 
 
 def test_too_large_a_table_is_refused(refusal, monkeypatch):
-    monkeypatch.setattr(limits, "memory_limit", lambda: 1000)
+    monkeypatch.setattr(limits, "WORTH_CHECKING", 0)
+    monkeypatch.setattr(limits, "free_memory", lambda processes=1: 1000)
     assert "reading 120 rows of 3 columns needs" in refusal(CLEAN)
     assert "unpacking" in refusal(gzip.compress(CLEAN.encode()))
 

@@ -28,7 +28,9 @@ def block_rows(columns: int) -> int:
 def gram_matrix(table: Callable[[slice], Floats], rows: int, columns: int) -> Floats:
     """T'T, for a table T that is built one block of rows at a time."""
     work = f"comparing each of {columns:,} columns with every other"
-    require_memory(24 * columns**2, work, "Choose fewer --features.")
+    block = min(rows, block_rows(columns))
+    summing, factoring = block + columns * -(-rows // max(block, 1)), 6 * columns
+    require_memory(8 * columns * max(summing, factoring), work, "Choose fewer --features.")
 
     def square(block: slice) -> Floats:
         part = table(block)
@@ -138,6 +140,9 @@ def measure(
         return part
 
     if wide := d > len(X):
+        require_memory(
+            28 * n * d, f"fitting {n:,} rows of {d:,} columns", "Choose fewer --features."
+        )
         whole = table(slice(0, n))
         total = float(whole[:, 0] @ whole[:, 0])
         means = whole[:, 0] @ whole[:, 1:] / total

@@ -20,6 +20,7 @@ from mlcli.data.sources.table import Column, RawTable, Wanted
 
 WORTH_PANDAS = 2 * 2**20  # bytes of source, from which it repays the time that it takes to load
 KEPT_BYTES = 30 * 2**20  # never touched, so never resident
+BUFFER_BYTES = 64 * 2**20  # of the pieces that are being parsed
 
 
 def read_table(layout: Layout, pieces: Sequence[Piece], wanted: Wanted, size: int) -> RawTable:
@@ -76,8 +77,9 @@ def _read(
 
 def _empty_table(layout: Layout, lines: int, wanted: Wanted, numeric: list[Column]) -> RawTable:
     width = len(wanted.features) + len(wanted.others)
+    text = [layout.sample[column] for column in {*wanted.features, *wanted.others} - set(numeric)]
     require_memory(
-        8 * lines * width,
+        8 * lines * width + min(8 * lines * width, BUFFER_BYTES) + int(lines * _text_bytes(text)),
         f"reading {count(lines, 'row')} of {count(width, 'column')}",
         "Choose fewer columns with --features, or use a sample of the rows.",
     )
@@ -86,6 +88,12 @@ def _empty_table(layout: Layout, lines: int, wanted: Wanted, numeric: list[Colum
     spellings = (gap_spellings(cells, layout.style) for cells in layout.sample.values())
     gaps = frozenset({""}).union(*spellings)
     return RawTable(layout, slots, np.empty((lines, len(slots))), aside, {}, np.arange(lines), gaps)
+
+
+def _text_bytes(samples: list[Cells]) -> float:
+    """For each row: a string, and its places in lists and a dict, wherever cells do not repeat."""
+    unique = (cells.values for cells in samples if len(cells.values) > 0.9 * len(cells.codes))
+    return sum(120 + sum(map(len, values)) / len(values) for values in unique)
 
 
 def _fill_numbers(
