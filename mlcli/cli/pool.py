@@ -25,6 +25,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 GRACE = 1.0  # seconds that the workers have to tidy up
+MOST_WORKERS = 60 if os.name == "nt" else 1024  # Windows waits on at most 63 pipes
 
 
 class Pool(Generic[Item, Outcome]):
@@ -43,7 +44,7 @@ class Pool(Generic[Item, Outcome]):
         fork: bool,
     ) -> None:
         self._job, self._items, self._crashed, self._timeout = job, items, crashed, timeout
-        self._size = min(size, len(items))
+        self._size = min(size, len(items), MOST_WORKERS)
         self._context: Any = multiprocessing.get_context("fork" if fork else "spawn")
         self._waiting = deque(range(len(items)))
         self._crowded: list[int] = []
