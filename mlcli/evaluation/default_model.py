@@ -1,8 +1,12 @@
-"""The model of a run that names none: the task's first, unless the table is too wide for it."""
+"""Defaults that depend on the table: ridge for a wide one, and a light penalty for words."""
+
+from itertools import chain
 
 from msgspec import structs
 
+from mlcli.config import lineup
 from mlcli.config.experiment import Experiment, ModelSpec
+from mlcli.config.recipes import meaning
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.width import count_columns
 
@@ -15,29 +19,41 @@ LARGEST_C, SMALLEST_C, C_TIMES_ROWS = 30, 3, 300_000
 
 
 def suited_default(experiment: Experiment, problem: Problem) -> Experiment | None:
-    """The experiment with another model than the usual, if it should have one."""
-    model = None if experiment.models else _suited(experiment, problem)
-    return structs.replace(experiment, models=(model,)) if model else None
-
-
-def _suited(experiment: Experiment, problem: Problem) -> ModelSpec | None:
-    has_words, remark = bool(problem.data.schema.text_columns), problem.notes.remark
+    """The experiment with other models or options than the usual, if it should have them."""
+    has_words = bool(problem.data.schema.text_columns)
     if problem.classifying and has_words and not experiment.tune:
-        C = min(max(C_TIMES_ROWS // len(problem.train), SMALLEST_C), LARGEST_C)
-        remark("wide", f"Words need a light penalty, so the model is logistic with C={C}.")
-        return ModelSpec("logistic", params={"C": C})
-    if experiment.task != "regress":
-        return None
+        specs = lineup.named("classify", experiment.models)
+        return structs.replace(experiment, models=tuple(_for_words(at, problem) for at in specs))
+    if experiment.task == "regress" and not experiment.models and _too_wide(experiment, problem):
+        return structs.replace(experiment, models=(ModelSpec("ridge"),))
+    return None
+
+
+def _for_words(spec: ModelSpec, problem: Problem) -> ModelSpec:
+    """Lighten a logistic model's penalty, if it reads words and its C was left open."""
+    if spec.name != "logistic" or spec.params.get("penalty", "l2") not in ("l1", "l2"):
+        return spec
+    keys = chain(spec.params, spec.sweep, *spec.grid)
+    reads_words = any(column.kind == "text" for column in problem.columns(spec.features))
+    if not reads_words or "C" in (meaning("classify", spec, key) for key in keys):
+        return spec
+    C = min(max(C_TIMES_ROWS // len(problem.train), SMALLEST_C), LARGEST_C)
+    problem.notes.remark("wide", f"Words need a light penalty, so logistic has C={C} (-p C).")
+    return structs.replace(spec, params=spec.params | {"C": C})
+
+
+def _too_wide(experiment: Experiment, problem: Problem) -> bool:
+    has_words = bool(problem.data.schema.text_columns)
     measured, one_hot = count_columns(problem.columns(()), experiment.preprocess)
     columns, rows = (
         measured + sum(max(size - 1, 1) for size in one_hot.values()),
         len(problem.train),
     )
     if not has_words and columns <= max(FEW_COLUMNS, rows / ROWS_PER_COLUMN):
-        return None
-    remark(
+        return False
+    problem.notes.remark(
         "wide",
         f"{'Words' if has_words else f'{columns:,} columns'} are too many for plain least squares "
         f"on {rows:,} rows, so the model is ridge. For p values, use -m linear.",
     )
-    return ModelSpec("ridge")
+    return True

@@ -20,7 +20,8 @@ Unlike scikit-learn, `var_smoothing` is a share of each feature's own variance, 
 feature's, so units do not matter. Its default is not 1e-9, with which a feature that is constant in
 one class can veto that class alone, but 1 / the class's rows: about what one more row, drawn from
 the whole data, would add. Text columns are counted, not taken for normal, and `priors` are rescaled
-to add up to 1.
+to add up to 1. `alpha` is 0.1, not 1: TF-IDF weights are far below 1, so a whole count for every
+word would drown a rare class.
 
 Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 2nd edition
 (2009), section 6.6.3.
@@ -54,7 +55,7 @@ class NaiveBayesOptions(Options, frozen=True):
     priors: Priors = None
     alpha: Annotated[
         Positive, about("With --text, the weight added to every word in each class")
-    ] = 1.0
+    ] = 0.1
 
 
 class NaiveBayes(Weighted):
