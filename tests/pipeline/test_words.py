@@ -104,7 +104,11 @@ def test_other_scripts(text, expected):
 @pytest.mark.parametrize(
     ("model", "reference", "numbers"),
     [
-        ({"name": "logistic", "params": {"tol": 1e-12}}, LogisticRegression(tol=1e-10), ["size"]),
+        (
+            {"name": "logistic", "params": {"tol": 1e-12, "C": 1}},
+            LogisticRegression(tol=1e-10),
+            ["size"],
+        ),
         ({"name": "naive-bayes", "params": {"alpha": 0.5}}, MultinomialNB(alpha=0.5), []),
     ],
 )
@@ -135,6 +139,44 @@ def test_the_bare_command_reads_words_and_saves_them(table):
     assert run.predict(new)["predicted"].astype(str).tolist()[:2] == ["1", "0"]
     mlcli("plot run --plot words,histograms")
     assert "reads words" in mlcli("plot run --plot regions", code=None).err
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("", [30]),
+        ("-m naive-bayes -p penalty=l1", [30]),
+        ("-p C=1", [1]),
+        ("--sweep C=1,2", [1, 2]),
+        ("--set models.0.features=size", [1]),
+    ],
+)
+def test_words_lighten_a_penalty_that_was_left_open(flags, expected):
+    result = run_on("classify", "all.csv", f"--ignore price --text note -m logistic {flags}")
+    assert {at.params["C"] for at in result.models if at.name == "logistic"} == {*expected}
+
+
+def test_naive_bayes_finds_a_rare_class_of_texts():
+    frame = messages(2000)[["note", "kind"]]
+    frame = frame[(frame.kind == "0") | (frame.index % 6 == 0)]
+    X, rare = reference_rows(frame), (frame.kind[FIT:] == "1").to_numpy()
+    light, laplace = (
+        MultinomialNB(alpha=alpha).fit(X[:FIT], frame.kind[:FIT]).predict(X[FIT:])[rare] == "1"
+        for alpha in (0.1, 1)
+    )
+    recall = fitted("classify", frame, "naive-bayes").metrics["models"][0]["metrics"]["test"][
+        "recall"
+    ]
+    assert recall == pytest.approx(light.mean()) and recall > 2 * laplace.mean()
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 2"])
+def test_cells_that_spilled_are_neither_target_nor_feature(table, name):
+    spilled = table[["kind", "note"]].copy()
+    spilled[name] = [f"more {at % 3}" * (at % 40 == 5) for at in table.index]
+    spilled.to_csv("spilled.csv", index=False)
+    found, clean = (run_on("classify", file) for file in ("spilled.csv", "notes.csv"))
+    assert found.data.features == ["note"] and found.leader.metrics == clean.leader.metrics
 
 
 def test_chinese_is_read_unasked():

@@ -93,6 +93,9 @@ def choose_features(
         if kind == "empty" or kind in doubtful:
             left_out[column] = kind
             continue
+        if roles.screened and kind != "text" and screening.is_margin(table.heading, column):
+            left_out[column] = "unnamed and nearly empty"
+            continue
         if kind == "free text" and screening.are_sentences(table.text[column].values):
             kind = "text"  # it was asked for by name, and as a category it would say nothing
         try:

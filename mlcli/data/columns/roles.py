@@ -9,7 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Bools
 from mlcli.core.errors import UserError
 from mlcli.data.columns.dates import check_date_format
-from mlcli.data.columns.screening import are_sentences, is_free_text
+from mlcli.data.columns.screening import are_sentences, is_free_text, is_margin
 from mlcli.data.dataset import TargetUse
 from mlcli.data.names import quoted, tidy
 from mlcli.data.sources.table import Column, Heading
@@ -54,6 +54,7 @@ def assign_roles(
     elif target is None and use != "optional":
         spoken_for = (*ignored, grouping, roles.time, *roles.text)
         free = [column for column in heading.columns if column not in spoken_for]
+        free = [column for column in free if not is_margin(heading, column)]
         plain = (column for column in reversed(free) if not _holds_prose(heading, column))
         target, guessed = next(plain, (free or heading.columns)[-1]), True
     others: dict[str, Sequence[Column | None]] = {

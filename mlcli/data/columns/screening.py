@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.documents import UNSPACED
-from mlcli.data.sources.table import Column
+from mlcli.data.sources.table import Column, Heading
 
 NEARLY_ALL = 0.9
 ENOUGH_ROWS = 10  # in fewer, any column may be unique by chance
@@ -32,6 +32,15 @@ def named_like_identifier(column: Column, has_header: bool) -> bool:
         return True
     joined = "".join(words_in(column.name))
     return joined not in ("0", "slid") and bool(_NUMBERING_NAME.fullmatch(joined))
+
+
+def is_margin(heading: Heading, column: Column) -> bool:
+    """A column that the header does not name and few rows fill: jottings, or cells that spilled."""
+    unnamed = not column.named or re.fullmatch(r"Unnamed: \d+", column.name)
+    if not unnamed or heading.header_line is None:
+        return False
+    cells = heading.sample[column]
+    return bool(cells.among({""})[cells.codes].mean() >= NEARLY_ALL)
 
 
 def has_id_word(name: str) -> bool:
