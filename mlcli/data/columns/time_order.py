@@ -23,9 +23,11 @@ FEWEST_ROWS = 12
 CHANCE = 4.0  # standard deviations, which noise passes about once in 15,000 tries
 LAGS = (1, 7, 12, 24)  # the next moment, and the usual cycles
 MOST_CLASSES = 8
+PANEL_STEPS = 0.75  # the share that go one way: 5 in 6 with six years, and half in no order
 
 _CALENDAR = {"year", "yr", "date", "datetime", "timestamp", "quarter", "qtr", "period", "season"}
 _TIMELY = _CALENDAR | {"time", "month", "week", "day", "hour", "minute", "timestep", "epoch"}
+_NEVER_RECUR = {"year", "yr", "date"}
 _BIRTH = r"birth|born|\bdob\b|\byob\b|bday|geburt|naissance|nacimiento|出生"
 _DURATION = (
     r"\b(age|duration|length|per|to|since|until|spent|total|mean|avg|built|lap|run|travel|service)\b"
@@ -56,7 +58,7 @@ def possible_times(heading: Heading, roles: Roles) -> list[Column]:
             return False
         if survival and not words & _CALENDAR:  # the time that each subject was followed for
             return False
-        return _never_falls(read_numbers(cells, heading.style).numbers[cells.codes])
+        return _runs_like_time(column, read_numbers(cells, heading.style).numbers[cells.codes])
 
     return list(filter(may_be_time, heading.columns))
 
@@ -84,7 +86,7 @@ def guess_time(
             order = _read(table, column, roles, features)
             known, in_order = ~np.isnan(order.times), _never_falls(order.times)
             dated = order.feature.date and order.feature.date_format != CLOCK_ONLY
-            timely = dated or (in_order and not order.feature.date)
+            timely = dated or (not order.feature.date and _runs_like_time(column, order.times))
             if timely and known.mean() >= NEARLY_ALL and orders(order.times[known], y[known]):
                 found[in_order, len(np.unique(order.times)), -column.position] = order
     if not found:
@@ -152,6 +154,18 @@ def _read(
 def _never_falls(values: Floats) -> bool:
     known = values[~np.isnan(values)]
     return len(known) > 0 and bool((known[1:] >= known[:-1]).all())
+
+
+def _runs_like_time(column: Column, values: Floats) -> bool:
+    """In order, or else years that are counted off again for each country or firm: a panel.
+
+    Months and hours also start again, but within one series, so they order nothing.
+    """
+    if _never_falls(values):
+        return True
+    units, steps = _TIMELY.intersection(words_in(column.name)), np.diff(values[~np.isnan(values)])
+    one_way = max(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0))
+    return bool(units and units <= _NEVER_RECUR and one_way > PANEL_STEPS * len(steps))
 
 
 def _sorted_by_class(moment: Array, y: Array) -> bool:
