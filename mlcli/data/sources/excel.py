@@ -3,7 +3,9 @@
 import io
 import re
 import warnings
+from collections import defaultdict
 from datetime import datetime, time, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from mlcli.core.errors import UserError, listing, unknown
@@ -25,7 +27,7 @@ def sheet_rows(
             book = load_workbook(io.BytesIO(workbook), read_only=True, data_only=True)
             chosen = _choose(book.worksheets, sheet)
             chosen.reset_dimensions()  # some programs record the wrong size
-            rows = [_filled_part(row) for row in chosen.iter_rows(values_only=True)]
+            rows, formats = _read_cells(chosen)
             with chosen._get_source() as source:  # a streamed sheet tells nothing of these
                 marks = _find_marks(source.read())
     except UserError:
@@ -44,8 +46,29 @@ def sheet_rows(
     width = max(map(len, rows), default=0)
     rows = [row + [None] * (width - len(row)) for row in rows]
     _fill_merged(rows, marks.merged)
+    _write_percentages(rows, formats)
     notes += _mark_notes(marks) + _durations_to_hours(rows)
     return rows
+
+
+def _read_cells(sheet: Any) -> tuple[list[list[object]], dict[int, set[str]]]:
+    """The rows, and the formats of each column's numbers."""
+    rows, formats = [], defaultdict(set)
+    for row in sheet.iter_rows():
+        rows.append(_filled_part([cell.value for cell in row]))
+        for place, cell in enumerate(row):
+            if type(cell.value) in (int, float):
+                formats[place].add(cell.number_format)
+    return rows, formats
+
+
+def _write_percentages(rows: list[list[object]], formats: dict[int, set[str]]) -> None:
+    """Spell 0.15 as 15% where a column shows it so, and so has the unit that it would in CSV."""
+    for place, found in formats.items():
+        if all("%" in re.sub(r'"[^"]*"|\\.', "", each) for each in found):  # not as a mere letter
+            for row in rows:
+                if type(row[place]) in (int, float):
+                    row[place] = f"{Decimal(repr(row[place])).scaleb(2):f}%"
 
 
 class _Marks(NamedTuple):
@@ -128,7 +151,7 @@ def _choose(sheets: list[Any], wanted: str | None) -> Any:
     return sheets[place]
 
 
-def _filled_part(row: tuple[object, ...]) -> list[object]:
+def _filled_part(row: list[object]) -> list[object]:
     cells = [_as_shown(cell) for cell in row]
     while cells and cells[-1] is None:
         cells.pop()

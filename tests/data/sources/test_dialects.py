@@ -206,3 +206,18 @@ def test_workbook(load, refusal):
     assert load(file.getvalue(), sheet="other").schema.classes == ("FALSE", "TRUE")
     assert "Did you mean 'Other'" in refusal(file.getvalue(), sheet="Othr")
     assert "not a readable .xlsx" in refusal(file.getvalue()[:200])
+
+
+@pytest.mark.parametrize(
+    ("formats", "unit"),
+    [(["0%", "0.0%"], "%"), (['0"%"', r"0\%"], ""), (["0%", "General"], "")],
+)
+def test_a_workbook_s_percentages_have_the_unit_that_they_show(load, formats, unit):
+    shares, book, file = [0.07, 0, 1, -0.125, 1 / 3, 1e-7], openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["share", "kind"])
+    for at, row in enumerate(zip(shares, LABELS, strict=True)):
+        book.active.append(row)
+        book.active.cell(at + 2, 1).number_format = formats[at % 2]
+    book.save(file)
+    data = load(file.getvalue())
+    assert data.X[:, 0].tolist() == shares and data.schema.features[0].notation.unit == unit
