@@ -1,5 +1,7 @@
 """Set the models against each other and against the baselines, and look into the best."""
 
+from dataclasses import replace
+
 from mlcli.config.experiment import CrossValidation, Experiment
 from mlcli.core.arrays import Ints
 from mlcli.evaluation.inspection.decisive import find_decisive
@@ -15,7 +17,7 @@ from mlcli.evaluation.recording.doubts import (
 from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
-from mlcli.result.result import Baseline, Result
+from mlcli.result.result import Baseline, ModelResult, Result
 
 FEW_MODELS = 3  # of more, only the best is warned of
 
@@ -50,16 +52,16 @@ def compare(
     leading = next((each for each in evaluations if each.entry.label == result.best), None)
     contenders = [each for each in (leading, *evaluations) if each and "cv" in each.parts]
     cv = contenders[0].entry.cv if contenders else CrossValidation(0)
-    doubted = False
+    doubted, judge = False, searcher
+    if best and not experiment.metric and _accuracy_is_blind(searcher, best, part):
+        judge = replace(searcher, metric="auc")
     for last_known in (True, False) if problem.splitter.times is not None else (False,):
         outcomes = baseline_parts(task, problem, cv, experiment.seed, last_known=last_known)
         name = "last known" if last_known else task.baseline_name
         baseline = Baseline(name, score_parts(task, problem, outcomes)[0])
         setattr(result, "last_known" if last_known else "baseline", baseline)
         if best and leading and part != "train" and part in leading.parts and not doubted:
-            doubted = warn_of_baseline(
-                searcher, best, leading.parts[part], baseline, outcomes[part]
-            )
+            doubted = warn_of_baseline(judge, best, leading.parts[part], baseline, outcomes[part])
     if best and leading and best.scored_on != "train":
         warn_of_perfection(problem, best, leading.parts[best.scored_on])
 
@@ -73,3 +75,11 @@ def compare(
         metric = experiment.metric or ("auc" if problem.classifying else searcher.metric)
         fits = leading.final, [] if leading.final.held else leading.folds
         best.explanation = explain(searcher, leading.candidate, *fits, str(metric), experiment.seed)
+
+
+def _accuracy_is_blind(searcher: Searcher, best: ModelResult, part: str) -> bool:
+    """With a rare class, a model that sorts the rows well is seldom more accurate than none."""
+    problem = searcher.problem
+    rare = len(problem.data.schema.classes) == 2 and "imbalance" in (n.code for n in problem.notes)
+    has_auc = best.metrics.get(part, {}).get("auc") is not None
+    return rare and has_auc and searcher.metric == "accuracy"

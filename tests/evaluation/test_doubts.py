@@ -34,6 +34,18 @@ def test_a_warning_stands_beside_the_answer_everywhere():
     assert told in Path("j.xml").read_text() and told in Path("outputs/index.html").read_text()
 
 
+@pytest.mark.parametrize(
+    ("slope", "flags", "doubted"),
+    [(1, "", False), (1, "--threshold 0.1", False), (1, "--metric accuracy", True), (0, "", True)],
+)
+def test_a_model_that_sorts_a_rare_class_beats_the_baseline(slope, flags, doubted):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 2))
+    y = (slope * X[:, 0] + random.logistic(size=len(X)) > 3.3).astype(int)
+    result = run_on("classify", write_table("d.csv", X, y), flags)
+    assert ("no-better-than-baseline" in codes(result)) == doubted
+
+
 def test_a_sound_answer_has_no_warning():
     assert codes(run_on("classify", "iris")) == []
 
