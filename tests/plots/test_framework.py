@@ -188,6 +188,7 @@ def test_any_range_gets_distinct_ticks_at_their_true_places():
 def test_long_text_is_wrapped_or_loses_its_middle():
     assert wrap("flipper_length_mm", text_width("flipper_length_m")) == ["flipper_length_", "mm"]
     assert wrap("one two three", text_width("one two t")) == ["one two", "three"]
+    assert wrap("one\xa0two\xa0three", text_width("one two t")) == ["one\xa0two", "three"]
     short = shorten("start " + "x" * 200 + " end", 1.5)
     assert short.startswith("start") and short.endswith("end") and text_width(short) <= 1.5
 

@@ -11,6 +11,7 @@ from mlcli.plots.drawing.style import SMALL
 
 DPI = 150
 LEADING = 1.3
+SPACES = " \N{NO-BREAK SPACE}"  # even the second is a better place to break than inside a word
 
 
 @cache
@@ -61,8 +62,9 @@ def wrap(
         end = len(rest)
         while end > 1 and (excess := text_width(rest[:end], size, bold) / width) > 1:
             end = max(min(end - 1, int(end / excess) + 1), 1)
-        breaks = rest.rfind(" ", 0, end + 1), rest.rfind("_", 0, end) + 1, end
+        spaces = (rest.rfind(space, 0, end + 1) for space in SPACES)
+        breaks = *spaces, rest.rfind("_", 0, end) + 1, end
         end = next(place for place in breaks if place > end / 3)
         lines.append(rest[:end])
-        rest = rest[end:].lstrip(" ")
+        rest = rest[end:].lstrip(SPACES)
     return [*lines, shorten(rest, width, size, bold)] if rest else lines
