@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from mlcli.core.arrays import Floats
 from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.notes import Note, Notes
+from mlcli.data.columns.dates import check_date_format, suits
 from mlcli.data.columns.values import documents_in, feature_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema
 from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
@@ -26,6 +29,9 @@ def read_new_rows(
     spec = reading_spec(spec, schema)
     source = open_source(spec, frame, expected=names_in(schema), streamed=True)
     match = match_schema(source.heading, schema)
+    if spec.date_format is not None:
+        samples = [source.heading.sample[column].values for column in match.features]
+        schema = _with_spelling(schema, spec.date_format, samples)
     texts = (feature.levels or feature.ordinal or () for feature in schema.features)
     done = 0
     given: set[Note] = set()
@@ -39,6 +45,18 @@ def read_new_rows(
             yield dataset
     if not done:
         raise UserError(f"{source.heading.label} has a header but no rows.")
+
+
+def _with_spelling(schema: Schema, spelling: str, samples: list[list[str]]) -> Schema:
+    """The spelling that is given for new rows' dates replaces that of the training rows."""
+    check_date_format(spelling)
+    features = (
+        replace(feature, date_format=spelling)
+        if feature.date and suits(spelling, sample)
+        else feature
+        for feature, sample in zip(schema.features, samples, strict=True)
+    )
+    return replace(schema, features=tuple(features))
 
 
 def encode_rows(

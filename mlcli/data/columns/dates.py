@@ -117,7 +117,8 @@ def date_values(table: RawTable, column: Column, spelling: str | None) -> Floats
     misspelled[unread] = [bool(re.search(r"\d", cells.values[at])) for at in np.flatnonzero(unread)]
     if misspelled.any():
         like = {None: "2024-01-31", CLOCK_ONLY: "14:30"}.get(spelling, f"{spelling} or 2024-01-31")
-        raise UserError(f"{table.cite(column, misspelled)} is not a date like {like}. Correct it.")
+        advice = "Correct it" + ", or give predict its --date-format" * table.takes_flags
+        raise UserError(f"{table.cite(column, misspelled)} is not a date like {like}. {advice}.")
     _warn_of_unread(table, column, unread)
     return days[cells.codes]
 
@@ -141,12 +142,16 @@ def _is_written(value: str, spelling: str | None) -> bool:
     return False
 
 
+def suits(spelling: str | None, sample: list[str]) -> bool:
+    """Whether a spelling is meant for this column, of the several that a table may have."""
+    parts = (part for value in sample for part in (value, _split_clock(value)[0]))
+    return any(_is_written(part, spelling) for part in parts)
+
+
 def _readings(values: list[str], given: str | None) -> dict[str | None, Floats]:
     """The values under each spelling that their shape allows. The user's, if it suits, is alone."""
     sample = values[:: max(1, len(values) // TRIED)]
-    if any(
-        _is_written(part, given) for value in sample for part in (value, _split_clock(value)[0])
-    ):
+    if suits(given, sample):
         return {given: _days(values, given)}
     shapes = [tuple(_spellings(value)) for value in sample]
     return {key: _days(values, key) for key in max(dict.fromkeys(shapes), key=shapes.count)}

@@ -85,14 +85,16 @@ def test_a_bad_date_is_named(load):
 def test_new_rows_take_the_saved_spelling_or_iso(load, save):
     schema = load(beside("on", [f"{moment:%d/%m/%Y}" for moment in MOMENTS])).schema
 
-    def first_column(text=None, frame=None):
-        spec = DataSpec(source=text and save(text))
+    def first_column(text=None, frame=None, **settings):
+        spec = DataSpec(source=text and save(text), **settings)
         return next(read_new_rows(spec, schema, frame)).X[:, 0].tolist()
 
     assert first_column("on,size\n01/02/1970,1\n1970-01-02,1\n") == [31, 1]
     assert first_column(frame=pd.DataFrame({"on": [datetime(1970, 1, 2, 6)], "size": 1})) == [1.25]
     with pytest.raises(UserError, match="'02/13/1970' is not a date like %d/%m/%Y"):
         first_column("on,size\n02/13/1970,1\n")
+    assert first_column("on,size\n01/02/1970,1\n", date_format="%m/%d/%Y") == [1]
+    assert first_column("on,size\n01/02/1970,1\n", date_format="%d.%m.%Y") == [31]
 
 
 @pytest.mark.parametrize(
