@@ -174,7 +174,7 @@ dependence = _having(
 )
 out_of_bag = _having(
     lambda model: model.findings.out_of_bag is not None,
-    "leaves no rows out of bag, so use -m forest",
+    "has no out-of-bag error, which needs -m forest and rows in no groups or time order",
 )
 cluster_counts = _having(
     lambda model: {"n_clusters"} in tried(model),

@@ -12,7 +12,7 @@ members whose samples missed it. Fitting and predicting take B times as long as 
 It lowers variance and not bias. So it helps an unstable base, such as the default unlimited tree,
 and does little for a steady one, such as logistic regression.
 
-Unlike scikit-learn, the out-of-bag error is always reported, and leaves out the rows that were in
+Unlike scikit-learn, the out-of-bag error is reported unasked, and leaves out the rows that were in
 every sample; and for a base other than a tree, a sample that misses a class is given one row of it.
 
 Reference: Breiman, Bagging Predictors, Machine Learning 24 (1996).

@@ -144,6 +144,9 @@ class Bagged(Ensemble):
             self.status_, self.notes_ = worst_status(self.models_)
 
     def oob_error(self) -> float | None:
+        splitter = self.context.splitter
+        if splitter.groups is not None or splitter.times is not None:
+            return None  # a row's judges have seen its subject's other rows, or its future
         error = self._out_of_bag.curve[len(self.say_) - 1]
         return None if np.isnan(error) else float(error)
 

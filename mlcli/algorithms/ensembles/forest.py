@@ -17,9 +17,9 @@ B · n · features tried · depth.
 It does poorly when few of many features matter, since most nodes then see none of them: raise
 `max_features`. It never predicts outside the range of the training targets, so it cannot carry a
 trend forward. Importances flatter features with many distinct values, and are split among
-correlated ones. The out-of-bag score is too hopeful if one subject has several rows.
+correlated ones. Rows in groups or in time order get no out-of-bag score, which would flatter.
 
-Unlike scikit-learn, the out-of-bag score is always reported, and leaves out the rows that were in
+Unlike scikit-learn, the out-of-bag score is reported unasked, and leaves out the rows that were in
 every sample; and `max_samples` also works without `bootstrap`, drawing without replacement.
 
 Reference: Breiman, Random Forests, Machine Learning 45 (2001).

@@ -5,6 +5,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from mlcli.algorithms.model import Context
+from mlcli.algorithms.splitter import Splitter
 from tests.algorithms.ensemble_data import noisy_classes, two_wines
 from tests.support import fitted, recipe
 
@@ -53,3 +55,15 @@ def test_every_member_meets_a_rare_class():
     base = recipe("classify", "knn", n_neighbors=1)
     bag = fitted("classify", "bagging", X, y, members=[base], max_samples=0.2)
     assert bag.predict(X[:1]).probabilities.tolist() == [[0, 0, 1]]
+
+
+@pytest.mark.parametrize("kind", ["groups", "times"])
+def test_rows_that_are_not_independent_get_no_out_of_bag_score(kind):
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 2
+
+    def error(splitter):
+        model = recipe("classify", "forest", n_estimators=20).build(Context(splitter=splitter))
+        return model.fit(np.repeat(X, 3, axis=0), y.repeat(3)).describe().record()["oob_error"]
+
+    assert error(Splitter()) < 0.1  # on noise, by the copies of each row
+    assert error(Splitter(**{kind: np.arange(120) // 3})) is None
