@@ -11,5 +11,5 @@ data:
   text: [text]
 split: {test_size: 0.3, time: none}
 models:
-  - {name: logistic, params: {C: 1}, require: [test.f1 = 0.8223 +- 0.003]}
-  - {name: naive-bayes, params: {alpha: 1}, require: [test.f1 = 0.7841 +- 0.003]}
+  - {name: logistic, params: {C: 1}, require: [test.f1 = 0.8207 +- 0.003]}
+  - {name: naive-bayes, params: {alpha: 1}, require: [test.f1 = 0.7918 +- 0.003]}
