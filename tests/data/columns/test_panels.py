@@ -20,11 +20,12 @@ YEARS = np.arange(2000, 2012)
         ("month_of_year", np.tile(YEARS - 1999, 20), None),
     ],
 )
-def test_a_panel_is_scored_on_later_years(name, values, expected, tmp_path):
+def test_a_panel_is_scored_on_later_years(name, values, expected, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     x, noise = np.random.default_rng(1).normal(size=(2, len(values)))
     frame = pd.DataFrame({name: values, "x": x, "y": values - values.min() + x + noise})
-    frame.to_csv(path := tmp_path / "panel.csv", index=False)
-    found = run_on("regress", str(path))
+    frame.to_csv("panel.csv", index=False)
+    found = run_on("regress", "panel.csv")
     assert (found.schema.time and found.schema.time.name) == expected
-    stated = run_on("regress", str(path), f"--time {1 if expected else 'none'}")
+    stated = run_on("regress", "panel.csv", f"--time {1 if expected else 'none'}")
     assert found.leader.metrics == stated.leader.metrics
