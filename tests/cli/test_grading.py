@@ -27,3 +27,11 @@ def test_only_a_good_model_passes(config, passes):
     mlcli(PREPARE)
     write("experiments/mine.yaml", f"task: classify\n{config}\n")
     assert mlcli(GRADE.replace("--timeout 60", ""), code=None).code == (0 if passes else 1)
+
+
+@pytest.mark.parametrize("formulas", ["z=class + alcohol / 99", "y=class, z=2 * y"])
+def test_a_feature_made_from_the_target_is_refused(formulas):
+    mlcli(PREPARE)
+    data = f"{{source: wine, derive: [{formulas}], features: [z]}}"
+    write("experiments/mine.yaml", f"task: classify\ndata: {data}\n")
+    assert "derived from the target" in mlcli(GRADE.replace("--timeout 60", ""), code=2).err

@@ -77,6 +77,15 @@ def assign_roles(
         raise UserError(f"{quoted(clash[0])} is in --text, so it can have no other role.")
     wanted = dict.fromkeys([*(features or heading.columns), *roles.text])
     candidates = [column for column in wanted if column not in taken]
+    if (
+        features
+        and use != "optional"
+        and (made := [at for at in candidates if target in at.inputs])
+    ):
+        raise UserError(
+            f"{quoted(made[0].name)} is derived from the target, which new rows will lack, so it "
+            "cannot be in --features."
+        )
     roles.candidates, roles.chosen, roles.ignored = candidates, bool(features), ignored
     roles.target, roles.target_guessed, roles.group = target, guessed, grouping
     roles.screened = not (features or own_target)
