@@ -82,7 +82,8 @@ def preparation(X, scaled):
     numbers = use("pipeline.make_pipeline")(*steps) if steps else "passthrough"
     one_hot = use("preprocessing.OneHotEncoder")(sparse_output=False, handle_unknown="ignore")
     many = X[text].nunique().max() > 100
-    encoder = use("preprocessing.TargetEncoder")() if many else one_hot
+    kind = "auto" if CLASSIFYING else "continuous"  # or whole numbers would pass for classes
+    encoder = use("preprocessing.TargetEncoder")(target_type=kind) if many else one_hot
     return [use("compose.make_column_transformer")((encoder, text), remainder=numbers)]
 
 

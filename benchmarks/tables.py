@@ -66,12 +66,11 @@ def blobs(data):
 
 
 def crowd(data):
-    """A blob for each of very many classes."""
-    return _table(
-        *datasets.make_blobs(
-            data.rows, data.columns, centers=data.classes, cluster_std=5, random_state=0
-        )
+    """A blob for each of very many classes, named, as so many numbers would pass for amounts."""
+    X, y = datasets.make_blobs(
+        data.rows, data.columns, centers=data.classes, cluster_std=5, random_state=0
     )
+    return _table(X, [f"kind-{number}" for number in y])
 
 
 def images(data):
