@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.distances import left_factor, right_factor
 from mlcli.core.arrays import Array, Bools, Floats, Ints
+from mlcli.core.parallel import map_blocks
 
 TILE = 130_000  # rough distances at a time, which stay in the processor's cache
 MEASURED_AT_ONCE = 60_000  # coordinates, which stay in the processor's cache
@@ -45,11 +46,11 @@ class Sieve:
     the candidates are the groups that come that near, with an allowance for rounding.
     """
 
-    def __init__(self, points: Floats, k: int, p: int) -> None:
+    def __init__(self, points: Floats, k: int, p: int, size: int = 0) -> None:
         rows, features = points.shape
         self.points, self.k, self.p = points, k, p
         # Larger groups leave fewer minima to compare, and more points to measure exactly.
-        self.size = max(1, int((rows / (3 * k * (features + 8))) ** 0.5))
+        self.size = size or max(1, int((rows / (3 * k * (features + 8))) ** 0.5))
         self.groups = -(-rows // self.size)
         most_rows = 496 if rows > 1000 else 2000
         self.block_rows = min(max(2_500_000 // self.groups // 16 * 16, 32), most_rows)
@@ -78,11 +79,12 @@ class Sieve:
                 layer[first : first + len(part)] = part
         return layers
 
-    def candidates(self, queries: Floats) -> Candidates:
+    def candidates(self, queries: Floats, minima: Array | None = None) -> Candidates:
         scaled = self._scaled(queries)
-        passed, reach, blurred = self._sift(scaled, self.single)
+        minima = self._minima(scaled, self.single) if minima is None else minima
+        passed, reach, blurred = self._sift(scaled, minima)
         if blurred and np.count_nonzero(passed) > (4 * self.k + 16) * len(queries):
-            passed, reach, _ = self._sift(scaled, self.double)
+            passed, reach, _ = self._sift(scaled, self._minima(scaled, self.double))
         groups, asking = np.divmod(np.flatnonzero(passed), max(len(queries), 1))
         order = asking.astype(np.int16).argsort(kind="stable")  # a radix sort, for narrow numbers
         rows = (groups[order, None] * self.size + np.arange(self.size)).ravel()
@@ -90,9 +92,8 @@ class Sieve:
         asking = asking[order].repeat(self.size)
         return Candidates(asking[real], rows[real], reach * self.unit**self.p)
 
-    def _sift(self, queries: Floats, layers: Array) -> tuple[Bools, Floats, bool]:
+    def _sift(self, queries: Floats, minima: Array) -> tuple[Bools, Floats, bool]:
         """Which (groups, queries) pass, the reach, and whether rounding widened it by much."""
-        minima = self._minima(queries, layers)
         # The k-th least of a few hundred wider groups is nearly as tight a bound, and cheaper.
         fold = max(1, self.groups // (24 * self.k))
         width = self.groups // fold
@@ -101,11 +102,11 @@ class Sieve:
 
         # A rough distance^p D is off by at most error·(|query|^p + |point|^p), and by the triangle
         # inequality that is at most error·(3|query|^p + 2D).
-        limits = np.finfo(layers.dtype)
-        error = 2.0 * (layers.shape[2] + 4) * float(limits.eps)
+        limits = np.finfo(minima.dtype)
+        error = 2.0 * (self.single.shape[2] + 4) * float(limits.eps)
         slack = error * (3 * (np.abs(queries) ** self.p).sum(axis=1) + 1e9 * float(limits.tiny))
         reach = (bound + slack) / max(1 - 2 * error, 0)
-        threshold = (reach * (1 + 2 * error) + slack).astype(layers.dtype)
+        threshold = (reach * (1 + 2 * error) + slack).astype(minima.dtype)
         threshold[~(threshold < FAR)] = np.inf
         passed = minima > threshold  # put this way round, a distance that overflowed passes
         return np.logical_not(passed, out=passed), reach, bool((reach > 1.1 * bound).any())
@@ -114,17 +115,42 @@ class Sieve:
         """The least rough distance^p between each group and each query."""
         lifted = left_factor(queries, np.zeros(1)) if self.p == 2 else queries
         lifted = np.ascontiguousarray(lifted.T, layers.dtype)
-        minima = np.empty((self.groups, len(queries)), layers.dtype)
+        minima = np.empty((layers.shape[1], len(queries)), layers.dtype)
         measure = np.matmul if self.p == 2 else _manhattan
         height = TILE // max(len(queries), 1)
         tile = np.empty_like(minima[:height])
-        for top in range(0, self.groups, height):
+        for top in range(0, len(minima), height):
             least = minima[top : top + height]
             measure(layers[0, top : top + height], lifted, least)
             for layer in layers[1:]:
                 measure(layer[top : top + height], lifted, tile[: len(least)])
                 np.minimum(least, tile[: len(least)], out=least)
         return minima
+
+
+class OwnSieve(Sieve):
+    """For the points' own neighbours: a is as far from b as b from a, so measure each pair once."""
+
+    @staticmethod
+    def wins(points: Floats, queries: Floats) -> bool:
+        """Whether a distance costs more to measure than to keep, and all fit in 300 MB."""
+        return queries is points and points.shape[1] >= 256 and len(points) <= 12_000
+
+    def __init__(self, points: Floats, k: int, p: int) -> None:
+        super().__init__(points, k, p, size=1)
+
+        def strip(block: slice) -> Array:
+            return self._minima(self._scaled(points[block]), self.single[:, block.start :])
+
+        self.strips = map_blocks(strip, len(points), self.block_rows)  # from the diagonal down
+
+    def of_block(self, block: slice) -> Candidates:
+        own = block.start // self.block_rows
+        above = [
+            strip[(own - at) * self.block_rows :][: self.block_rows].T
+            for at, strip in enumerate(self.strips[:own])
+        ]
+        return self.candidates(self.points[block], np.vstack([*above, self.strips[own]]))
 
 
 def _manhattan(points: Array, queries: Array, out: Array) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from mlcli.algorithms.neighbours.candidates import (
     MEASURED_AT_ONCE,
     Candidates,
+    OwnSieve,
     Sieve,
     TreeSearch,
     measure,
@@ -50,11 +51,14 @@ def nearest(points: Floats, queries: Floats, k: int, p: int) -> Neighbours:
 
 @np.errstate(all="ignore")
 def _search(points: Floats, queries: Floats, k: int, p: int) -> Neighbours:
-    usual = TreeSearch if TreeSearch.wins(points, queries, k, p) else Sieve
-    search = Sketch.if_it_wins(points, queries, k, p) or usual(points, k, p)
+    usual = OwnSieve if OwnSieve.wins(points, queries) else Sieve
+    kind = TreeSearch if TreeSearch.wins(points, queries, k, p) else usual
+    search = Sketch.if_it_wins(points, queries, k, p) or kind(points, k, p)
 
     def answer(block: slice) -> Neighbours:
-        return _closest(points, queries[block], search.candidates(queries[block]), k, p)
+        some = queries[block]
+        found = search.of_block(block) if isinstance(search, OwnSieve) else search.candidates(some)
+        return _closest(points, some, found, k, p)
 
     rows, distances = zip(*map_blocks(answer, len(queries), search.block_rows), strict=True)
     return Neighbours(np.concatenate(rows), np.concatenate(distances))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mlcli.algorithms.neighbours.candidates import TreeSearch
+from mlcli.algorithms.neighbours.candidates import OwnSieve, TreeSearch
 from mlcli.algorithms.neighbours.nearest import nearest
 from mlcli.core.errors import UserError
 
@@ -73,3 +73,11 @@ def test_an_answer_too_large_for_memory_is_refused():
     X = np.broadcast_to(0.0, (10**7, 1))
     with pytest.raises(UserError, match="Lower n_neighbors"):
         nearest(X, X, 10**6, 2)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("kind", ["normal", "two distant clumps", "whole numbers"])
+def test_wide_rows_find_their_own_neighbours(kind, p):
+    X = np.tile(table(kind, 1100, np.random.default_rng(4)), 52)
+    assert OwnSieve.wins(X, X)
+    check(X, X, 4, p)
