@@ -26,13 +26,15 @@ def auc(is_positive: Bools, scores: Floats) -> float:
     """The chance that a positive row outranks a negative one, a tie counting half."""
     if is_positive.all() or not is_positive.any():
         return math.nan
-    if scores.min() == scores.max():  # as for a baseline, which is not worth sorting
+    positives = np.sort(scores.compress(is_positive))
+    if positives[0] == positives[-1] and (scores == positives[0]).all():  # as for a baseline
         return 0.5
-    positives, negatives = Ranked.of(is_positive, scores)
-    outranked = sum(
-        int(negatives.searchsorted(positives, side).sum()) for side in ("left", "right")
-    )
-    return outranked / (2 * len(positives) * len(negatives))
+    # Those below every positive need no sorting, and among many classes they are most.
+    rivals = np.sort(scores.compress(~(is_positive | (scores < positives[0]))))
+    negatives = len(scores) - len(positives)
+    outranked = 2 * len(positives) * (negatives - len(rivals))
+    outranked += sum(int(rivals.searchsorted(positives, side).sum()) for side in ("left", "right"))
+    return outranked / (2 * len(positives) * negatives)
 
 
 def mean_auc(actual: Ints, scores: Floats, positive: int | None) -> float:

@@ -32,7 +32,7 @@ from mlcli.algorithms.bayes.priors import Priors, prior_chances
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.weights import describe_weights, weighted_sums
 from mlcli.algorithms.model import Prediction, Supervised
-from mlcli.algorithms.numerics.probability import class_chances
+from mlcli.algorithms.numerics.probability import chances_by_block
 from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 from mlcli.algorithms.reduction.spectrum import fix_signs
 from mlcli.core.arrays import Array, Floats, Ints
@@ -75,7 +75,9 @@ class LinearDiscriminant(Supervised):
         return self
 
     def predict(self, X: Floats) -> Prediction:
-        return class_chances(weighted_sums(X, self.weights_))
+        return chances_by_block(
+            lambda rows: weighted_sums(X[rows], self.weights_), len(X), len(self.weights_)
+        )
 
     def findings(self) -> Findings:
         return describe_weights(self.weights_, self.context).plus({"shrinkage": self.shrinkage_})

@@ -38,7 +38,7 @@ from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.weights import describe_weights
 from mlcli.algorithms.model import Prediction, Weighted
 from mlcli.algorithms.numerics.centring import typical
-from mlcli.algorithms.numerics.probability import class_chances
+from mlcli.algorithms.numerics.probability import chances_by_block
 from mlcli.core.arrays import Array, Floats, Ints, dense
 from mlcli.core.options import Options, Positive, about, tune
 from mlcli.core.parallel import map_blocks
@@ -117,15 +117,15 @@ class NaiveBayes(Weighted):
         slopes += self.log_shares_
         constants += self.log_shares_ @ self.origin_
 
-        def of_block(rows: slice) -> Prediction:
+        def score(rows: slice) -> Floats:
             block, others = X[rows], len(self.origin_)
             x = dense(block[:, :others]) - self.origin_
-            scores = (x * x) @ curvatures.T + x @ slopes.T + constants
+            scores: Floats = (x * x) @ curvatures.T + x @ slopes.T + constants
             if self.word_logs_ is not None:
                 scores += block[:, others:] @ self.word_logs_.T
-            return class_chances(scores)
+            return scores
 
-        return Prediction.join(map_blocks(of_block, len(X), BLOCK_ROWS))
+        return chances_by_block(score, len(X), len(constants))
 
     def findings(self) -> Findings:
         context, labels = self.context, self.context.class_names(len(self.priors_))

@@ -45,13 +45,13 @@ from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.linear.weights import InitialWeights, describe_weights, starting_weights
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.numerics.newton import Descent, minimise
-from mlcli.algorithms.numerics.probability import class_chances, one_hot
+from mlcli.algorithms.numerics.probability import chances_by_block, one_hot
 from mlcli.algorithms.numerics.scaling import UNSCALED_NOTE, lost_in_its_offset
 from mlcli.core.arrays import Array, Bools, Floats, dense
 from mlcli.core.errors import UserError, count
 from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
-from mlcli.core.parallel import map_blocks, parallel_map
+from mlcli.core.parallel import parallel_map
 
 MOST_TESTED = 1000  # columns, since the time for standard errors grows as their cube
 FAR_OFF = 3  # times the cost of guessing
@@ -109,11 +109,11 @@ class LogisticRegression(Weighted):
             start = model._fit_from(start, X, y, None).weights_
 
     def predict(self, X: Floats) -> Prediction:
-        def of_block(rows: slice) -> Prediction:
-            scores = X[rows] @ self.weights_[:, 1:].T + self.weights_[:, 0]
-            return class_chances(scores, one_vs_rest=self.options.multi_class == "ovr")
+        def score(rows: slice) -> Floats:
+            return X[rows] @ self.weights_[:, 1:].T + self.weights_[:, 0]
 
-        return Prediction.join(map_blocks(of_block, len(X)))
+        apart = self.options.multi_class == "ovr"
+        return chances_by_block(score, len(X), len(self.weights_), one_vs_rest=apart)
 
     def findings(self) -> Findings:
         facts: Record = {"iterations": len(self.history_), "initial_cost": self._initial_cost}

@@ -19,6 +19,7 @@ from mlcli.core.arrays import Array, Floats
 REMEMBERED_STEPS = 10
 SUFFICIENT_DECREASE = 1e-4  # the share of the promised fall that a step must deliver
 MOST_HALVINGS = 50
+ROUGH_HALVINGS, ROUGH_FALL = 8, 1e-6  # beyond either, single precision is of no more use
 NEGLIGIBLE_COST = 1e-12
 ROUNDING = 1e-14  # a smaller relative fall in cost cannot be told from none
 DAMPING = 1e-12  # makes a singular Hessian solvable, as with duplicate columns
@@ -42,6 +43,7 @@ class Objective:
     """A smooth cost. A subclass may know its curvature, or choose its steps another way."""
 
     initial_cost: float | None = None  # where it was first minimised from
+    rough = False  # while set, it may evaluate in single precision; `minimise` clears it in time
 
     def evaluate(self, weights: Array) -> Point:
         raise NotImplementedError
@@ -105,7 +107,13 @@ def minimise(problem: Objective, start: Array, max_iter: int, tol: float) -> Des
         problem.steer(inverse, point, iteration)
         step, promised = problem.direction(point, inverse)
         settled = promised <= max(tol, ROUNDING) * point.cost or point.cost < NEGLIGIBLE_COST
-        better = backtrack(problem, point, step, promised, 1 if settled else MOST_HALVINGS)
+        tries = 1 if settled else ROUGH_HALVINGS if problem.rough else MOST_HALVINGS
+        better = backtrack(problem, point, step, promised, tries)
+        if problem.rough and (settled or better is None or promised < ROUGH_FALL):
+            problem.rough, point = False, (better or point)
+            point = problem.evaluate(point.weights)
+            history.append(point.cost)
+            continue
         history.append((better or point).cost)
         if settled:
             return Descent((better or point).weights, history, "converged")
@@ -139,3 +147,16 @@ def solve(hessian: Floats, right: Floats) -> Floats:
     np.fill_diagonal(balanced, 1 + DAMPING)
     solved: Floats = (np.linalg.solve(balanced, (right.T * scale).T).T * scale).T
     return solved
+
+
+def inverse_root(hessian: Floats) -> Floats:
+    """The triangular R with RᵀR = H⁻¹. Going by halves leaves the work to matrix products."""
+    half = len(hessian) // 2
+    if half < 32:
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(hessian)))
+    root = np.zeros_like(hessian)
+    first = root[:half, :half] = inverse_root(hessian[:half, :half])
+    link = hessian[half:, :half] @ first.T
+    second = root[half:, half:] = inverse_root(hessian[half:, half:] - link @ link.T)
+    root[half:, :half] = -second @ link @ first
+    return root

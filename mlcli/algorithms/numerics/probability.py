@@ -1,9 +1,14 @@
 """From scores to probabilities, without overflow however large the scores are."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Array, Floats
+from mlcli.core.parallel import map_blocks
+
+BLOCK_CELLS, MOST_BLOCK_ROWS = 2**17, 4096  # to stay within the cache
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -37,31 +42,50 @@ def cross_entropy(scores: Array, targets: Array) -> tuple[Array, Array]:
     return np.log(total) - shifted.sum(axis=1), powers
 
 
-def log_odds(scores: Floats) -> Floats:
-    """ln(p / (1 - p)) for p = softmax(scores): it ranks rows as p does, but never rounds to a tie.
+def odds_and_chances(scores: Floats) -> tuple[Floats, Floats]:
+    """ln(p / (1 - p)) and p = softmax(scores). The first ranks alike, but never rounds to a tie.
 
     A single column scores the second of two classes, and gives two columns.
     """
     if scores.shape[1] == 1:
-        return np.hstack([-scores, scores])
+        odds = np.hstack([-scores, scores])
+        return odds, sigmoid(odds)
     best = np.arange(len(scores)), scores.argmax(axis=1)
-    shifted = scores - scores[best][:, None]
-    shifted[best] = -np.inf
-    second = shifted.max(axis=1)
-    powers = np.exp(shifted)
-    odds: Floats = shifted - np.log1p(powers.sum(axis=1, keepdims=True) - powers)
-    odds[best] = -second - np.log(np.exp(shifted - second[:, None]).sum(axis=1))
-    return odds
+    odds = scores - scores[best][:, None]
+    odds[best] = -np.inf
+    second = odds.max(axis=1, keepdims=True, initial=-1e300)
+    powers = np.exp(odds - second)  # beside the second best, so that their sum cannot underflow
+    log_rest = second + np.log(powers.sum(axis=1, keepdims=True))
+    powers *= np.exp(second)
+    rest = powers.sum(axis=1, keepdims=True)
+    odds -= np.log(1 + (rest - powers))
+    odds[best], powers[best] = -log_rest[:, 0], 1.0
+    powers /= 1 + rest
+    return odds, powers
 
 
 def class_chances(scores: Floats, *, one_vs_rest: bool = False) -> Prediction:
     """The likeliest class, with decision values and probabilities for each."""
-    scores = np.asfortranarray(scores)  # NumPy is slow along short rows
-    if one_vs_rest and scores.shape[1] > 1:
-        shares = softmax(-np.logaddexp(0, -scores))  # each sigmoid over their sum
-        return Prediction(scores.argmax(axis=1), scores, shares)
-    odds = log_odds(scores)
-    return Prediction(odds.argmax(axis=1), odds, sigmoid(odds))
+    return chances_by_block(scores.__getitem__, *scores.shape, one_vs_rest=one_vs_rest)
+
+
+def chances_by_block(
+    score: Callable[[slice], Floats], rows: int, outputs: int, *, one_vs_rest: bool = False
+) -> Prediction:
+    """The same from a function that scores some rows, so that all scores are never held at once."""
+    values = np.empty(rows, np.int64)
+    ranks, chances = (np.empty((rows, max(outputs, 2)), order="F") for _ in range(2))
+
+    def fill(block: slice) -> None:
+        scores = np.asfortranarray(score(block))  # NumPy is slow along short rows
+        if one_vs_rest and outputs > 1:  # each sigmoid over their sum
+            ranks[block], chances[block] = scores, softmax(-np.logaddexp(0, -scores))
+        else:
+            ranks[block], chances[block] = odds_and_chances(scores)
+        values[block] = ranks[block].argmax(axis=1)
+
+    map_blocks(fill, rows, min(max(BLOCK_CELLS // outputs, 64), MOST_BLOCK_ROWS))
+    return Prediction(values, ranks, chances)
 
 
 def one_hot(y: Array) -> Array:

@@ -171,3 +171,14 @@ def test_coefficients_are_in_the_users_units():
 def test_says_when_it_stopped_at_its_limit():
     model = logistic(*problem(3), max_iter=2)
     assert (model.status_, model.describe().record()["iterations"]) == ("stopped", 2)
+
+
+@pytest.mark.parametrize("C", [0.01, 1.0, 1000.0])
+@pytest.mark.parametrize(("classes", "features"), [(2, 260), (4, 130), (60, 6)])
+def test_steps_in_single_precision_end_at_the_same_minimum(classes, features, C, monkeypatch):
+    monkeypatch.setattr("mlcli.algorithms.linear.solvers.log_loss.WORTH_SINGLE", 0)
+    X, y = problem(classes, 900, features)
+    y = np.unique(y, return_inverse=True)[1]
+    model, reference = logistic(X, y, C=C, tol=1e-10), exact(C).fit(X, y)
+    assert model.status_ == "converged"
+    assert model.history_[-1] == pytest.approx(cost_of(reference, X, y), rel=1e-8)

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy import special
 
-from mlcli.algorithms.numerics.probability import cross_entropy, log_odds, sigmoid, softmax
+from mlcli.algorithms.numerics.probability import cross_entropy, odds_and_chances, sigmoid, softmax
 
 SCORES = np.random.default_rng(0).normal(size=(60, 4)) * np.geomspace(0.01, 2000, 60)[:, None]
 
@@ -23,4 +23,6 @@ def test_cross_entropy_stays_finite_where_the_probability_is_zero():
 
 def test_log_odds_set_each_class_against_all_the_others():
     others = [special.logsumexp(np.delete(SCORES, column, axis=1), axis=1) for column in range(4)]
-    assert_allclose(log_odds(SCORES), SCORES - np.transpose(others))
+    odds, chances = odds_and_chances(SCORES)
+    assert_allclose(odds, SCORES - np.transpose(others))
+    assert_allclose(chances, special.softmax(SCORES, axis=1), rtol=1e-12, atol=1e-300)

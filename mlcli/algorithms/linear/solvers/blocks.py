@@ -1,10 +1,10 @@
-"""A linear model's view of X: blocks of rows with a constant for the bias, never a full copy."""
+"""A linear model's view of X: blocks of rows with a constant for the bias."""
 
 from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.parallel import map_blocks
 
 BLOCK_CELLS = 2**18  # a block stays in cache from one product to the next
@@ -29,6 +29,13 @@ class RowBlocks:
         if self.sparse and isinstance(rows, slice):
             return self._blocks[rows.start]
         return self.X[rows] if self.centre is None else self.X[rows] - self.centre
+
+    @cached_property
+    def single(self) -> Array:
+        """All the features, in single precision."""
+        single = np.empty(self.X.shape, np.float32)
+        map_blocks(lambda at: np.copyto(single[at], self.features(at)), self.rows, self.block_rows)
+        return single
 
     def columns(self, rows: slice | Ints) -> Floats:
         """A (width, rows) copy that includes the constant."""

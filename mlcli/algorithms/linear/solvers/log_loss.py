@@ -6,23 +6,25 @@ With a 1 before each row x, probabilities p, one-hot targets t and row shares s 
     gradient = Σ s·(p - t) ⊗ x         + ridge·w
     Hessian  = Σ s·(diag(p) - p·pᵀ) ⊗ x·xᵀ + diag(ridge)
 
-The cost and gradient are always exact, so the minimum is too. The Hessian only steers, and is
-approximated as size demands: from a sample of many rows, and for many weights by its diagonal or
-by each class's own block.
+The last steps have the exact cost and gradient, so the minimum is exact too; a large fit takes the
+others in single precision. The Hessian only steers, and is approximated as size demands: from a
+sample of many rows, and for many weights by its diagonal or by each class's own block.
 """
 
 import numpy as np
 
-from mlcli.algorithms.linear.solvers.blocks import RowBlocks
+from mlcli.algorithms.linear.solvers.blocks import BLOCK_CELLS, RowBlocks
 from mlcli.algorithms.numerics import newton
 from mlcli.algorithms.numerics.newton import InverseHessian, Objective, Point, Solve, solve
 from mlcli.algorithms.numerics.probability import cross_entropy
+from mlcli.algorithms.numerics.scaling import far_from_scaled
 from mlcli.core.arrays import Bools, Floats
 from mlcli.core.parallel import map_blocks, parallel_map
 
 MOST_FOR_HESSIAN = 250  # weights
 MOST_FOR_CLASS_BLOCKS = 2**23  # entries in all
 BLOCK_DAMPING = 0.05  # of the first diagonal, for each unit of cost still left
+WORTH_SINGLE = 10**7  # rows times weights
 FEW_ROWS = 2000  # too few to be worth sampling
 REHEARSAL_ROWS = 50_000  # with fewer, it starts from zero
 REHEARSAL_STRIDE = 17  # a prime, to keep out of step with any period in the rows
@@ -35,18 +37,29 @@ class LogLoss(Objective):
         self.design, self.targets, self.shares, self.ridge = design, targets, shares, ridge
         self.outputs = len(targets)
         self.size = self.outputs * design.width
-        self.probabilities = np.empty(targets.shape)  # at the point evaluated last
+        self.block_rows = design.block_rows
+        if not design.sparse:  # the scores must stay in cache too
+            self.block_rows = min(self.block_rows, max(BLOCK_CELLS // self.outputs, 128))
+            large = self.size > MOST_FOR_HESSIAN and self.size * design.rows > WORTH_SINGLE
+            self.rough = large and not far_from_scaled(design.X)
+        # At the point evaluated last. They only steer.
+        self.probabilities: Floats = np.empty(targets.shape, np.float32 if self.rough else float)
         self._renewed_at_cost = np.inf
 
     def evaluate(self, weights: Floats) -> Point:
+        single = self.design.single if self.rough else None
+        slopes = weights[:, 1:].astype(np.float32 if self.rough else float, copy=False)
+
         def of_block(rows: slice) -> tuple[float, Floats]:
-            X, targets = self.design.features(rows), self.targets[:, rows]
-            scores = product(weights[:, 1:], X.T)
-            scores += weights[:, :1]
+            X = self.design.features(rows) if single is None else single[rows]
+            targets, scores = self.targets[:, rows], product(slopes, X.T)
+            scores += weights[:, :1].astype(X.dtype)
             losses, probabilities = cross_entropy(scores.T, targets.T)
             self.probabilities[:, rows] = probabilities.T
             errors = probabilities.T - targets
-            errors *= self.shares[rows]
+            if self.rough:
+                errors += 1e-20  # processors are slow with numbers that all but underflow
+            errors *= self.shares[rows].astype(X.dtype, copy=False)
             gradient = np.empty_like(weights)
             gradient[:, 0] = errors.sum(axis=1) * self.design.constant
             gradient[:, 1:] = product(errors, X)
@@ -54,7 +67,7 @@ class LogLoss(Objective):
 
         gradient = self.ridge * weights
         cost = float(np.vdot(gradient, weights)) / 2
-        for loss, part in map_blocks(of_block, self.design.rows, self.design.block_rows):
+        for loss, part in map_blocks(of_block, self.design.rows, self.block_rows):
             cost += loss
             gradient += part
         return Point(weights, cost, gradient)
@@ -114,7 +127,7 @@ class LogLoss(Objective):
         width = self.design.width
         wanted = min(15 * width, self.design.rows - 1)  # even few rows are thinned of certain ones
 
-        def inverse_block(p: Floats) -> Floats:
+        def root_of_block(p: Floats) -> Floats:
             sample, amounts = self.design.sample(p * (1 - p) * self.shares, wanted)
 
             def of_block(part: slice) -> Floats:
@@ -122,12 +135,14 @@ class LogLoss(Objective):
                 return spread @ spread.T
 
             block = sum(map_blocks(of_block, len(sample), 1024), np.diag(self.ridge + damping))
-            return solve(block, np.eye(width))
+            block.flat[:: width + 1] *= 1 + 1e-10  # or rounding could leave it with no root
+            return newton.inverse_root(block).astype(p.dtype, copy=False)
 
-        inverses = parallel_map(inverse_block, self.probabilities)
+        roots = parallel_map(root_of_block, self.probabilities)
 
         def multiply(slope: Floats) -> Floats:
-            return self.balanced(np.array(list(map(np.dot, inverses, self.balanced(slope)))))
+            pairs = zip(roots, self.balanced(slope).astype(roots[0].dtype), strict=True)
+            return self.balanced(np.array([root @ own @ root for root, own in pairs], float))
 
         return multiply
 
@@ -138,7 +153,7 @@ class LogLoss(Objective):
             squares = self.design.features(rows) ** 2
             return np.column_stack([amounts.sum(axis=1), amounts @ squares])
 
-        diagonal = sum(map_blocks(of_block, self.design.rows, self.design.block_rows), self.ridge)
+        diagonal = sum(map_blocks(of_block, self.design.rows, self.block_rows), self.ridge)
         return np.where(diagonal > 0, diagonal, 1)
 
     def balanced(self, weights: Floats) -> Floats:
