@@ -27,6 +27,7 @@ from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.core.arrays import Floats
 
 RESOLVED = 1e-8  # beside the largest eigenvalue, one this small still has 8 digits
+FLAT = 1e-13  # and one this small counts as none
 
 
 class Ridge(Penalised):
@@ -78,13 +79,18 @@ def _shrunken_solutions(matrix: Floats, right: Floats, penalties: Floats) -> Flo
         for row in np.flatnonzero(shifted[:, 0] < RESOLVED * shifted[:, -1]):
             penalised = matrix + penalties[row] * np.eye(len(matrix))
             scale = np.sqrt(np.where(penalised.diagonal() > 0, penalised.diagonal(), 1.0))
-            values, vectors = np.linalg.eigh(penalised / np.outer(scale, scale))
-            solutions[row] = _divide(right / scale @ vectors, values) @ vectors.T / scale
+            penalised /= np.outer(scale, scale)
+            # The least eigenvalue is above the first of these, and the largest below the norm.
+            if penalties[row] / scale.max() ** 2 > FLAT * np.linalg.norm(penalised):
+                solutions[row] = np.linalg.solve(penalised, right / scale) / scale
+            else:
+                values, vectors = np.linalg.eigh(penalised)
+                solutions[row] = _divide(right / scale @ vectors, values) @ vectors.T / scale
     return solutions
 
 
 def _divide(parts: Floats, eigenvalues: Floats) -> Floats:
     """Give no weight to directions in which the data does not vary, as when alpha is 0."""
-    varies = eigenvalues > 1e-13 * eigenvalues[..., -1:]
+    varies = eigenvalues > FLAT * eigenvalues[..., -1:]
     quotient: Floats = np.divide(parts, eigenvalues, out=np.zeros_like(eigenvalues), where=varies)
     return quotient
