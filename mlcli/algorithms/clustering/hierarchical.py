@@ -11,7 +11,7 @@ None brings C nearer than both parts were. So go from any cluster to its nearest
 its nearest, until two are each other's: they will merge whatever happens elsewhere. Undoing the
 last k - 1 merges leaves k clusters. `linkage=ward` is the ward model, which needs no such table.
 
-For n rows and d columns it takes O(n²d) time, and O(n²) memory for the table of distances.
+For n rows and d columns it takes O(n²d) time, and up to O(n²) memory for the table of distances.
 
 Single linkage follows long, thin shapes, but a few rows between two clusters chain them together,
 and it often splits off lone rows. Complete linkage makes compact clusters, and is swayed by
@@ -36,10 +36,9 @@ from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
 from mlcli.core.options import about
-from mlcli.core.parallel import map_blocks
 
 Metric = Literal["euclidean", "manhattan", "cosine", "correlation"]
-BLOCK_CELLS = 2**17  # gaps worked on at once, to stay within the cache
+WORTH_SCIPY = 1e8  # gaps, from which its faster distances repay its import
 
 
 class HierarchicalOptions(ClusterOptions, frozen=True):
@@ -66,59 +65,96 @@ class Hierarchical(Ward):
         rows, nodes = tree.join_copies(X)
         work = f"a table of the distances between {len(rows):,} rows"
         require_memory(8 * len(rows) ** 2, work, "Use -m ward or -m kmeans.")
-        table = distances(X[rows], X[rows], self.options.metric)
-        np.fill_diagonal(table, np.inf)
-        gone = np.zeros(len(rows))  # infinite for a cluster that has joined another
+        table = DistanceTable(X[rows], self.options.metric)
         chain: list[int] = []
         for _ in range(len(rows) - 1):
-            chain = chain or [int(gone.argmin())]
+            chain = chain or [int(table.gone.argmin())]
             while True:
-                reach = table[chain[-1]] + gone
+                reach = table.row(chain[-1]) + table.gone
                 nearest = int(reach.argmin())
                 if len(chain) > 1 and reach[chain[-2]] <= reach[nearest]:  # a tie ends it too
                     break
                 chain.append(nearest)
             a, b = chain.pop(), chain.pop()
-            height = table[a, b]
-            table[a] = table[:, a] = self._link(table[[a, b]], tree.sizes[nodes[[a, b]]])
-            table[a, a] = gone[b] = np.inf
-            nodes[[a]] = tree.join(nodes[[a]], nodes[[b]], height)
+            table.merge(a, b, self._link(table.row(a), table.row(b), tree.sizes[nodes[[a, b]]]))
+            nodes[[a]] = tree.join(nodes[[a]], nodes[[b]], reach[b])
         return tree.lowest_first()
 
     def predict(self, X: Floats) -> Prediction:
-        return Prediction(distances(X, self.centers_, self.options.metric).argmin(axis=1))
+        metric = self.options.metric
+        apart = distances(_points(self.centers_, metric), _points(X, metric), metric)
+        return Prediction(apart.argmin(axis=0))
 
-    def _link(self, pair: Floats, sizes: Floats) -> Floats:
+    def _link(self, first: Floats, second: Floats, sizes: Floats) -> Floats:
         """From two clusters' distances to all others, those of their union."""
         if self.options.linkage == "average":
-            return np.asarray(np.average(pair, axis=0, weights=sizes))
-        return np.asarray(
-            pair.min(axis=0) if self.options.linkage == "single" else pair.max(axis=0)
-        )
+            return np.asarray((sizes[0] * first + sizes[1] * second) / sizes.sum())
+        return (np.minimum if self.options.linkage == "single" else np.maximum)(first, second)
 
 
-def distances(A: Floats, B: Floats, metric: Metric) -> Floats:
+class DistanceTable:
+    """The distances between clusters, each row measured when it is first read.
+
+    A merge writes only its own row, as columns are slow. The others catch up when they are read.
+    """
+
+    def __init__(self, X: Floats, metric: Metric) -> None:
+        self.points, self.metric = _points(X, metric), metric
+        self.large = X.size * len(X) > WORTH_SCIPY
+        self.cells = np.empty((len(X), len(X)))  # few of its rows are ever touched
+        self.free = [*range(len(X))][::-1]
+        self.places = np.full(len(X), -1)  # of each cluster's row among the cells
+        self.gone = np.zeros(len(X))  # infinite for a cluster that has joined another
+        self.merges = 0
+        self.made, self.read = np.zeros((2, len(X)), np.int32)  # after so many merges
+        self.alone, self.alone_points = np.arange(len(X)), self.points
+
+    def row(self, cluster: int) -> Floats:
+        unread = self.places[cluster] < 0
+        if unread:
+            self.places[cluster] = self.free.pop()
+        row: Floats = self.cells[self.places[cluster]]
+        if unread:
+            own = self.points[cluster, None]
+            row[:] = np.inf
+            row[self.alone] = distances(own, self.alone_points, self.metric, self.large)[0]
+            row[cluster] = np.inf
+        if self.read[cluster] < self.merges:
+            newer = (self.made > self.read[cluster]).nonzero()[0]
+            row[newer], self.read[cluster] = self.cells[self.places[newer], cluster], self.merges
+        return row
+
+    def merge(self, kept: int, other: int, row: Floats) -> None:
+        self.merges += 1
+        row[kept] = self.gone[other] = np.inf
+        self.cells[self.places[kept]] = row
+        self.free.append(self.places[other])
+        self.made[kept] = self.read[kept] = self.merges
+        self.made[other] = 0
+        if self.merges % 128 == 0:  # rows that have merged need no more measuring
+            self.alone = np.flatnonzero(self.made + self.gone == 0)
+            self.alone_points = self.points[self.alone]
+
+
+def distances(A: Floats, B: Floats, metric: Metric, large: bool = False) -> Floats:
     """From the gaps themselves, so that a pair has the same bits both ways and chains must end."""
-    angular = metric in ("cosine", "correlation")
-    if angular:  # between unit vectors, 1 - cosine is half the squared distance
-        A, B = (_directions(rows, centred=metric == "correlation") for rows in (A, B))
-    table, columns = np.zeros((len(A), len(B))), np.ascontiguousarray(B.T)
+    sums: Floats
+    if large:
+        from scipy.spatial.distance import cdist
 
-    def fill(rows: slice) -> None:
-        block = table[rows]
-        for own, others in zip(A[rows].T, columns, strict=True):
-            gaps = own[:, None] - others
-            block += np.abs(gaps, out=gaps) if metric == "manhattan" else np.square(gaps, out=gaps)
-        if metric != "manhattan":
-            block[:] = block / 2 if angular else np.sqrt(block)
-
-    map_blocks(fill, len(A), BLOCK_CELLS // len(B) + 1)
-    return table
+        sums = cdist(A, B, "cityblock" if metric == "manhattan" else "sqeuclidean")
+    else:
+        size = np.abs if metric == "manhattan" else np.square
+        sums = np.array([size(B - row).sum(axis=1) for row in A])
+    # Between unit vectors, 1 - cosine is half the squared distance.
+    return sums if metric == "manhattan" else np.sqrt(sums) if metric == "euclidean" else sums / 2
 
 
-def _directions(X: Floats, *, centred: bool) -> Floats:
-    """A row with no direction gets one of its own, at right angles to all others."""
-    if centred:
+def _points(X: Floats, metric: Metric) -> Floats:
+    """For angles, unit vectors. A row with no direction gets one at right angles to all others."""
+    if metric in ("euclidean", "manhattan"):
+        return np.ascontiguousarray(X)
+    if metric == "correlation":
         X = X - X[:, :1]  # which makes a level row exactly zero
         X -= X.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(X, axis=1, keepdims=True)

@@ -5,6 +5,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
+from mlcli.algorithms.model import Context
 from mlcli.core.errors import UserError
 from tests.support import fitted, recipe
 
@@ -43,3 +44,13 @@ def test_a_level_row_is_uncorrelated_with_every_other():
 def test_ward_linkage_is_only_euclidean():
     with pytest.raises(UserError, match="only with metric euclidean"):
         recipe("cluster", "hierarchical", linkage="ward", metric="cosine")
+
+
+@pytest.mark.parametrize("large", [False, True])
+@pytest.mark.parametrize("linkage", ["single", "complete", "average"])
+def test_every_merge_of_many_rows_matches_scipy(linkage, large, monkeypatch):
+    if large:
+        monkeypatch.setattr("mlcli.algorithms.clustering.hierarchical.WORTH_SCIPY", 0)
+    rows = np.random.default_rng(1).normal(size=(700, 12))
+    model = recipe("cluster", "hierarchical", linkage=linkage).build(Context())
+    assert_allclose(model.grow(rows), hierarchy.linkage(rows, linkage))
