@@ -120,7 +120,7 @@ def score(y, predicted, ranks):
 def prediction_table(model, y, predicted, ranks):
     table = pd.DataFrame({"actual": y, "predicted": predicted})
     if hasattr(model, "predict_proba"):
-        table[[f"p_{label}" for label in model.classes_]] = ranks
+        table = table.join(pd.DataFrame(ranks, y.index, model.classes_).add_prefix("p_"))
     return table
 
 

@@ -51,6 +51,8 @@ class Prediction:
     @classmethod
     def join(cls, blocks: Sequence["Prediction"]) -> "Prediction":
         """Put the predictions for blocks of rows end to end."""
+        if len(blocks) == 1:
+            return blocks[0]
         parts = [block.parts for block in blocks]
         shared = (name for name in parts[0] if all(name in each for each in parts))
         return cls(**{name: np.concatenate([each[name] for each in parts]) for name in shared})

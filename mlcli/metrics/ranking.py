@@ -26,6 +26,7 @@ def auc(is_positive: Bools, scores: Floats) -> float:
     """The chance that a positive row outranks a negative one, a tie counting half."""
     if is_positive.all() or not is_positive.any():
         return math.nan
+    scores = np.ascontiguousarray(scores)  # a column of a wide table is slow to read again
     positives = np.sort(scores.compress(is_positive))
     if positives[0] == positives[-1] and (scores == positives[0]).all():  # as for a baseline
         return 0.5

@@ -41,7 +41,7 @@ class CsvWriter:
             yield self.rows([distinct_names([column.name for column in columns])])
         # Neighbouring columns of numbers go together, which spares a string for each cell.
         writers: list[Callable[[slice], list[bytes]]] = []
-        for numeric, run in groupby(columns, _holds_numbers):
+        for (numeric, _), run in groupby(columns, lambda at: (_holds_numbers(at), at.rounded)):
             if numeric:
                 writers.append(partial(_numbers, list(run)))
             else:
@@ -73,11 +73,12 @@ def _holds_numbers(column: OutputColumn) -> bool:
 
 def _numbers(columns: Sequence[OutputColumn], rows: slice) -> list[bytes]:
     """The JSON encoder writes the shortest exact digits, many times faster than `repr`."""
-    lists = [
-        (_rounded(column.values[rows]) if column.rounded else column.values[rows]).tolist()
-        for column in columns
-    ]
-    listed = json.encode([*zip(*lists, strict=True)])
+    parts = [column.values[rows] for column in columns]
+    if columns[0].rounded:  # all at once, as there may be a column for each of many classes
+        block = np.array(parts).T
+        listed = json.encode(_rounded(block.ravel()).reshape(block.shape).tolist())
+    else:
+        listed = json.encode([*zip(*(part.tolist() for part in parts), strict=True)])
     return listed[2:-2].replace(b"null", b"").split(b"],[")
 
 

@@ -119,7 +119,8 @@ class KnnClassifier(NeighbourModel):
         rows = len(targets)
         boxes = np.arange(rows)[:, None] * self.classes_ + targets  # one for each row and class
         votes = np.bincount(boxes.ravel(), says.ravel(), rows * self.classes_)
-        shares = votes.reshape(rows, self.classes_) / says.sum(axis=1, keepdims=True)
+        shares = votes.astype(float, copy=False).reshape(rows, self.classes_)
+        shares /= says.sum(axis=1, keepdims=True)
         return Prediction.from_probabilities(shares)
 
 
