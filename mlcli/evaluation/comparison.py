@@ -79,7 +79,5 @@ def compare(
 
 def _accuracy_is_blind(searcher: Searcher, best: ModelResult, part: str) -> bool:
     """With a rare class, a model that sorts the rows well is seldom more accurate than none."""
-    problem = searcher.problem
-    rare = len(problem.data.schema.classes) == 2 and "imbalance" in (n.code for n in problem.notes)
     has_auc = best.metrics.get(part, {}).get("auc") is not None
-    return rare and has_auc and searcher.metric == "accuracy"
+    return searcher.problem.has_rare_class and has_auc and searcher.metric == "accuracy"

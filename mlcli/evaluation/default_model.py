@@ -1,11 +1,14 @@
-"""Defaults that depend on the table: ridge for a wide one, and a light penalty for words."""
+"""Defaults that depend on the table: ridge if it is wide, a light penalty for words, and AUC to
+choose between models when a class is rare."""
 
 from itertools import chain
 
+import numpy as np
 from msgspec import structs
 
 from mlcli.config import lineup
 from mlcli.config.experiment import Experiment, ModelSpec
+from mlcli.config.plan import Entry
 from mlcli.config.recipes import meaning
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.width import count_columns
@@ -16,6 +19,7 @@ FEW_COLUMNS = 8  # so few are a line that the user wants to read
 # A word's weights are a small fraction of a standardised column's, so C = 1 smothers them,
 # unless there are very many rows to outweigh the penalty.
 LARGEST_C, SMALLEST_C, C_TIMES_ROWS = 30, 3, 300_000
+RANKABLE_ROWS = 20  # of a rare class, so that folds have some
 
 
 def suited_default(experiment: Experiment, problem: Problem) -> Experiment | None:
@@ -27,6 +31,20 @@ def suited_default(experiment: Experiment, problem: Problem) -> Experiment | Non
     if experiment.task == "regress" and not experiment.models and _too_wide(experiment, problem):
         return structs.replace(experiment, models=(ModelSpec("ridge"),))
     return None
+
+
+def suited_metric(problem: Problem, entries: list[Entry]) -> str | None:
+    """With a rare class, every model has about the majority's accuracy, and noise would choose."""
+    chooses = len(entries) > 1 or any(entry.tuned for entry in entries)
+    if not (chooses and problem.has_rare_class):
+        return None
+    if np.bincount(problem.y[problem.train], minlength=2).min() < RANKABLE_ROWS:
+        return None
+    problem.notes.remark(
+        "rare-metric",
+        "A class is rare, so AUC chooses the best (--metric). --threshold f1 finds more of it.",
+    )
+    return "auc"
 
 
 def _for_words(spec: ModelSpec, problem: Problem) -> ModelSpec:

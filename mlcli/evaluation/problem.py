@@ -35,6 +35,13 @@ class Problem:
     unused: Dataset | None = None  # the same rows' other columns, to describe clusters by
 
     @property
+    def has_rare_class(self) -> bool:
+        """Of two."""
+        return len(self.data.schema.classes) == 2 and any(
+            note.code == "imbalance" for note in self.notes
+        )
+
+    @property
     def classifying(self) -> bool:
         return self.task == "classify"
 

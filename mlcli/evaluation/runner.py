@@ -12,7 +12,7 @@ from mlcli.core.progress import Progress
 from mlcli.evaluation.checks import check_plan, fit_to_data
 from mlcli.evaluation.comparison import compare, decisive_rows
 from mlcli.evaluation.costs import affordable
-from mlcli.evaluation.default_model import suited_default
+from mlcli.evaluation.default_model import suited_default, suited_metric
 from mlcli.evaluation.executor import Executor, Threads
 from mlcli.evaluation.inputs import read_inputs
 from mlcli.evaluation.inspection.curves import count_curve_fits, inspect_models
@@ -76,7 +76,8 @@ def run_experiment(
     result.splits = summary.split_hashes(problem, entries, seed, test_digest)
 
     rule = entries[0].candidates[0].threshold if entries else None
-    metric = experiment.metric or (rule and rule.judged_by) or task.ranks_by
+    metric = experiment.metric or (rule.judged_by if rule else suited_metric(problem, entries))
+    metric = metric or task.ranks_by
     searcher = Searcher(task, problem, metric, plan.analyses, executor or Threads(), progress)
     progress.begin("Fitting", _count_fits(searcher, entries))
     with np.errstate(all="ignore"):

@@ -46,6 +46,19 @@ def test_a_model_that_sorts_a_rare_class_beats_the_baseline(slope, flags, doubte
     assert ("no-better-than-baseline" in codes(result)) == doubted
 
 
+@pytest.mark.parametrize(
+    ("flags", "metric", "best"),
+    [("", "auc", "logistic"), ("--metric accuracy", "accuracy", "tree")],
+)
+def test_with_a_rare_class_the_model_that_sorts_best_wins(flags, metric, best):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 2))
+    y = (X[:, 0] + random.logistic(size=len(X)) > 3.3).astype(int)
+    models = "-m tree -m logistic -p tree.max_depth=1 -p logistic.class_weight=balanced"
+    result = run_on("classify", write_table("d.csv", X, y), f"{models} {flags}")
+    assert (result.metric, result.best.split()[0]) == (metric, best)
+
+
 def test_a_sound_answer_has_no_warning():
     assert codes(run_on("classify", "iris")) == []
 
