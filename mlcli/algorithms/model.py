@@ -139,6 +139,7 @@ class Model:
     takes_gaps: ClassVar[bool] = False
     takes_categories: ClassVar[bool] = False
     most_words: ClassVar[int] = 1000  # as columns, unless it takes sparse rows
+    passes: ClassVar[int] = 1  # a fit's compiled work, to that of an ordinary model
     takes_new_rows: ClassVar[bool] = True
     history_label: ClassVar[str] = "cost"
     step_label: ClassVar[str] = "iteration"

@@ -29,7 +29,9 @@ class Threads:
     """The cores of this machine."""
 
     def run(self, problem: Problem, jobs: Sequence[Job], progress: Progress) -> list[list[Trial]]:
-        fits = sum(len(job.candidates) * len(job.fit_rows) for job in jobs)
+        fits = sum(
+            each.recipe.model.passes * len(job.fit_rows) for job in jobs for each in job.candidates
+        )
         threads = fits * problem.data.X.shape[1] >= WORTH_THREADS
         run = partial(run_job, problem, threads=threads, progress=progress)
         with repeated(len(jobs)):

@@ -113,6 +113,7 @@ class Boosting(Supervised):
     needs_scaling = False
     takes_gaps = takes_categories = True
     step_label = "round"
+    passes = 20
 
     bins_: list[Array]
     baseline_: Floats  # (outputs,)

@@ -74,7 +74,7 @@ class OnlineLearner:
         """Visit rows in this order. Gives each unit's sum of squared errors, taken on the way."""
         self.weights = self.weights.copy()
         lag, squared_errors = np.zeros_like(self.weights), np.zeros(len(self.weights))
-        one_pass = learn_rows.sized(len(order) * self.weights.size * (1 if self._threshold else 3))
+        one_pass = learn_rows.sized(len(order) * self.weights.size * (3 if self._threshold else 9))
         one_pass(*self._rows, order, self._threshold, self.weights, lag, squared_errors)
         self._means.append(self.weights - lag / len(order))
         return squared_errors
