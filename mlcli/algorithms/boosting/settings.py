@@ -37,15 +37,17 @@ class Settings(NamedTuple):
 
 def suited(rows: int, outputs: int = 1) -> dict[str, Any]:
     """Few rows want small trees and much chance. Many want large trees, and fewer, longer steps.
-    So do many classes, which each need a tree in every round."""
+    So do many classes, which each need a tree in every round. On a few hundred rows, short steps
+    gain nothing."""
     haste = max(outputs / 3, 1)
+    rate = float(np.interp(math.log10(rows), (2.7, 3, 4, 5, 6), (0.1, 0.05, 0.05, 0.1, 0.2)))
 
     def by_size(*values: float) -> float:
         return float(np.interp(math.log10(rows), (3, 4, 5, 6), values))
 
     return {
         "max_iter": max(round(by_size(2000, 1500, 600, 400) / haste**2), 200),
-        "learning_rate": min(by_size(0.05, 0.05, 0.1, 0.2) * haste, 0.2),
+        "learning_rate": min(rate * haste, 0.2),
         "max_leaf_nodes": round(by_size(8, 16, 40, 80)),
         "min_samples_leaf": min(round(by_size(3, 5, 20, 20)), rows // 10 + 1),
         "l2_regularization": 1.5,

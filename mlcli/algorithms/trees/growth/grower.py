@@ -43,7 +43,10 @@ class GrowthPlan(NamedTuple):
 
     def steps(self, rows: int) -> float:
         """About how much work a tree on this many rows is."""
-        levels = min(self.rules.max_depth * 1.5, math.log2(rows + 1))
+        depth = (
+            2 if self.rules.regression else 1
+        )  # numbers are never pure, so every row gets a leaf
+        levels = min(self.rules.max_depth * 1.5, math.log2(rows + 1) * depth)
         return STEPS_PER_ROW * rows * (self.rules.max_features + 1) * levels
 
 
