@@ -20,7 +20,7 @@ def sse(X: Floats, labels: Ints, centers: Floats | None = None) -> float:
     """The summed squared distance from each row to its centre, by default its cluster's mean."""
     if labels.max() < 0:
         return math.nan
-    points = cluster_means(X, labels, labels.max() + 1) if centers is None else centers
+    points = cluster_means(X, labels, int(labels.max()) + 1) if centers is None else centers
 
     def block_sum(block: slice) -> float:
         offsets = X[block] - points[labels[block]]

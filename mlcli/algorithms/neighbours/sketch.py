@@ -63,7 +63,8 @@ class Sketch:
         passed = ~(floors > threshold[:, None])  # put this way round, one that overflowed passes
         rows = len(self.points)
         asking, places = np.divmod(np.flatnonzero(passed), rows)
-        return Candidates(*np.divmod(np.sort(asking * rows + self.order[places]), rows), reach)
+        asking, found = np.divmod(np.sort(asking * rows + self.order[places]), rows)
+        return Candidates(asking, found, reach)
 
     def _reach(self, queries: Floats, floors: Array) -> Floats:
         """The k-th nearest of 2k likely points. Each leads a group, which spares a sort."""

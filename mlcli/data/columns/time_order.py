@@ -131,7 +131,7 @@ def orders(times: Floats, y: Array) -> bool:
         for lag in LAGS:
             pairs = len(pooled) - lag
             if pairs > 3 * lag and _beyond_chance(
-                pooled[lag:] @ pooled[:-lag] / len(pooled), pairs, skew
+                float(pooled[lag:] @ pooled[:-lag]) / len(pooled), pairs, skew
             ):
                 return True
     return False

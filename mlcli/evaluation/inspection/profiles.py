@@ -5,7 +5,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.data.dataset import Dataset, Feature
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.steps.step import MANY_LEVELS
@@ -72,6 +72,7 @@ def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Itera
         return
     values, labels = values[known], labels[known]
     sizes = np.bincount(labels)
+    sums: Array
     if levels:
         pairs = labels * len(levels) + values.astype(np.int64)
         sums = np.bincount(pairs, minlength=len(sizes) * len(levels)).reshape(len(sizes), -1)

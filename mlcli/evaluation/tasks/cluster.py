@@ -115,7 +115,7 @@ def _name_strays(problem: Problem, train: Outcome, into: ModelResult) -> None:
 
 def _far_outside(X: Floats, labels: Ints, real: Ints) -> Ints:
     """Rows outside the real clusters, at twice their greatest radius and twice their spread."""
-    means = cluster_means(X, labels, labels.max() + 1)[real]
+    means = cluster_means(X, labels, int(labels.max()) + 1)[real]
     gaps, inside = squared_distances(X, means).min(axis=1), np.isin(labels, real)
     usual = max(gaps[inside].max(), X[inside].var(axis=0).sum())
     return np.flatnonzero(~inside & (labels >= 0) & (gaps > 4 * usual))

@@ -23,7 +23,7 @@ def words(panel: Panel, result: Result, model: ModelResult) -> None:
         names = [name.rpartition(": ")[2] for name in names]
     has = model.pipeline.preparation.apply(sample_of(result).X)[:, -known:] > 0
     texts_with = has.sum(axis=0)
-    weights *= texts_with >= min(FEWEST_TEXTS, texts_with.max())
+    weights *= texts_with >= min(FEWEST_TEXTS, int(texts_with.max()))
     labels = [at.towards or "higher" for at in linear.lines]
     sides = [(label, row, 1) for label, row in zip(labels, weights, strict=True)][:MOST_CLASSES]
     if len(sides) == 1:
