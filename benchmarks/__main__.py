@@ -55,8 +55,11 @@ def time_group(bench, cases, rounds, *, cold):
         row = {"Work": case.name, "Data": str(case.data)}
         row |= {side: f"{median_seconds(each):.2f} s" for side, each in timings.items()}
         row["Ratio"] = f"{ratios[-1]:.1f}x"
-        if with_intelex:
+        if "intelex" in timings:
             row["To intelex"] = f"{median_ratio(timings['intelex'], ours):.1f}x"
+        elif with_intelex:
+            row = dict([*list(row.items())[:-1], ("intelex", ""), ("Ratio", row["Ratio"])])
+            row["To intelex"] = ""
         if cold:
             row["First run"] = f"{bench.time(commands['mlcli'], cold=True).seconds:.2f} s"
         row["Peak MB"] = " / ".join(
