@@ -53,12 +53,12 @@ def time_group(bench, cases, rounds, *, cold):
         ours, theirs = timings["mlcli"], timings["scikit-learn"]
         ratios.append(median_ratio(theirs, ours))
         row = {"Work": case.name, "Data": str(case.data)}
+        row |= dict.fromkeys(["mlcli", "scikit-learn", *["intelex"] * with_intelex], "")
         row |= {side: f"{median_seconds(each):.2f} s" for side, each in timings.items()}
         row["Ratio"] = f"{ratios[-1]:.1f}x"
         if "intelex" in timings:
             row["To intelex"] = f"{median_ratio(timings['intelex'], ours):.1f}x"
         elif with_intelex:
-            row = dict([*list(row.items())[:-1], ("intelex", ""), ("Ratio", row["Ratio"])])
             row["To intelex"] = ""
         if cold:
             row["First run"] = f"{bench.time(commands['mlcli'], cold=True).seconds:.2f} s"

@@ -42,8 +42,9 @@ class Store:
         self._readable = [BUILT, self._writable[-1]]
         self._before_compiling = before_compiling
         processor = cpu_target.target_context.codegen().magic_tuple()
-        files = {__file__, *(each for each in _sources(loop) if isinstance(each, str))}
-        constants = [each for each in _sources(loop) if not isinstance(each, str)]
+        used = list(_sources(loop))
+        files = {__file__, *(each for each in used if isinstance(each, str))}
+        constants = [each for each in used if not isinstance(each, str)]
         sources = [Path(file).read_bytes() for file in sorted(files)]
         versions = numba.__version__, sys.implementation.cache_tag
         self._prefix = f"{loop.__name__}-{_digest((versions, processor, sources, constants))}"
