@@ -5,9 +5,10 @@ from contextlib import nullcontext
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
+lazy from pandas import DataFrame
 
 from mlcli.config.experiment import Experiment
 from mlcli.config.overrides import Overrides, apply_overrides
@@ -26,9 +27,9 @@ from mlcli.plots.catalogue import check_kinds
 from mlcli.plots.render import draw_all
 from mlcli.result.result import Result
 from mlcli.result.rows import distinct_names
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from mlcli.data.new_rows import read_new_rows
+lazy from mlcli.data.sources.frame import as_frame
+lazy from mlcli.evaluation.predicting import Predictor, choose_model
 
 __all__ = ["Run", "RunError", "UserError", "load", "perform", "run", "variant_folders"]
 
@@ -43,17 +44,13 @@ class Run(Struct, frozen=True):
 
     def predict(
         self,
-        frame: "DataFrame",
+        frame: DataFrame,
         model: str | None = None,
         *,
         interval: float | None = None,
         keep: Sequence[str] = (),
-    ) -> "DataFrame":
+    ) -> DataFrame:
         """What `mlcli predict` prints for these rows, by the best model or the one labelled so."""
-        from mlcli.data.new_rows import read_new_rows
-        from mlcli.data.sources.frame import as_frame
-        from mlcli.evaluation.predicting import Predictor, choose_model
-
         predictor = Predictor(self.result, choose_model(self.result, model), interval, keep)
         (columns,) = predictor.tables(read_new_rows(predictor.spec, predictor.schema, frame))
         names = distinct_names([column.name for column in columns])
@@ -67,7 +64,7 @@ class Run(Struct, frozen=True):
 
 def run(
     config: str | PathLike[str] | Mapping[str, Any],
-    data: "DataFrame | None" = None,
+    data: DataFrame | None = None,
     out: str | PathLike[str] | None = None,
     *,
     scheduler: str | None = None,
@@ -104,7 +101,7 @@ def perform(
     folder: Path | None,
     *,
     numbered: bool = False,
-    frame: "DataFrame | None" = None,
+    frame: DataFrame | None = None,
     drawer: Drawer = lambda result, kinds: partial(draw_all, result, kinds),
     scheduler: str | None = None,
     progress: Report | None = None,

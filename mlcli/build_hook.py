@@ -18,7 +18,7 @@ class Precompile(BuildHookInterface[Any]):
         return [each for each in self.metadata.core.dependencies if each.startswith(NEEDED)]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        command = [sys.executable, "-X", "utf8", "-m", "mlcli.precompile"]
+        command = [sys.executable, "-m", "mlcli.precompile"]
         done = subprocess.run(command, cwd=self.root, stdout=subprocess.PIPE, encoding="utf-8")
         for file in done.stdout.splitlines():
             build_data["force_include"][file] = f"mlcli/core/built/{Path(file).name}"

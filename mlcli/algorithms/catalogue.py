@@ -1,14 +1,9 @@
 """Every model, by task and name. The first of a task is its default."""
 
-from __future__ import annotations
-
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from mlcli.core.errors import UserError, unknown
-
-if TYPE_CHECKING:
-    from mlcli.algorithms.model import Model
+lazy from mlcli.algorithms.model import Model
 
 MODELS: dict[str, dict[str, str]] = {
     "regress": {

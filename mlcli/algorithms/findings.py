@@ -126,7 +126,7 @@ class TreeNode(Struct):
     feature: str | None = None
     threshold: float | None = None
     scaled_threshold: float | None = None
-    children: "list[TreeNode]" = []  # left and right
+    children: list[TreeNode] = []  # left and right
     more: bool = False  # a branch whose children are cut off
 
     def record(self, levels: int) -> Record:
@@ -246,7 +246,7 @@ class Findings(Struct):
     criteria: Criteria | None = None
     divergence: float | None = None  # of a map's affinities from those of the rows
 
-    def plus(self, facts: Record | None = None, **parts: Any) -> "Findings":
+    def plus(self, facts: Record | None = None, **parts: Any) -> Findings:
         return structs.replace(self, facts=self.facts | (facts or {}), **parts)
 
     def record(self) -> Record:

@@ -41,15 +41,15 @@ class Prediction:
     reconstruction_error: Floats | None = None  # the root mean square over a row's features
 
     @classmethod
-    def from_scores(cls, scores: Floats) -> "Prediction":
+    def from_scores(cls, scores: Floats) -> Prediction:
         return cls(scores.argmax(axis=1), scores)
 
     @classmethod
-    def from_probabilities(cls, probabilities: Floats) -> "Prediction":
+    def from_probabilities(cls, probabilities: Floats) -> Prediction:
         return cls(probabilities.argmax(axis=1), probabilities, probabilities)
 
     @classmethod
-    def join(cls, blocks: Sequence["Prediction"]) -> "Prediction":
+    def join(cls, blocks: Sequence[Prediction]) -> Prediction:
         """Put the predictions for blocks of rows end to end."""
         if len(blocks) == 1:
             return blocks[0]
@@ -61,7 +61,7 @@ class Prediction:
     def parts(self) -> dict[str, Array]:
         return {name: part for name, part in vars(self).items() if part is not None}
 
-    def take(self, rows: Array | slice) -> "Prediction":
+    def take(self, rows: Array | slice) -> Prediction:
         return Prediction(**{name: part[rows] for name, part in self.parts.items()})
 
 
@@ -85,7 +85,7 @@ class Context:
     positive: int = 1  # of two classes, the one towards which coefficients point
     splitter: Splitter = field(default_factory=Splitter)  # of the training rows; it is not saved
 
-    def of_rows(self, rows: Ints) -> "Context":
+    def of_rows(self, rows: Ints) -> Context:
         """For a fit to only these of the training rows."""
         return replace(self, splitter=self.splitter.of_rows(rows))
 
@@ -117,12 +117,12 @@ class Choice(NamedTuple):
 class Recipe:
     """An unfitted model, of which any number can be built."""
 
-    model: type["Model"]
+    model: type[Model]
     options: Options
-    members: tuple["Recipe", ...] = ()
+    members: tuple[Recipe, ...] = ()
     label: str = ""
 
-    def build(self, context: Context) -> "Model":
+    def build(self, context: Context) -> Model:
         return self.model(self.options, context, self.members)
 
     @property

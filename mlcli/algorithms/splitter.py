@@ -27,7 +27,7 @@ class Splitter(Struct, frozen=True):
     times: Floats | None = None  # a fit sees only rows from before those held out
     gap: int = 0  # rows left out between the two
 
-    def of_rows(self, rows: Ints) -> "Splitter":
+    def of_rows(self, rows: Ints) -> Splitter:
         groups = None if self.groups is None else self.groups[rows]
         return Splitter(groups, None if self.times is None else self.times[rows], self.gap)
 
@@ -154,7 +154,7 @@ def _members(classes: Ints) -> list[Ints]:
     return [np.flatnonzero(classes == label) for label in np.flatnonzero(np.bincount(classes))]
 
 
-def _quotas(sizes: Ints, total: int, random: "np.random.RandomState") -> Ints:
+def _quotas(sizes: Ints, total: int, random: np.random.RandomState) -> Ints:
     """Share `total` among the classes by largest remainder. Equal remainders draw lots."""
     remainders, whole = np.modf(sizes / sizes.sum() * total)
     quotas: Ints = whole.astype(np.int64)
@@ -176,7 +176,7 @@ def _summarise_groups(groups: Ints, classes: Ints | None) -> tuple[Ints, Ints | 
 
 
 def _deal_groups(
-    folds: int, random: "np.random.RandomState | None", classes: Ints | None, groups: Ints
+    folds: int, random: np.random.RandomState | None, classes: Ints | None, groups: Ints
 ) -> Ints:
     """Deal whole groups class by class, largest first, which keeps the folds alike."""
     group_of_row, group_classes = _summarise_groups(groups, classes)

@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
+lazy from glob import escape, glob
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -79,11 +80,7 @@ def run_command_line(arguments: list[str]) -> int:
 def _prepare_streams() -> None:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
-        # Windows would write files and pipes in a code page that lacks most letters.
-        narrow = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
-        stream.reconfigure(
-            encoding="utf-8" if narrow else None, errors="backslashreplace", newline="\n"
-        )
+        stream.reconfigure(errors="backslashreplace", newline="\n")
         allow_escape_codes(stream)
         setattr(sys, name, stream)
 
@@ -141,8 +138,6 @@ def _matches(word: str) -> list[str]:
     """Windows' shells leave wildcards to the program. Typer would expand those in formulas too."""
     if not {"*", "?"} & set(word) or os.path.lexists(word):
         return [word]
-    from glob import glob
-
     return sorted(glob(word.replace("[", "[[]"))) or [word]  # noqa: PTH207
 
 
@@ -189,8 +184,6 @@ def _usage(flag: Flag) -> str:
 
 def _completer(choices: Choices, *, paths: bool = False) -> Callable[[str], list[str]]:
     def complete(incomplete: str) -> list[str]:
-        from glob import escape, glob
-
         names = sorted({name for name in choices() if name.startswith(incomplete)})
         # With no name to offer, the shell completes paths by itself.
         files = glob(escape(incomplete) + "*") if names and paths else []  # noqa: PTH207

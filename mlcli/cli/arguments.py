@@ -91,7 +91,7 @@ def _settings(command: str, arguments: Arguments) -> list[tuple[Text, Any]]:
 def listed(arguments: Arguments, name: str) -> list[Text]:
     """The values of a repeatable flag, each of which may be several, separated by commas."""
     texts = (Text(text, f"--{name}", from_flag=True) for text in arguments.get(name) or ())
-    return [item for text in texts for item in text.listed()]
+    return [*text.listed() for text in texts]
 
 
 def pairs(arguments: Arguments, name: str, several: bool = False) -> list[tuple[Text, Any]]:

@@ -4,14 +4,17 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+lazy from rich.console import Console
+
 from mlcli.cli.arguments import CommandOptions
 from mlcli.cli.terminal import progress_bar, reader_has_gone, tell
 from mlcli.core.notes import Note
 from mlcli.core.text import printable
 from mlcli.output.csv_text import GUARD_NOTE, CsvWriter
-from mlcli.output.markdown import markdown
 from mlcli.output.saved_run import json_text
 from mlcli.output.table import Block, Table
+lazy from mlcli.cli.rich_table import print_table
+lazy from mlcli.output.markdown import markdown
 
 
 def write(text: str | bytes) -> None:
@@ -62,10 +65,6 @@ def show(
     title: str | None, blocks: Iterable[Block], lead: str | None = None, *, whole: bool = False
 ) -> None:
     """Print a title and blocks. Unless `whole`, long tables are cut, since files hold the rest."""
-    from rich.console import Console
-
-    from mlcli.cli.rich_table import print_table
-
     console = Console(legacy_windows=False, markup=False, emoji=False, highlight=False)
     with console.capture() as captured:
         if title:

@@ -1,10 +1,10 @@
 """Draw a run's figures in other processes, while this one fits the models and writes the tables."""
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+lazy import shutil
 
 from mlcli.cli.arguments import CommandOptions
 from mlcli.core.forks import CAN_FORK, Forked, Receive, forked_map

@@ -7,6 +7,7 @@ from mlcli.algorithms.catalogue import MODELS, find_model
 from mlcli.config.experiment import Experiment
 from mlcli.core.declarations import declared_at, fields
 from mlcli.metrics.catalogue import METRICS
+lazy from mlcli.plots.catalogue import FIGURES
 
 Choices = Callable[[], Iterable[str]]  # what shell completion offers
 
@@ -51,8 +52,6 @@ def model_option(task: str, flag: str) -> str | None:
 
 
 def _figure_kinds() -> Iterable[str]:
-    from mlcli.plots.catalogue import FIGURES
-
     return FIGURES
 
 

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from mlcli.cli.supervisor import on_interrupt
 from mlcli.cli.terminal import progress_bar
@@ -21,14 +21,11 @@ from mlcli.core.limits import Crowded, share_memory
 from mlcli.core.parallel import jobs, set_jobs
 from mlcli.output.draft import abandon_writing
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 GRACE = 1.0  # seconds that the workers have to tidy up
 MOST_WORKERS = 60 if os.name == "nt" else 1024  # Windows waits on at most 63 pipes
 
 
-class Pool(Generic[Item, Outcome]):
+class Pool[Item, Outcome]:
     """`crashed` gives the outcome of an item whose process dies, told whether its time ran out.
 
     The processes have equal shares of the memory. An item that needs more is run last, by itself.
@@ -94,7 +91,7 @@ class Pool(Generic[Item, Outcome]):
     def _collect(self, pipe: Any, place: int) -> None:
         try:
             outcome: Outcome | Crowded | None = pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._done[place] = self._crashed(self._items[place], False)
             return
         if outcome is None:

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
+lazy import traceback
 
 from mlcli.cli.terminal import complain, progress_bar, say_compiling
 from mlcli.core.compiled import on_compile
@@ -79,8 +80,6 @@ def explain(error: BaseException) -> tuple[int, str]:
             place = str(error.filename or "").partition(PREFIX)[0]
             return RunError.exit_code, f"{error.strerror}{f': {place}' if place else ''}."
     if os.environ.get("MLCLI_DEBUG"):
-        import traceback
-
         traceback.print_exception(error)
     fault = f"{type(error).__name__}: {error}"
     return RunError.exit_code, f"a bug in mlcli ({fault}). MLCLI_DEBUG=1 shows where."

@@ -9,6 +9,11 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, TextIO
+lazy import ctypes
+lazy import msvcrt
+
+lazy from rich import progress as parts
+lazy from rich.console import Console
 
 from mlcli.core.notes import Note
 from mlcli.core.text import printable
@@ -68,9 +73,6 @@ progress_bar = _ProgressBar()
 
 
 def _new_bar() -> Any:
-    from rich import progress as parts
-    from rich.console import Console
-
     bar = parts.Progress(
         parts.TextColumn("{task.description}"),
         parts.BarColumn(),
@@ -94,9 +96,6 @@ def reader_has_gone(error: OSError) -> bool:
 def allow_escape_codes(stream: TextIO) -> None:
     """Windows' classic console prints colour codes as text until it is told to obey them."""
     if sys.platform == "win32" and stream.isatty():
-        import ctypes
-        import msvcrt
-
         system, mode = ctypes.windll.kernel32, ctypes.c_ulong()
         handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
         if system.GetConsoleMode(handle, ctypes.byref(mode)):

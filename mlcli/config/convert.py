@@ -3,7 +3,7 @@
 import math
 import re
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import inspect as types
 from msgspec import structs
@@ -13,15 +13,13 @@ from mlcli.core.declarations import alternatives, describe_type, fields
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.options import Options
 
-Group = TypeVar("Group", bound=Options)
-
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NULLS = ("null", "Null", "NULL", "~", "")  # as YAML spells it, so that other text needs no quotes
-_REFUSED = object()
+_REFUSED = sentinel("_REFUSED")
 
 
-def update(group: Group, settings: dict[str, Any]) -> Group:
+def update[Group: Options](group: Group, settings: dict[str, Any]) -> Group:
     """`group` with `settings` laid over it. Sections merge, and lists are replaced."""
     declared = fields(type(group))
     values = structs.asdict(group)

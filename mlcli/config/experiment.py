@@ -63,9 +63,9 @@ class ModelSpec(Options, frozen=True):
         about("Values to try for each option, keeping the best; or several grids"),
     ] = ()
     sweep: Annotated[Written, about("Values to try for each option, keeping every one")] = {}
-    base: Annotated["ModelSpec | None", about("The model that bagging or boosting repeats")] = None
+    base: Annotated[ModelSpec | None, about("The model that bagging or boosting repeats")] = None
     members: Annotated[
-        "tuple[ModelSpec, ...]",
+        tuple[ModelSpec, ...],
         about("The models that vote; an earlier model's label stands for it"),
     ] = ()
     features: Annotated[tuple[str, ...], about("Give this model only these features")] = ()

@@ -182,7 +182,7 @@ def _set_option(experiment: Experiment, section: str, key: Text, value: Any) -> 
         if _takes(task, specs[place], section, name)
     }
     if not changes:
-        known = [name for place in offered for name in option_names(task, specs[place])]
+        known = [*option_names(task, specs[place]) for place in offered]
         raise unknown_option("option", next(iter(offered.values()), key), known)
     return _change(experiment, changes)
 

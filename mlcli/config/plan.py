@@ -23,8 +23,8 @@ from mlcli.config.recipes import (
 )
 from mlcli.config.settings import fault
 from mlcli.config.threshold import ThresholdRule, parse_threshold
-from mlcli.config.tuning import with_own_grid
 from mlcli.pipeline.options import Preprocess
+lazy from mlcli.config.tuning import with_own_grid
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Candidate:
         """Equal for candidates that see the same columns."""
         return self.features, self.preprocess, self.takes
 
-    def having(self, **options: Any) -> "Candidate":
+    def having(self, **options: Any) -> Candidate:
         recipe = replace(self.recipe, options=structs.replace(self.recipe.options, **options))
         return replace(self, recipe=recipe, values=self.values | options)
 
@@ -110,7 +110,7 @@ def make_plan(task: str, experiment: Experiment) -> Plan:
     models = [
         _Model(task, spec, experiment) for spec in lineup.with_references(lineup.labelled(specs))
     ]
-    entries = [entry for model in models for entry in model.entries()]
+    entries = [*model.entries() for model in models]
     labels = Counter(entry.label for entry in entries)
     if repeated := [label for label, times in labels.items() if times > 1]:
         raise fault(repeated[0], f"two models are both labelled '{repeated[0]}'.")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from mlcli.config.experiment import Experiment
-from mlcli.config.functions import function_options
 from mlcli.config.recipes import plain
 from mlcli.config.sources import generator_options
+lazy from mlcli.config.functions import function_options
 
 PIPED_FILE = "input.csv"
 

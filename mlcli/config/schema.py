@@ -86,7 +86,7 @@ def _object(group: type[Options]) -> Schema:
 
 
 def _type(declared: types.Type) -> Schema:
-    choices = [choice for kind in alternatives(declared) for choice in _choices(kind)]
+    choices = [*_choices(kind) for kind in alternatives(declared)]
     return dict(choices[0]) if len(choices) == 1 else {"anyOf": choices}
 
 

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+lazy import yaml
+
 from mlcli.core.errors import UserError
 
 DEEPEST = 24
@@ -29,10 +31,10 @@ class Text(str):
         self.where, self.quoted, self.from_flag = where, quoted, from_flag
         return self
 
-    def like(self, text: str) -> "Text":
+    def like(self, text: str) -> Text:
         return Text(text, self.where, self.quoted, self.from_flag)
 
-    def listed(self) -> list["Text"]:
+    def listed(self) -> list[Text]:
         """This text as a list: a flag separates its items by commas."""
         if not self.from_flag:
             return [self]
@@ -83,7 +85,6 @@ def flag_value(text: str, flag: str) -> Any:
 
 def parse_yaml(text: str, place: str) -> Any:
     """Parse one document into dicts, lists and Text. `place` may hold a {line} field."""
-    import yaml
 
     def where(mark: Any) -> str:
         return place.replace("{line}", str(mark.line + 1))
@@ -117,7 +118,7 @@ def parse_yaml(text: str, place: str) -> Any:
     except yaml.reader.ReaderError as error:
         at = place.replace("{line}", str(text.count("\n", 0, error.position) + 1))
         raise UserError(f"{at}: not valid YAML: a control character.") from None
-    except (ValueError, OverflowError):  # an escape such as \UFFFFFFFF
+    except ValueError, OverflowError:  # an escape such as \UFFFFFFFF
         at = place.removesuffix(" line {line}")
         raise UserError(f"{at}: not valid YAML: an escape that is no character.") from None
     return documents[0] if documents else None

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+lazy from threadpoolctl import threadpool_limits
+
 from mlcli.core import process
 
 _lock = threading.Lock()
@@ -18,8 +20,6 @@ def one_blas_thread() -> Iterator[None]:
     if process.owned:  # every BLAS started with one thread
         yield
         return
-    from threadpoolctl import threadpool_limits
-
     with _lock:
         _limits.enter_context(threadpool_limits(1, "blas"))
         _holders += 1

@@ -18,11 +18,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
-Arguments = ParamSpec("Arguments")
-Outcome = TypeVar("Outcome")
-Function = TypeVar("Function", bound=Callable[..., Any])
+lazy from mlcli.core import machine_code
 
 WORTH_NUMBA = 1_500_000  # steps that take as long as importing it
 WORTH_LOADING = 100_000  # and as loading one stored loop
@@ -37,7 +35,7 @@ _new_helpers: list[Callable[..., Any]] = []
 _lock = threading.Lock()
 
 
-class CompiledLoop(Generic[Arguments, Outcome]):
+class CompiledLoop[**Arguments, Outcome]:
     numba_loaded = False
 
     def __init__(self, function: Callable[Arguments, Outcome]) -> None:
@@ -65,8 +63,6 @@ class CompiledLoop(Generic[Arguments, Outcome]):
         """Loaded, or else compiled, when it is first called."""
         with _lock:
             if self._compiled is None:
-                from mlcli.core import machine_code
-
                 store = machine_code.Store(self._function, _prepare_to_compile)
                 self._worth_it = 0 if store.has_any() else WORTH_COMPILING
                 self._compiled = machine_code.jit(self._function, store)
@@ -75,8 +71,6 @@ class CompiledLoop(Generic[Arguments, Outcome]):
 
 
 def _prepare_to_compile() -> None:
-    from mlcli.core import machine_code
-
     while on_compile:
         on_compile.pop()()
     machine_code.define_prefetch(prefetch)
@@ -88,11 +82,13 @@ def prefetch(array: Any, place: int) -> None:
     """In a compiled loop, start to fetch an item that will soon be read. It may be out of range."""
 
 
-def compiled(function: Callable[Arguments, Outcome]) -> CompiledLoop[Arguments, Outcome]:
+def compiled[**Arguments, Outcome](
+    function: Callable[Arguments, Outcome],
+) -> CompiledLoop[Arguments, Outcome]:
     return CompiledLoop(function)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a plain function that loops call. It may not allocate arrays."""
     _new_helpers.append(function)
     return function

@@ -37,7 +37,7 @@ def alternatives(declared: types.Type) -> list[types.Type]:
     if isinstance(declared, types.Metadata):
         return alternatives(declared.type)
     if isinstance(declared, types.UnionType):
-        return [kind for option in declared.types for kind in alternatives(option)]
+        return [*alternatives(option) for option in declared.types]
     return [declared]
 
 

@@ -17,15 +17,13 @@ from functools import cached_property
 from itertools import count
 from operator import add
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from mlcli.core.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from mlcli.core.sparse import SparseRows
+lazy from mlcli.core.sparse import SparseRows
 
 # Thai and Lao, Myanmar, Khmer, kana, and Chinese characters.
 UNSPACED = (
@@ -35,15 +33,18 @@ UNSPACED = (
 _COUNTING = Lock()  # the folds all ask at once
 
 
+type Counts = SparseRows  # a field of that type would load SciPy as its class is defined
+
+
 class WordCounts(NamedTuple):
     words: dict[str, int]  # each word's column, in alphabetical order
-    table: "SparseRows"  # (texts, words + 1): the last column is empty, for any other word
+    table: Counts  # (texts, words + 1): the last column is empty, for any other word
 
 
 class Documents(Struct, dict=True):
     texts: list[str] = []
 
-    def __add__(self, other: "Documents") -> "Documents":
+    def __add__(self, other: Documents) -> Documents:
         return Documents(self.texts + other.texts)
 
     def places(self, keys: Floats) -> Ints:
@@ -66,8 +67,6 @@ class Documents(Struct, dict=True):
 
     @cached_property
     def _counts(self) -> WordCounts:
-        from mlcli.core.sparse import SparseRows
-
         numbers: dict[str, int] = defaultdict(count().__next__)
         found, ends = array("i"), [0]
         for words in split_words(self.texts):
@@ -95,7 +94,7 @@ def split_words(texts: Sequence[str]) -> Iterator[list[str]]:
     unspaced = re.compile(UNSPACED) if signs and max(signs) >= UNSPACED[1] else None
     for text in map(str.lower, texts):
         if unspaced and not text.isascii() and (runs := unspaced.findall(text)):
-            pieces = [piece for run in runs for piece in (*run, *map(add, run, run[1:]))]
+            pieces = [*(*run, *map(add, run[:-1], run[1:], strict=True)) for run in runs]
             yield word.findall(unspaced.sub(" ", text)) + pieces
         else:
             yield word.findall(text)

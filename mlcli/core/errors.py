@@ -1,6 +1,7 @@
 """The errors that end a command with a short message, and help in wording them."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 UNMET = 1  # the exit code of a run that finished, but missed a requirement
 
@@ -19,8 +20,6 @@ class RunError(Exception):
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and offer the nearest valid one or else a list."""
-    from difflib import get_close_matches
-
     names = {name.casefold(): name for name in known}
     nearest = get_close_matches(given.casefold(), names, n=1)
     if nearest:

@@ -12,12 +12,10 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from mlcli.core.errors import RunError
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 Receive = Callable[[], Any]
 
 CAN_FORK = sys.platform == "linux"  # elsewhere, system libraries may not survive a fork
@@ -25,7 +23,7 @@ PR_SET_PDEATHSIG = 1
 MOST_TICKETS = 256  # a ticket is one byte
 
 
-class Forked(Generic[Outcome]):
+class Forked[Outcome]:
     """`function` starts at once. It is given a function that waits for what `send` sends."""
 
     def __init__(self, function: Callable[[Receive], Outcome]) -> None:
@@ -46,7 +44,7 @@ class Forked(Generic[Outcome]):
     def result(self) -> Outcome:
         try:
             outcome: Outcome | Exception = pickle.load(self._inbox)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             raise RunError("a worker process was killed, perhaps for lack of memory.") from None
         if isinstance(outcome, Exception):
             raise outcome
@@ -63,7 +61,7 @@ class Forked(Generic[Outcome]):
             self._outbox.close()
 
 
-def forked_map(
+def forked_map[Item, Outcome](
     function: Callable[[Item], Outcome], items: Sequence[Item], processes: int
 ) -> list[Outcome]:
     """Apply `function` to each item, here and in copies of this process, keeping the order."""

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+lazy import psutil
+
 from mlcli.core.process import ulimits
 
 PROCESS = Path("/proc/self")
@@ -18,18 +20,16 @@ allowance: int | None = (
 
 
 def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = (
         _numbers(group, "cpu.max") or _numbers(group, "cpu.cfs_quota_us", "cpu.cfs_period_us")
         for group in _cgroups("cpu")
     )
-    return min([cores or 1, *(math.ceil(time / period) for time, period in filter(None, quotas))])
+    shares = (math.ceil(time / period) for time, period in filter(None, quotas))
+    return min([os.process_cpu_count() or 1, *shares])
 
 
 @cache
 def total_memory() -> int:
-    import psutil
-
     files = ("memory.max", "memory.limit_in_bytes")
     caps = [cap for group in _cgroups("memory") for file in files for cap in _numbers(group, file)]
     return min([psutil.virtual_memory().total, *caps])
@@ -37,8 +37,6 @@ def total_memory() -> int:
 
 def free_memory(processes: int = 1) -> int:
     """The bytes that this process may still take, as one of so many that have equal shares."""
-    import psutil
-
     used = psutil.Process().memory_info()
     own = used.rss - getattr(used, "shared", 0)  # the system can drop the pages of mapped files
     total = min(total_memory(), allowance or sys.maxsize)
@@ -62,7 +60,7 @@ def _cgroups(controller: str) -> Iterator[Path]:
 
 def _numbers(group: Path, *files: str) -> list[int]:
     """None at all if there is no limit, which is written as max or -1."""
-    words = [word for file in files for word in _text(group / file).split()]
+    words = [*_text(group / file).split() for file in files]
     return list(map(int, words)) if all(map(str.isdigit, words)) else []
 
 

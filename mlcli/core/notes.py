@@ -11,7 +11,7 @@ class Note(Struct, frozen=True):
     level: Literal["warning", "remark"]
     text: str  # whole sentences
 
-    def about(self, subject: str) -> "Note":
+    def about(self, subject: str) -> Note:
         return Note(self.code, self.level, f"{subject}: {self.text}")
 
 

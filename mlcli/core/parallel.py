@@ -8,13 +8,9 @@ import contextvars
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
 
 from mlcli.core.limits import Crowded, in_company
 from mlcli.core.machine import available_cores
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 BLOCK_ROWS = 8192
 
@@ -51,7 +47,7 @@ def jobs() -> int:
     return _cores.jobs
 
 
-class _Map(Generic[Item, Outcome]):
+class _Map[Item, Outcome]:
     """One call of `parallel_map`. Closures would form a cycle, and keep its arrays alive."""
 
     def __init__(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> None:
@@ -94,7 +90,9 @@ class _Map(Generic[Item, Outcome]):
         _cores.add(1)
 
 
-def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def parallel_map[Item, Outcome](
+    function: Callable[[Item], Outcome], items: Iterable[Item]
+) -> list[Outcome]:
     """Apply `function` to each item, on this thread and any idle cores, keeping the order."""
     work = _Map(function, items)
     work.drain()
@@ -109,7 +107,7 @@ def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> 
     return [work.outcomes[position] for position in range(len(work.outcomes))]
 
 
-def map_blocks(
+def map_blocks[Outcome](
     function: Callable[[slice], Outcome], rows: int, block_rows: int = BLOCK_ROWS
 ) -> list[Outcome]:
     """Apply `function` to each block of rows. The blocks are the same whatever the thread count."""

@@ -43,7 +43,7 @@ class Formula:
                 raise SyntaxError
             self._tree = ast.parse(re.sub(_TOKEN, self._as_python, self.text), mode="eval").body
             self._check(self._tree)
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             raise UserError(
                 f"{quoted(self.text)} is not a formula. It may have columns, numbers, + - * / ^ %, "
                 f"comparisons, and, or, not, and {', '.join(FUNCTIONS)}. Put a name with spaces in "

@@ -30,13 +30,13 @@ from mlcli.data.columns.target import Target, keep_classes, plainly_continuous, 
 from mlcli.data.columns.time_order import guess_time, place_untimed, possible_times, stated_time
 from mlcli.data.columns.values import documents_in, feature_values, refuse_huge
 from mlcli.data.dataset import UNSEEN, Dataset, Schema, TargetUse
-from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.numbers import is_number
 from mlcli.data.sources.opening import open_source
 from mlcli.data.sources.source import Source, owning_up
 from mlcli.data.sources.table import Column, Heading, RawTable, Wanted
 from mlcli.data.spec import DataSpec
+lazy from mlcli.data.matching import apply_schema, match_schema, names_in, reading_spec
 
 
 def load_dataset(

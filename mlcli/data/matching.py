@@ -1,6 +1,7 @@
 """Read further rows as the training rows were read: the same columns, levels and classes."""
 
 from dataclasses import dataclass
+lazy from difflib import get_close_matches
 
 from msgspec.structs import replace
 
@@ -116,8 +117,6 @@ def _missing(heading: Heading, absent: list[str], schema: Schema) -> str:
         return f"{message} Give the inputs of {quoted_list(formulas)}."
     if heading.header_line is None:
         return f"{message} Add a header that names the columns."
-    from difflib import get_close_matches
-
     spare = [name for name in heading.names if name not in names_in(schema)]
     nearest = get_close_matches(absent[0], spare, n=1)
     return f"{message} Is it called {quoted(nearest[0])} there?" if nearest else message

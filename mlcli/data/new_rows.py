@@ -1,9 +1,9 @@
 """Rows to predict: from a source of any size, a chunk at a time, or written in a config."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+lazy from pandas import DataFrame
 
 from mlcli.core.arrays import Floats
 from mlcli.core.documents import Documents
@@ -18,12 +18,9 @@ from mlcli.data.sources.frame import written_table
 from mlcli.data.sources.opening import open_source
 from mlcli.data.spec import DataSpec
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 
 def read_new_rows(
-    spec: DataSpec, schema: Schema, frame: "DataFrame | None" = None
+    spec: DataSpec, schema: Schema, frame: DataFrame | None = None
 ) -> Iterator[Dataset]:
     """Every row, in order. A chunk's notes leave out those that an earlier chunk gave."""
     spec = reading_spec(spec, schema)

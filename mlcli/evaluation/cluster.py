@@ -54,7 +54,7 @@ class _Client(Client):  # type: ignore[misc]
 
 
 @contextmanager
-def connect(address: str) -> Iterator["Cluster"]:
+def connect(address: str) -> Iterator[Cluster]:
     """Leaving, however the process does it, cancels the jobs and frees the table."""
     with _quietly():
         try:

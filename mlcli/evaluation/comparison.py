@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from mlcli.config.experiment import CrossValidation, Experiment
 from mlcli.core.arrays import Ints
-from mlcli.evaluation.inspection.decisive import find_decisive
 from mlcli.evaluation.inspection.explanation import explain, is_explained
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.ranking import rank, ranking_part
@@ -18,6 +17,7 @@ from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
 from mlcli.result.result import Baseline, ModelResult, Result
+lazy from mlcli.evaluation.inspection.decisive import find_decisive
 
 FEW_MODELS = 3  # of more, only the best is warned of
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from mlcli.core.compiled import repeated
 from mlcli.core.errors import UserError
@@ -13,9 +13,7 @@ from mlcli.core.progress import Progress
 from mlcli.evaluation.fitting import run_job
 from mlcli.evaluation.jobs import Job, Trial
 from mlcli.evaluation.problem import Problem
-
-if TYPE_CHECKING:
-    from mlcli.evaluation.cluster import Cluster
+lazy from mlcli.evaluation.cluster import Cluster, connect
 
 WORTH_THREADS = 100_000  # cells of X to fit; on less, threads only queue for the interpreter
 
@@ -38,10 +36,8 @@ class Threads:
             return parallel_map(run, jobs) if threads else list(map(run, jobs))
 
 
-def open_cluster(address: str) -> AbstractContextManager["Cluster"]:
+def open_cluster(address: str) -> AbstractContextManager[Cluster]:
     """The workers of the Dask scheduler at this address."""
     if find_spec("distributed") is None:
         raise UserError('--scheduler needs the dask extra: pip install ".[dask]"')
-    from mlcli.evaluation.cluster import connect
-
     return connect(address)

@@ -50,7 +50,7 @@ def run_job(
 def paths_of(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
     """The groups that are fitted together, in the order in which `run_job` takes them."""
     prepared_alike = _grouped(candidates, lambda each: each.preparation)
-    return [path for alike in prepared_alike for path in _grouped(alike, _path_key)]
+    return [*_grouped(alike, _path_key) for alike in prepared_alike]
 
 
 def _skipped(candidates: list[Candidate], refusal: UserError) -> list[Trial]:

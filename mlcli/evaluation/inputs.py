@@ -1,10 +1,11 @@
 """Read everything that an experiment names."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
+lazy from pandas import DataFrame
 
 from mlcli.config.experiment import Experiment
 from mlcli.config.sources import generator_options
@@ -17,9 +18,8 @@ from mlcli.data.sources.opening import open_source
 from mlcli.data.sources.source import Source
 from mlcli.data.spec import DataSpec
 from mlcli.evaluation.tasks.task import Task
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from mlcli.data.derived import rows_where
+lazy from mlcli.data.new_rows import encode_rows
 
 
 class Inputs(NamedTuple):
@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
     piped: bytes | None  # a source that cannot be read again
 
 
-def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -> Inputs:
+def read_inputs(task: Task, experiment: Experiment, frame: DataFrame | None) -> Inputs:
     spec, split = experiment.data, experiment.split
     source = open_source(spec, frame, generator=generator_options(spec))
     data = load_dataset(source, spec, task.target, split.group, split.time, task.name == "prepare")
@@ -49,8 +49,6 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
         piped = piped or source.piped
         test = without_gaps(test) if experiment.preprocess.gaps == "drop" else test
     if experiment.predict:
-        from mlcli.data.new_rows import encode_rows
-
         new_rows, texts = encode_rows(experiment.predict, data.schema)
         data.documents += texts
     return Inputs(data, test, unused, new_rows, test_rows, piped)
@@ -59,8 +57,6 @@ def read_inputs(task: Task, experiment: Experiment, frame: "DataFrame | None") -
 def _rows_named(text: str, source: Source, spec: DataSpec, data: Dataset) -> Ints:
     if re.fullmatch(r"[\d\s.,-]+", text):
         return 1 + np.flatnonzero(rows_in_range(text, int(data.rows[-1]), "--test-rows"))
-    from mlcli.data.derived import rows_where
-
     return rows_where(source, text, spec.date_format)
 
 

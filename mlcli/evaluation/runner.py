@@ -1,8 +1,7 @@
 """The one runner: from an experiment to its Result, whatever the task."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from pandas import DataFrame
 
 from mlcli.config.experiment import Experiment
 from mlcli.config.plan import Entry, Plan, make_plan
@@ -27,12 +26,9 @@ from mlcli.evaluation.repeats import Repeated, evaluate_repeatedly
 from mlcli.evaluation.scoring import evaluate
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.catalogue import TASKS
-from mlcli.evaluation.tracing import trace
 from mlcli.result.result import Result
 from mlcli.result.rows import Finished
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from mlcli.evaluation.tracing import trace
 
 
 def checked_plan(experiment: Experiment) -> Plan:
@@ -47,7 +43,7 @@ def checked_plan(experiment: Experiment) -> Plan:
 def run_experiment(
     experiment: Experiment,
     plan: Plan | None = None,
-    frame: "DataFrame | None" = None,
+    frame: DataFrame | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Finished:

@@ -18,7 +18,7 @@ class Ranked(NamedTuple):
     negatives: Floats
 
     @classmethod
-    def of(cls, is_positive: Bools, scores: Floats) -> "Ranked":
+    def of(cls, is_positive: Bools, scores: Floats) -> Ranked:
         return cls(np.sort(scores.compress(is_positive)), np.sort(scores.compress(~is_positive)))
 
 

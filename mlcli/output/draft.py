@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import shutil
 import threading
 import time
 import zlib
@@ -11,6 +10,7 @@ from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Self
+lazy import shutil
 
 from mlcli.output.locks import locked, patiently, refuse_open_files
 

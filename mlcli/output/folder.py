@@ -139,7 +139,7 @@ def read_manifest(folder: Path) -> Manifest:
         files = {name: at for name, at in saved["files"].items() if Path(name).name == name}
         obsolete = tuple(name for name in saved["obsolete"] if Path(name).name == name)
         return Manifest(saved["identity"], files, obsolete)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         return Manifest()
 
 

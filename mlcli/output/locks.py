@@ -7,6 +7,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+lazy import fcntl
+lazy import tempfile
+
+lazy from filelock import FileLock
 
 from mlcli.core.errors import UserError, listing
 
@@ -25,17 +29,11 @@ def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
         held = False
         with suppress(OSError):
             if sys.platform == "win32":
-                import tempfile
-
-                from filelock import FileLock
-
                 # A folder cannot be locked, and an open file inside would stop its renaming.
                 key = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()
                 file = Path(tempfile.gettempdir(), f"mlcli-{key[:32]}.lock")
                 stack.enter_context(FileLock(file, blocking=wait))
             else:  # the folder itself can be, which leaves no file behind and spares an import
-                import fcntl
-
                 handle = os.open(folder, os.O_RDONLY)
                 stack.callback(os.close, handle)
                 fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

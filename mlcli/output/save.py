@@ -24,6 +24,7 @@ from mlcli.output.storage import ARRAYS_FILE, RESULT_FILE, pack_result
 from mlcli.result.document import run_document
 from mlcli.result.result import Result
 from mlcli.result.rows import Finished
+lazy from mlcli.output.report import FIGURE_TYPES, run_report
 
 REPORT_FILE = "report.html"
 ALWAYS_WRITTEN = [METRICS_FILE, "metrics.csv", CONFIG_FILE, RESULT_FILE, ARRAYS_FILE]
@@ -83,8 +84,6 @@ def _publish(
 
     def finish(folder: Path, kept: list[str]) -> None:
         if figures:
-            from mlcli.output.report import FIGURE_TYPES, run_report
-
             earlier = [folder / name for name in kept if Path(name).suffix in FIGURE_TYPES]
             shown = {path.name: path.read_bytes() for path in earlier} | figures
             draft.write(

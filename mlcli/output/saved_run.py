@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+lazy import yaml
+
 from mlcli.core.errors import UserError, unknown
 from mlcli.output.folder import LATEST, METRICS_FILE, OUTPUTS, finish_interrupted, nearby
 
@@ -48,7 +50,7 @@ def read_json(folder: Path, name: str) -> dict[str, Any]:
         raise damaged(folder, f"{name} is missing") from None
     except OSError as error:
         raise UserError(f"cannot read {folder / name}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise damaged(folder, f"{name} is not valid JSON") from None
     version = document.get("format") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
@@ -67,8 +69,6 @@ def json_text(document: Any) -> str:
 
 
 def config_text(config: dict[str, Any]) -> str:
-    import yaml
-
     return yaml.safe_dump(
         config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
     )

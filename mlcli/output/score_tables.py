@@ -187,7 +187,11 @@ def _truth_table(result: Result, model: ModelResult) -> Table:
     assert result.sample is not None and result.schema is not None
     inputs = dict(zip(result.sample.rows.tolist(), result.sample.X.tolist(), strict=True))
     rows: list[list[Any]] = [
-        [*map(as_written, result.schema.features, inputs[each.row]), each.actual, each.predicted]
+        [
+            *map(as_written, result.schema.features, inputs[each.row], strict=False),
+            each.actual,
+            each.predicted,
+        ]
         for each in model.examples
     ]
     return Table("rows", "Row by row", [*result.schema.names, "actual", "predicted"], rows)

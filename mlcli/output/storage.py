@@ -19,9 +19,9 @@ from mlcli.algorithms.model import Context, Model
 from mlcli.config.recipes import plain
 from mlcli.core.arrays import Array
 from mlcli.core.notes import Note
-from mlcli.output.format_1 import from_format_1, structured_notes
 from mlcli.output.saved_run import FORMAT, damaged, read_json
 from mlcli.result.result import Result
+lazy from mlcli.output.format_1 import from_format_1, structured_notes
 
 RESULT_FILE = "result.json"
 ARRAYS_FILE = "arrays.npz"

@@ -65,7 +65,7 @@ class Table:
 
     def shown_rows(self) -> list[list[str]]:
         rows = self.excerpt(len(self.rows)).rows
-        columns = list(map(_shown_column, self.header, zip(*rows, strict=True)))
+        columns = list(map(_shown_column, self.header, zip(*rows, strict=True), strict=False))
         return [list(row) for row in zip(*columns, strict=True)]
 
     def _keys(self) -> list[tuple[str, int]]:

@@ -20,7 +20,7 @@ class Pipeline(Struct):
     stages: list[AnyStage] = []
     residuals: Residuals | None = None  # of a regression that had held-out rows
 
-    def reading(self, documents: Documents) -> "Pipeline":
+    def reading(self, documents: Documents) -> Pipeline:
         return structs.replace(self, preparation=self.preparation.reading(documents))
 
     def predict(self, source: Floats, rows: Ints | None = None) -> Prediction:

@@ -51,7 +51,7 @@ class Preparation(Struct):
     def words(self) -> Words | None:
         return next((step for step in self.steps if isinstance(step, Words)), None)
 
-    def reading(self, documents: Documents) -> "Preparation":
+    def reading(self, documents: Documents) -> Preparation:
         """The same, for rows whose texts are among these."""
         steps = [
             structs.replace(step, documents=documents) if isinstance(step, Words) else step

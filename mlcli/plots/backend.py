@@ -1,11 +1,15 @@
 """Draw in a known state of matplotlib, whatever the environment and the settings files say."""
 
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+lazy import logging
+
+lazy from matplotlib import artist, rc_context, rcParams, rcParamsDefault
+lazy from matplotlib.font_manager import fontManager
+lazy from matplotlib.rcsetup import cycler
 
 from mlcli.core import process
 from mlcli.plots.drawing.style import COLORS, INK, SMALL
@@ -23,8 +27,6 @@ FALLBACK_FONTS = (
 def house_style() -> Iterator[None]:
     """Afterwards, matplotlib's settings are as they were."""
     settings = _settings()
-    from matplotlib import rc_context
-
     with rc_context(settings):
         yield
 
@@ -35,10 +37,6 @@ def _settings() -> dict[Any, Any]:
         os.environ["MPLBACKEND"] = "agg"  # a notebook's value would crash the import
         logging.getLogger("matplotlib").setLevel(logging.ERROR)
         _skip_docstrings()
-    from matplotlib import rcParams, rcParamsDefault
-    from matplotlib.font_manager import fontManager
-    from matplotlib.rcsetup import cycler
-
     installed = {font.name for font in fontManager.ttflist}
     defaults = {
         key: rcParamsDefault[key] for key in rcParams if key not in ("backend", "interactive")
@@ -63,7 +61,5 @@ def _settings() -> dict[Any, Any]:
 def _skip_docstrings() -> None:
     """Most of the time that matplotlib's artists take to import goes on inspecting each class to
     write its help. Nobody reads that here. Should these names change, only time is lost."""
-    from matplotlib import artist
-
     artist.kwdoc = lambda artist: ""
     artist.Artist._update_set_signature_and_docstring = lambda: None  # type: ignore[attr-defined]

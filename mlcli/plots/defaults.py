@@ -1,12 +1,8 @@
 """The figures that a run gets when none is asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mlcli.result.result import Result
+lazy from mlcli.result.result import Result
 
 MOST_FIGURES = 4  # besides those that answer a question of the run's own
 RARE = 0.4  # of an even share of the rows: a fifth, for two classes

@@ -1,12 +1,9 @@
 """Why a result cannot have a figure. Each answer follows the words "No such figure:"."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mlcli.result.result import ModelResult, Result
+lazy from mlcli.plots.charts.studies import varying
+lazy from mlcli.result.result import ModelResult, Result
 
 Need = Callable[["Result", "ModelResult | None"], str | None]
 
@@ -87,8 +84,6 @@ def times(result: Result, model: ModelResult | None) -> str | None:
 
 def tried(model: ModelResult) -> list[set[str]]:
     """The options of a model's sweep, and those that its search varied."""
-    from mlcli.plots.charts.studies import varying
-
     options = [set(model.sweep.values)] if model.sweep else []
     if model.search:
         options.append(set(varying([cell.params for cell in model.search.cells])))

@@ -1,22 +1,24 @@
 """From a Result to the bytes of its figures. Planning needs no matplotlib; drawing loads it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from mlcli.core.notes import Note, remark
 from mlcli.core.text import distinct_stems
 from mlcli.plots import backend
 from mlcli.plots.catalogue import FIGURES
 from mlcli.plots.defaults import default_kinds
-
-if TYPE_CHECKING:
-    from mlcli.plots.drawing.canvas import Sheet
-    from mlcli.result.result import ModelResult, Result
+from mlcli.result.result import ModelResult, Result
+lazy from mlcli.plots.drawing.canvas import Sheet
+lazy from mlcli.plots.drawing.layout import lay_out
+lazy from mlcli.plots.drawing.lettering import can_write
+lazy from mlcli.plots.drawing.pen import all_text
+lazy from mlcli.plots.words import seeds_note
 
 MOST_PANELS = 12
 # Like every figure with a panel for each model, these show one fit, and not a median over seeds.
@@ -65,14 +67,11 @@ def draw_all(
     jobs, notes = plan_figures(result, kinds)
     done = list(each(jobs) if each else map(draw, jobs))
     files = {name: content for drawn in done for name, content in drawn.files.items()}
-    return Drawn(files, list(dict.fromkeys(notes + [note for at in done for note in at.notes])))
+    return Drawn(files, list(dict.fromkeys(notes + [*at.notes for at in done])))
 
 
 @backend.house_style()
 def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> Drawn:
-    from mlcli.plots.drawing.lettering import can_write
-    from mlcli.plots.drawing.pen import all_text
-
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         sheet = compose(job)
@@ -84,12 +83,6 @@ def draw(job: FigureJob, image_format: str = "png", dpi: int | None = None) -> D
 @backend.house_style()
 def compose(job: FigureJob) -> Sheet:
     """The job's figure, laid out and ready to save."""
-    import numpy as np
-
-    from mlcli.plots.drawing.canvas import Sheet
-    from mlcli.plots.drawing.layout import lay_out
-    from mlcli.plots.words import seeds_note
-
     kind, sheet = FIGURES[job.kind], Sheet()
     module, _, name = kind.function.rpartition(".")
     function = getattr(import_module(f"mlcli.plots.{module}"), name)
@@ -111,9 +104,6 @@ def compose(job: FigureJob) -> Sheet:
 @backend.house_style()
 def preload() -> None:
     """Pay now for what the first figure would: imports and fonts."""
-    from mlcli.plots.drawing.canvas import Sheet
-    from mlcli.plots.drawing.layout import lay_out
-
     import_module("mlcli.plots.maps.regions")
     sheet = Sheet(title="Title")
     sheet.add_panels(1, size=(0.5, 0.5))[0].ax.plot([0, 1], "o-")

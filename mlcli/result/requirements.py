@@ -58,7 +58,9 @@ class Requirement:
         items = list(actual.values()) if isinstance(actual, dict) else actual
         if not isinstance(items, list):
             raise NotComputed("that is one value, not a list.")
-        return len(items) == len(self.expected) and all(map(self._holds, items, self.expected))
+        return len(items) == len(self.expected) and all(
+            map(self._holds, items, self.expected, strict=True)
+        )
 
     def _holds(self, actual: Any, expected: Any) -> bool:
         if isinstance(actual, dict | list):

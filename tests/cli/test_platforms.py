@@ -152,7 +152,13 @@ def test_out_on_a_missing_drive_is_refused():
 def test_a_run_may_have_the_name_of_a_device(name):
     folder = mlcli(f"classify iris -m tree --no-plots --set name={name}").folder
     assert (folder / "metrics.json").is_file()
-    assert not folder.is_reserved()
+    assert not os.path.isreserved(folder) if sys.platform == "win32" else folder.name == name
+
+
+@pytest.mark.parametrize("command", ["classify iris", "run iris-tree wine-pca --no-plots"])
+def test_a_job_that_makes_warnings_errors_can_run_it(command):
+    ended = mlcli_process(f"{command} -q", env={"PYTHONWARNINGS": "error"})
+    assert ended.out and not ended.err
 
 
 @windows_only

@@ -38,7 +38,9 @@ def test_class_scores_with_classes_absent_or_never_predicted(seed):
             **dict(zip(("precision", "recall", "f1"), macro[:3], strict=True)),
         }
     )
-    each = reference.precision_recall_fscore_support(*pair, labels=labels, zero_division=np.nan)
+    each = reference.precision_recall_fscore_support(
+        *pair, labels=labels, average=None, zero_division=np.nan
+    )
     np.testing.assert_allclose(by_class(confusion), each[:3])
     first = class_scores(confusion, 0)
     np.testing.assert_allclose(

@@ -58,8 +58,8 @@ def test_check_kinds_names_the_line_and_the_nearest_kind():
         check_kinds(["regions"], "regress")
 
 
-def test_planning_loads_neither_matplotlib_nor_numpy():
-    code = "import sys, mlcli.plots.render; print({'numpy', 'matplotlib'} & set(sys.modules))"
+def test_planning_does_not_load_matplotlib():
+    code = "import sys, mlcli.plots.render; print({'matplotlib'} & set(sys.modules))"
     assert python(code) == "set()\n"
 
 

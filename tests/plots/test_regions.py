@@ -147,7 +147,8 @@ def test_rows_with_text_and_gaps_have_places_and_a_linear_model_straight_borders
     places = random_places(panel)
     classes = painted(panel, places)
     assert (
-        LogisticRegression(C=1e6, max_iter=5000).fit(places, classes).score(places, classes) > 0.997
+        LogisticRegression(alpha=1e-6, max_iter=5000).fit(places, classes).score(places, classes)
+        > 0.997
     )
 
 

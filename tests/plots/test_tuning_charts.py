@@ -89,7 +89,9 @@ def test_a_third_option_is_reduced_to_its_best_and_it_says_so():
 def test_weight_paths_have_a_panel_for_each_class_and_a_line_for_each_feature():
     result = run("classify", "data: wine", NO_FOLDS, "models: [{sweep: {C: [1, 0.01, 0.1]}}]")
     X, y = rows_of(result)
-    solvers = (LogisticRegression(C=C, solver="newton-cholesky", tol=1e-10) for C in (0.01, 0.1, 1))
+    solvers = (
+        LogisticRegression(alpha=1 / C, solver="newton-cholesky", tol=1e-10) for C in (0.01, 0.1, 1)
+    )
     weights = np.array([solver.fit(scale(X), y).coef_ for solver in solvers])
     sheet = sheet_of(result, "weight-path")
     assert [panel.title for panel in sheet.panels] == ["class 1", "class 2", "class 3"]

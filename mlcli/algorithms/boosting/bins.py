@@ -25,7 +25,7 @@ class Bins(NamedTuple):
     is_category: Array
 
     @classmethod
-    def learn(cls, X: Floats, levels: tuple[int, ...], max_bins: int) -> "Bins":
+    def learn(cls, X: Floats, levels: tuple[int, ...], max_bins: int) -> Bins:
         is_category = np.array(levels or [0] * X.shape[1]).astype(bool).view(np.uint8)
         edges, rows = np.full((X.shape[1], BINS), np.inf), sample_rows(len(X), SAMPLED_ROWS)
 

@@ -25,12 +25,12 @@ class WeightedSums(NamedTuple):
     log_likelihood: float
 
     @classmethod
-    def of(cls, gaps: Floats, shares: Floats, log_likelihood: float = 0.0) -> "WeightedSums":
+    def of(cls, gaps: Floats, shares: Floats, log_likelihood: float = 0.0) -> WeightedSums:
         weighted = gaps * shares[:, None, :]
         return cls(shares.sum(axis=1), weighted.sum(axis=2), weighted @ gaps.mT, log_likelihood)
 
-    def plus(self, other: "WeightedSums") -> "WeightedSums":
-        return WeightedSums._make(map(add, self, other))
+    def plus(self, other: WeightedSums) -> WeightedSums:
+        return WeightedSums._make(map(add, self, other, strict=True))
 
 
 class Mixture:

@@ -28,6 +28,7 @@ Reference: Müllner, "Modern hierarchical, agglomerative clustering algorithms",
 from typing import Annotated, Literal
 
 import numpy as np
+lazy from scipy.spatial.distance import cdist
 
 from mlcli.algorithms.clustering.clusterer import ClusterOptions
 from mlcli.algorithms.clustering.ward import Merges, Ward
@@ -140,8 +141,6 @@ def distances(A: Floats, B: Floats, metric: Metric, large: bool = False) -> Floa
     """From the gaps themselves, so that a pair has the same bits both ways and chains must end."""
     sums: Floats
     if large:
-        from scipy.spatial.distance import cdist
-
         sums = cdist(A, B, "cityblock" if metric == "manhattan" else "sqeuclidean")
     else:
         size = np.abs if metric == "manhattan" else np.square

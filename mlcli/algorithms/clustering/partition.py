@@ -30,7 +30,7 @@ class CentredRows(NamedTuple):
     total: float  # the SSE of a single cluster
 
     @classmethod
-    def of(cls, X: Floats) -> "CentredRows":
+    def of(cls, X: Floats) -> CentredRows:
         mean = column_means(X)
         spreads = np.concatenate(map_blocks(lambda rows: squared_norms(X[rows] - mean), len(X)))
         total, zero = float(spreads.sum()), np.zeros_like(mean)

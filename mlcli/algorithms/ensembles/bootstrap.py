@@ -6,6 +6,7 @@ only the members that never saw it scores the ensemble without holding any rows 
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -165,26 +166,24 @@ class OutOfBag:
         # A copy, since a cycle of references would keep a fold's rows in memory after its model.
         self.ensemble, self.X, self.y = copy(ensemble), X, y
         self.left_out = left_out  # (members, rows), packed in bits
-        self._known: tuple[Floats, Floats] | None = None
 
     @property
     def curve(self) -> Floats:
         """The mean loss of the first 1, 2, ... members, over the rows that any of them left out."""
-        return self._work_out()[0]
+        return self._scores[0]
 
     @property
     def totals(self) -> Floats:
         """For each row, the summed answers of the members that left it out."""
-        return self._work_out()[1]
+        return self._scores[1]
 
-    def _work_out(self) -> tuple[Floats, Floats]:
-        if self._known is None:  # Python 3.11's cached_property would make folds take turns
-            totals = np.zeros((len(self.y), self.ensemble.outputs_))
-            with repeated(len(self.left_out)):
-                scores = map_blocks(lambda block: self._score(block, totals[block]), len(self.y))
-            loss, rows = np.sum(scores, axis=0)
-            self._known = loss / np.where(rows > 0, rows, np.nan), totals
-        return self._known
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        totals = np.zeros((len(self.y), self.ensemble.outputs_))
+        with repeated(len(self.left_out)):
+            scores = map_blocks(lambda block: self._score(block, totals[block]), len(self.y))
+        loss, rows = np.sum(scores, axis=0)
+        return loss / np.where(rows > 0, rows, np.nan), totals
 
     def _score(self, block: slice, totals: Floats) -> Floats:
         """The summed loss of a block of rows, and the number scored, after each member."""

@@ -7,8 +7,10 @@ Student's t, with as many degrees of freedom as there are rows beyond the weight
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
+lazy from fractions import Fraction
 
 import numpy as np
+lazy from scipy import special
 
 from mlcli.algorithms.findings import Coefficients, Findings, Line, Test
 from mlcli.algorithms.linear.solvers.design import Basis
@@ -31,8 +33,6 @@ class Solution(NamedTuple):
 
 @np.errstate(all="ignore")  # what is undefined comes out as NaN or infinity, and is given as None
 def summarise(solution: Solution, context: Context) -> Findings:
-    from scipy import special
-
     basis, rows, factors, _, rss = solution
     y_length = np.hypot(factors.lengths[-1], np.sqrt(rows) * basis.y_centre)
     if np.sqrt(rss) <= np.finfo(float).eps / 2 * y_length:
@@ -66,7 +66,7 @@ def coefficient_tests(
     ends = zip(_plain(estimates - reach * errors), _plain(estimates + reach * errors), strict=True)
     intervals = [None if low is None else [low, high] for low, high in ends]
     p = both_tails(np.abs(ratios))
-    return list(map(Test, _plain(errors), _plain(ratios), _plain(p), intervals))
+    return list(map(Test, _plain(errors), _plain(ratios), _plain(p), intervals, strict=True))
 
 
 def error_inflation(inverse: Floats) -> Floats:
@@ -81,8 +81,6 @@ def error_inflation(inverse: Floats) -> Floats:
 
 def _whole_fit(factors: Factors, rss: float, variance: np.float64, freedom: int) -> dict[str, Any]:
     """Compare the fit with the mean of the target or, if there is no intercept, with zero."""
-    from scipy import special
-
     projections = factors.R[factors.kept > 0, -1]
     explained, slopes = projections @ projections, len(projections)
     total = explained + rss
@@ -108,8 +106,6 @@ def correlation(x: Floats, y: Floats) -> dict[str, Any]:
 
 def uncentred(solution: Solution) -> Floats:
     """The weights, then the columns of R⁻¹, for the constant and the columns of X as they came."""
-    from fractions import Fraction
-
     basis, _, factors, weights, _ = solution
     place = {term: column for column, term in enumerate(((), *basis.terms))}
     # Multiplying out cancels many digits, so the weights are converted in exact fractions.

@@ -32,6 +32,7 @@ Reference: Björck, Numerical Methods for Least Squares Problems (SIAM, 1996), c
 from typing import Annotated, Self
 
 import numpy as np
+lazy from scipy import special
 
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.linear.inference import (
@@ -54,6 +55,7 @@ from mlcli.core.errors import count, listing
 from mlcli.core.notes import Note, remark, warning
 from mlcli.core.options import Natural, Options, about
 from mlcli.core.parallel import map_blocks
+lazy from mlcli.algorithms.linear import diagnostics
 
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
 WELL_CONDITIONED = 100  # below this condition number, a correction in plain floats is enough
@@ -111,8 +113,6 @@ class LinearRegression(Supervised):
 
     def intervals(self, X: Floats, level: float) -> dict[str, Floats]:
         """The line's height at a row z has standard error s·|z·R⁻¹|. A new row adds its own s."""
-        from scipy import special
-
         if self.uncertainty_ is None:
             return {}
         Z = centred_terms(X, self.centre_, self.steps_)
@@ -130,8 +130,6 @@ class LinearRegression(Supervised):
         found = summarise(self._solution, self.context).plus(self._correlation | left_out)
         if self._training is None:
             return found
-        from mlcli.algorithms.linear import diagnostics
-
         X, y = self._training
         inverse = self._solution.factors.inverse
         Q = inverse[0] + centred_terms(X, self.centre_, self.steps_) @ inverse[1:-1]

@@ -41,7 +41,6 @@ from mlcli.algorithms.findings import Findings, Record
 from mlcli.algorithms.linear.references import reference_columns
 from mlcli.algorithms.linear.solvers.blocks import RowBlocks, distant_centre
 from mlcli.algorithms.linear.solvers.log_loss import MOST_FOR_HESSIAN, LogLoss, rehearse
-from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
 from mlcli.algorithms.linear.weights import InitialWeights, describe_weights, starting_weights
 from mlcli.algorithms.model import ClassWeight, Prediction, Weighted
 from mlcli.algorithms.numerics.newton import Descent, minimise
@@ -52,6 +51,8 @@ from mlcli.core.errors import UserError, count
 from mlcli.core.notes import warning
 from mlcli.core.options import Count, NonNegative, Options, Positive, about, tune
 from mlcli.core.parallel import parallel_map
+lazy from mlcli.algorithms.linear.odds import add_tests, standard_errors
+lazy from mlcli.algorithms.linear.solvers.sparse_log_loss import sparse_log_loss
 
 MOST_TESTED = 1000  # columns, since the time for standard errors grows as their cube
 FAR_OFF = 3  # times the cost of guessing
@@ -124,8 +125,6 @@ class LogisticRegression(Weighted):
             facts["reference_levels"] = [names[column] for column in self._references]
         found = describe_weights(self.weights_, self.context)
         if found.coefficients and self._errors is not None:
-            from mlcli.algorithms.linear.odds import add_tests
-
             add_tests(found.coefficients.lines[0], self._errors)
         return found.plus(facts)
 
@@ -166,8 +165,6 @@ class LogisticRegression(Weighted):
             self.status_, self.notes_ = "stopped", [UNSCALED_NOTE]
         self._errors = None
         if self._is_tested(targets, counts) and not self.notes_ and 0 < X.shape[1] <= MOST_TESTED:
-            from mlcli.algorithms.linear.odds import standard_errors
-
             self._errors = standard_errors(
                 X, self.weights_, used, self.context, intercept=options.fit_intercept
             )

@@ -113,4 +113,4 @@ def _measure_parts(X: Floats, y: Floats, folds: list[Fold]) -> tuple[list[Moment
         lambda kind: measure(X, y[:, None], rows=np.flatnonzero(roles == kind)), kinds
     )
     having = [np.flatnonzero(kinds >> bit & 1) for bit in range(2 * len(folds))]
-    return parts, list(map(Fold, having[: len(folds)], having[len(folds) :]))
+    return parts, list(map(Fold, having[: len(folds)], having[len(folds) :], strict=True))

@@ -25,6 +25,7 @@ import numpy as np
 from mlcli.algorithms.linear.restrained import Penalised, PenaltyOptions
 from mlcli.algorithms.linear.solvers.moments import Moments
 from mlcli.core.arrays import Floats
+lazy from mlcli.algorithms.linear.solvers.sparse_ridge import choose_alpha, ridge_path
 
 RESOLVED = 1e-8  # beside the largest eigenvalue, one this small still has 8 digits
 FLAT = 1e-13  # and one this small counts as none
@@ -42,8 +43,6 @@ class Ridge(Penalised):
         if isinstance(X, np.ndarray):
             super().fit_path(models, X, y)
             return
-        from mlcli.algorithms.linear.solvers.sparse_ridge import choose_alpha, ridge_path
-
         intercept, folds = models[0].options.fit_intercept, models[0].context.inner_folds(len(X))
         alphas = [at.options.alpha or choose_alpha(X, y, folds, intercept) for at in models]
         for model, alpha, row in zip(

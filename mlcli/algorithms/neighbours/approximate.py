@@ -52,7 +52,7 @@ def _cells(X: Floats, rows: Ints) -> list[Ints]:
     sample -= sample.mean(axis=0)
     widest = np.linalg.eigh(sample @ sample.T)[1][:, -1] @ sample
     halves = np.array_split(rows[(X[rows] @ widest).argsort(kind="stable")], 2)
-    return [cell for half in halves for cell in _cells(X, half)]
+    return [*_cells(X, half) for half in halves]
 
 
 def _sample(X: Floats, rows: Ints) -> Floats:

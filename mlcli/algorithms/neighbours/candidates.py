@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
+lazy from scipy.spatial import KDTree
 
 from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.distances import left_factor, right_factor
@@ -178,8 +179,6 @@ class TreeSearch:
         return bool(scan * len(queries) > 4e8 and scan > (5 + k) * 10 * 2.7 ** min(features, 40))
 
     def __init__(self, points: Floats, k: int, p: int) -> None:
-        from scipy.spatial import KDTree
-
         self.tree = KDTree(points, leafsize=24, balanced_tree=False)
         self.k, self.p = k, p
 

@@ -24,7 +24,7 @@ class Sketch:
     block_rows = 64
 
     @classmethod
-    def if_it_wins(cls, points: Floats, queries: Floats, k: int, p: int) -> "Sketch | None":
+    def if_it_wins(cls, points: Floats, queries: Floats, k: int, p: int) -> Sketch | None:
         rows, features = points.shape
         large = rows >= max(FEWEST_ROWS, 1000 * k) and len(queries) >= FEWEST_QUERIES
         if p != 2 or features < 3 * AXES or not large:

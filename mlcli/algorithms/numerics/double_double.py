@@ -16,7 +16,7 @@ class Pair(NamedTuple):
     high: Floats  # the nearest float
     low: Floats  # what it leaves out
 
-    def at(self, index: Any) -> "Pair":
+    def at(self, index: Any) -> Pair:
         return Pair(self.high[index], self.low[index])
 
 

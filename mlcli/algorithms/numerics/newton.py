@@ -48,7 +48,7 @@ class Objective:
     def evaluate(self, weights: Array) -> Point:
         raise NotImplementedError
 
-    def steer(self, inverse: "InverseHessian", point: Point, iteration: int) -> None:
+    def steer(self, inverse: InverseHessian, point: Point, iteration: int) -> None:
         """Improve the guess at H⁻¹ before a step. `point` is the one evaluated last."""
         if iteration == 0:
             length = max(float(np.linalg.norm(point.gradient)), 1.0)

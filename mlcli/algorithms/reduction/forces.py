@@ -16,6 +16,7 @@ from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
+lazy from scipy import fft
 
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.parallel import map_blocks, parallel_map
@@ -136,8 +137,6 @@ class Grid:
 
     def _convolve(self, rows: Array) -> Array:
         """Zeros double each axis, so that nothing wraps round. Those lines need no transform."""
-        from scipy import fft
-
         *height, width = self.shape
         spectrum = fft.rfft(rows, 2 * width)
         for size in height:

@@ -1,9 +1,8 @@
 """Eigenvalues and eigenvectors as the reductions need them: largest first, with settled signs."""
 
-from inspect import signature
-from typing import Any
-
 import numpy as np
+lazy from scipy.linalg.blas import dsymv
+lazy from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from mlcli.algorithms.findings import Components
 from mlcli.core.arrays import Floats
@@ -42,22 +41,18 @@ def leading_eigenpairs(matrix: Floats, number: int, seed: int) -> tuple[Floats, 
 def by_lanczos(matrix: Floats, number: int, seed: int) -> tuple[Floats, Floats] | None:
     """Multiplying by M stretches a vector most along the leading eigenvectors, so the span of
     v, Mv, M²v, ... soon holds them. Gives None if the eigenvalues are too close to tell apart."""
-    from scipy.linalg.blas import dsymv
-    from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
-
     # ARPACK judges an error against its own eigenvalue, so a zero would never do. Those of
     # M / trace + I lie between 1 and 2. `dsymv` reads only half of M.
     trace = float(np.abs(matrix.diagonal()).sum()) or 1.0
     shifted = LinearOperator(
         matrix.shape, matvec=lambda v: dsymv(1 / trace, matrix.T, v) + v, dtype=np.float64
     )
-    seeded: dict[str, Any] = {"v0": np.random.default_rng(seed).uniform(-1, 1, len(matrix))}
-    if "rng" in signature(eigsh).parameters:  # from SciPy 1.17, which draws restarts from it
-        seeded["rng"] = seed + 1
+    start = np.random.default_rng(seed).uniform(-1, 1, len(matrix))
+    steps = len(matrix) // 25
     try:
         with one_blas_thread():  # SciPy has a BLAS of its own, which may only now have loaded
             values, vectors = eigsh(
-                shifted, number, which="LA", tol=1e-13, maxiter=len(matrix) // 25, **seeded
+                shifted, number, which="LA", tol=1e-13, maxiter=steps, v0=start, rng=seed + 1
             )
     except ArpackNoConvergence:
         return None

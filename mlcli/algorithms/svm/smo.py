@@ -41,11 +41,11 @@ class Dual(NamedTuple):
     high: Floats
 
     @classmethod
-    def at_zero(cls, signs: Floats, limits: Floats) -> "Dual":
+    def at_zero(cls, signs: Floats, limits: Floats) -> Dual:
         ends = signs * limits
         return cls(np.zeros(len(signs)), signs.copy(), np.minimum(ends, 0), np.maximum(ends, 0))
 
-    def stretched(self, signs: Floats, limits: Floats) -> "Dual":
+    def stretched(self, signs: Floats, limits: Floats) -> Dual:
         """A start for limits that have all grown by one factor: the best multiple of β."""
         start = Dual.at_zero(signs, limits)
         outputs = signs - self.residual
@@ -60,7 +60,7 @@ class Dual(NamedTuple):
     def cost(self, signs: Floats) -> float:
         return -0.5 * float(self.beta @ (signs + self.residual))
 
-    def take(self, rows: Ints) -> "Dual":
+    def take(self, rows: Ints) -> Dual:
         return Dual(*(part[rows] for part in self))
 
     def pulls(self) -> tuple[Floats, Floats]:

@@ -38,7 +38,7 @@ class TwoClasses(NamedTuple):
     def most_steps(self) -> int:
         return self.max_iter or max(2_000_000, 100 * len(self.X))
 
-    def take(self, rows: Ints) -> "TwoClasses":
+    def take(self, rows: Ints) -> TwoClasses:
         return self._replace(X=self.X[rows], signs=self.signs[rows], weights=self.weights[rows])
 
     def solve(self, Cs: Sequence[float]) -> list[Boundary]:

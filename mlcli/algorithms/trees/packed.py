@@ -32,19 +32,19 @@ class Trees(NamedTuple):
     values: Floats  # (mixed leaves, outputs): shares of the classes, or the mean
 
     @classmethod
-    def join(cls, parts: Sequence["Trees"]) -> "Trees":
+    def join(cls, parts: Sequence[Trees]) -> Trees:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def apart(self) -> list["Trees"]:
+    def apart(self) -> list[Trees]:
         counts = self.node_counts[:, None], self.value_counts[:, None]
         nodes = (
             np.split(array, self.node_counts.cumsum()[:-1])
             for array in (self.feature, self.threshold, self.link)
         )
         values = np.split(self.values, self.value_counts.cumsum()[:-1])
-        return list(map(Trees, *counts, *nodes, values))
+        return list(map(Trees, *counts, *nodes, values, strict=True))
 
-    def first(self, trees: int) -> "Trees":
+    def first(self, trees: int) -> Trees:
         node_counts, value_counts = self.node_counts[:trees], self.value_counts[:trees]
         nodes = (array[: node_counts.sum()] for array in (self.feature, self.threshold, self.link))
         return Trees._make((node_counts, value_counts, *nodes, self.values[: value_counts.sum()]))

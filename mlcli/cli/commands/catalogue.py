@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from mlcli.cli import flags
 from mlcli.cli.flags import Choices, Flag
+lazy from mlcli.config.sources import exercises
+lazy from mlcli.data.sources.bundled import BUNDLED
 
 
 class Argument(NamedTuple):
@@ -28,13 +30,10 @@ class Command(NamedTuple):
 
     @property
     def every_flag(self) -> list[Flag]:
-        return [flag for section in self.flags.values() for flag in section]
+        return [*section for section in self.flags.values()]
 
 
 def _sources() -> list[str]:
-    from mlcli.config.sources import exercises
-    from mlcli.data.sources.bundled import BUNDLED
-
     return [*BUNDLED, *exercises()]
 
 

@@ -13,11 +13,11 @@ from mlcli.core.notes import remark
 from mlcli.output.account import account
 from mlcli.output.folder import OUTPUTS
 from mlcli.output.headline import headline, setting
-from mlcli.output.markdown import markdown
 from mlcli.output.save import REPORT_FILE
 from mlcli.output.saved_run import json_text
 from mlcli.output.score_tables import metrics_table
 from mlcli.output.table import Table
+lazy from mlcli.output.markdown import markdown
 
 FOR_PEOPLE = (".png", ".svg", ".pdf", ".html")
 MAIN_TABLES = (

@@ -16,6 +16,9 @@ from mlcli.data.sources.textbooks import is_textbook_table
 from mlcli.data.spec import DataSpec
 from mlcli.output.saved_run import json_text
 from mlcli.output.table import Block, Table, options_table
+lazy from mlcli.config.schema import config_schema
+lazy from mlcli.data.profile import profile_source
+lazy from mlcli.data.sources.opening import open_source
 
 
 def run(command: str, arguments: Arguments) -> int:
@@ -38,8 +41,6 @@ def run(command: str, arguments: Arguments) -> int:
         table = options_table(FUNCTIONS[name].options)
         display.emit(options, FUNCTIONS[name].title, [table], table.records(), table)
     elif name == "schema":
-        from mlcli.config.schema import config_schema
-
         display.write(json_text(config_schema()))
     else:
         known = [*models, *BUNDLED, *exercises(), *FUNCTIONS, "schema"]
@@ -64,9 +65,6 @@ def _show_model(name: str, options: CommandOptions) -> None:
 
 
 def _show_data(spec: DataSpec, options: CommandOptions) -> None:
-    from mlcli.data.profile import profile_source
-    from mlcli.data.sources.opening import open_source
-
     source = open_source(spec)
     bundled, profile = source.bundled, profile_source(source, spec)
     generator = bundled.options if bundled else None

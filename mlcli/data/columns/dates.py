@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from itertools import product
 
 import numpy as np
+lazy import pandas as pd
 
 from mlcli.core.arrays import Bools, Floats
 from mlcli.core.errors import UserError, count
@@ -241,8 +242,6 @@ def _first_month(quarter: re.Match[str]) -> str:
 
 
 def _with_pandas(values: list[str], spelling: str) -> Floats:
-    import pandas as pd
-
     dated = [value if re.search(r"\d", value) else "" for value in values]  # it would read 'now'
     moments = pd.to_datetime(dated, format=spelling, errors="coerce", utc=True).as_unit("us")
     if "%y" in spelling:

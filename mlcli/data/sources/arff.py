@@ -74,7 +74,7 @@ def _rows(lines: list[str], label: str) -> Iterator[list[str | None]]:
     for number, line in enumerate(lines[start:], start + 1):
         try:
             row = next(rows) if line else []
-        except (arff.ArffException, ValueError, TypeError):
+        except arff.ArffException, ValueError, TypeError:
             raise UserError(
                 f"{label}, line {number}: this is not a {'sparse ' * sparse}row of "
                 f"{count(len(attributes), 'value')}. Put quotes round "

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pandas import NaT, PeriodDtype, arrays
 
 from mlcli.core.arrays import Array
 from mlcli.data.sources.cells import Cells
@@ -25,8 +26,6 @@ def plain_values(column: Any, pandas_type: str) -> Any:
     values = getattr(values, "storage", values)
     kind = values.type
     if pandas_type.startswith("period["):  # stored as a count of periods since 1970
-        from pandas import NaT, PeriodDtype, arrays
-
         counts = values.fill_null(NaT.value).to_numpy()
         periods = arrays.PeriodArray(counts, dtype=PeriodDtype(pandas_type))
         return pa.array([None if each is NaT else str(each) for each in periods], pa.string())

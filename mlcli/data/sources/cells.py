@@ -15,11 +15,11 @@ class Cells:
     codes: Array  # each row's place in `values`
 
     @staticmethod
-    def of(texts: Sequence[str]) -> "Cells":
+    def of(texts: Sequence[str]) -> Cells:
         return Cells.coded(*_number(texts))
 
     @staticmethod
-    def coded(spellings: list[str], codes: Array) -> "Cells":
+    def coded(spellings: list[str], codes: Array) -> Cells:
         """From distinct spellings, some of which may tidy to one value."""
         tidied = list(map(str.strip if "".join(spellings).isascii() else tidy, spellings))
         if tidied == spellings:
@@ -28,10 +28,10 @@ class Cells:
         return Cells(values, merged[codes])
 
     @staticmethod
-    def joined(parts: Sequence["Cells"]) -> "Cells":
+    def joined(parts: Sequence[Cells]) -> Cells:
         if len(parts) == 1:
             return parts[0]
-        values, merged = _number([value for part in parts for value in part.values])
+        values, merged = _number([*part.values for part in parts])
         merged = merged.astype(np.int32)  # a long column's codes would rival the matrix in size
         starts = np.cumsum([0, *(len(part.values) for part in parts)])
         codes = [merged[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
@@ -51,7 +51,7 @@ class Cells:
     def at(self, row: int) -> str:
         return self.values[int(self.codes[row])]
 
-    def take(self, rows: Bools) -> "Cells":
+    def take(self, rows: Bools) -> Cells:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
         values = [value for value, kept in zip(self.values, used.tolist(), strict=True) if kept]

@@ -8,6 +8,9 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+lazy from openpyxl.utils import get_column_letter, range_boundaries
+lazy from openpyxl.xml.functions import iterparse
+
 from mlcli.core.errors import UserError, listing, unknown
 from mlcli.core.notes import Note, remark, warning
 from mlcli.data.names import find_name, quoted, quoted_list
@@ -80,9 +83,6 @@ class _Marks(NamedTuple):
 
 
 def _find_marks(sheet: bytes) -> _Marks:
-    from openpyxl.utils import get_column_letter
-    from openpyxl.xml.functions import iterparse
-
     marks = _Marks([], [], [])
     if not re.search(rb'mergeCell |hidden="[1t]|[<:]f[ >/]', sheet):
         return marks
@@ -104,8 +104,6 @@ def _find_marks(sheet: bytes) -> _Marks:
 
 def _fill_merged(rows: list[list[object]], ranges: list[str]) -> None:
     """Titles, headers and remarks are not spread sideways, or they would pass for rows of data."""
-    from openpyxl.utils import range_boundaries
-
     numeric = (at for at, row in enumerate(rows) if any(isinstance(c, int | float) for c in row))
     first_data = next(numeric, 1)
     for name in ranges:

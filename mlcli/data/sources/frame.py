@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from pandas import DataFrame, Series
+lazy from pandas.util import hash_pandas_object
 
 from mlcli.core.arrays import Array
 from mlcli.core.errors import UserError
@@ -15,9 +17,6 @@ from mlcli.data.sources.numbers import detect_style, gap_spellings
 from mlcli.data.sources.source import Source
 from mlcli.data.sources.table import SAMPLE_ROWS, Column, Heading, RawTable, Wanted, number_repeats
 from mlcli.data.spec import DataSpec
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Series
 
 
 def written_table(columns: Mapping[str, Sequence[str]], spec: DataSpec, label: str) -> RawTable:
@@ -35,7 +34,7 @@ class FrameSource(Source):
     """Read as the CSV that `to_csv(index=False)` writes would be, without the trip through text."""
 
     def __init__(
-        self, frame: "DataFrame", spec: DataSpec, name: str = "data", label: str = "the DataFrame"
+        self, frame: DataFrame, spec: DataSpec, name: str = "data", label: str = "the DataFrame"
     ) -> None:
         if frame.empty:
             raise UserError("the DataFrame has no rows, or no columns.")
@@ -48,8 +47,6 @@ class FrameSource(Source):
         self.heading = typed_heading(label, sample, spec)
 
     def read(self, wanted: Wanted) -> RawTable:
-        from pandas.util import hash_pandas_object
-
         numbers, text = {}, {}
         for column in (*wanted.features, *wanted.others):
             series = self._frame.iloc[:, column.position]
@@ -65,10 +62,8 @@ class FrameSource(Source):
         return table
 
 
-def as_frame(columns: Mapping[str, Array], like: "DataFrame") -> "DataFrame":
+def as_frame(columns: Mapping[str, Array], like: DataFrame) -> DataFrame:
     """With the index of `like`, so that the two line up."""
-    from pandas import DataFrame
-
     return DataFrame(dict(columns), index=like.index)
 
 
@@ -103,7 +98,7 @@ def typed_table(
     return table
 
 
-def _cells(series: "Series[Any]") -> Cells:
+def _cells(series: Series[Any]) -> Cells:
     """Each distinct value is spelled once. A gap, whose code is -1, is blank."""
     codes, distinct = series.factorize()
     spelled = Cells.of([*distinct.astype(str).tolist(), ""])

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from mlcli.core.errors import UserError
 from mlcli.core.notes import Note
@@ -20,20 +21,19 @@ from mlcli.data.sources.csv.text import (
     peek,
     stream_text,
 )
-from mlcli.data.sources.frame import FrameSource
 from mlcli.data.sources.source import Source
 from mlcli.data.sources.textbooks import is_textbook_table, open_textbook_table
 from mlcli.data.spec import DataSpec
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from mlcli.data.derived import DerivedSource
+lazy from mlcli.data.sources.arff import ArffSource
+lazy from mlcli.data.sources.frame import FrameSource
 
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 
 
 def open_source(
     spec: DataSpec,
-    frame: "DataFrame | None" = None,
+    frame: DataFrame | None = None,
     *,
     generator: Options | None = None,
     expected: Collection[str] = (),
@@ -51,8 +51,6 @@ def open_source(
         source = _open_whole(open_text(spec, generator), spec, expected)
     if not spec.derive:
         return source
-    from mlcli.data.derived import DerivedSource
-
     return DerivedSource(source, spec, training=not expected)
 
 
@@ -69,8 +67,6 @@ def _open_whole(text: TextFile, spec: DataSpec, expected: Collection[str]) -> So
             ) from None
         return ParquetSource(text, spec)
     if _ARFF.match(start):
-        from mlcli.data.sources.arff import ArffSource
-
         return ArffSource(text, spec, expected)
     return CsvSource(text, spec, expected)
 

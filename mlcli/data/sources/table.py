@@ -25,10 +25,10 @@ class Column:
     position: int  # among a row's cells, from 0
     named: bool  # by the file
     repeats: str = ""  # the name that it had, if an earlier column has that too
-    inputs: "frozenset[Column]" = frozenset()  # those of the file from which it is derived
+    inputs: frozenset[Column] = frozenset()  # those of the file from which it is derived
 
     @property
-    def origins(self) -> "frozenset[Column]":
+    def origins(self) -> frozenset[Column]:
         return self.inputs or frozenset([self])
 
 

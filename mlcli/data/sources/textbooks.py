@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from mlcli.core.errors import UserError, unknown
-from mlcli.data.sources.frame import FrameSource
 from mlcli.data.spec import DataSpec
+lazy from mlcli.data.sources.frame import FrameSource
 
 
 class MissingExtra(UserError):

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.algorithms.catalogue import identify
-from mlcli.algorithms.ensembles.members import beliefs
 from mlcli.algorithms.model import Prediction
 from mlcli.algorithms.splitter import sample_rows
 from mlcli.config.plan import Analyses, Candidate
@@ -26,6 +25,7 @@ from mlcli.evaluation.search import Searcher
 from mlcli.metrics.catalogue import METRICS
 from mlcli.pipeline.pipeline import Pipeline
 from mlcli.result.result import Dependence, Explanation
+lazy from mlcli.algorithms.ensembles.members import beliefs
 
 OF_TREES = ("tree", "forest", "bagging", "adaboost", "boosting")
 MOST_ROWS = 4000

@@ -8,6 +8,8 @@ the fitted values, and not from the terms' names, which say nothing of how a col
 
 from typing import NamedTuple
 
+lazy from scipy import special
+
 from mlcli.core.arrays import Floats
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation
@@ -50,8 +52,6 @@ def _contains(larger: Fit, smaller: Fit) -> bool:
 
 
 def _f_test(larger: Fit, smaller: Fit) -> FTest:
-    from scipy import special
-
     gain, extra = smaller.residuals - larger.residuals, smaller.freedom - larger.freedom
     f = float(gain @ gain / extra / (larger.residuals @ larger.residuals / larger.freedom))
     p = float(special.fdtrc(extra, larger.freedom, f))

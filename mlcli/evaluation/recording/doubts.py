@@ -8,7 +8,6 @@ from mlcli.core.arrays import Ints
 from mlcli.core.errors import count
 from mlcli.core.text import short_number, value_label
 from mlcli.data.names import quoted
-from mlcli.evaluation.inspection.decisive import culprit
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.ranking import beats
@@ -16,6 +15,7 @@ from mlcli.evaluation.search import Searcher
 from mlcli.metrics.catalogue import METRICS
 from mlcli.result.result import Baseline, DecisiveRows, ModelResult
 from mlcli.result.scores import defined
+lazy from mlcli.evaluation.inspection.decisive import culprit
 
 CELLS_NAMED = 3
 CLEAR_LEAD = 0.25  # of the way from the baseline to a faultless score, however the folds vary

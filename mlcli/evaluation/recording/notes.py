@@ -11,8 +11,8 @@ from mlcli.core.notes import Note, remark
 from mlcli.data.names import quoted
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.scoring import Evaluation
-from mlcli.metrics.clustering import find_elbow, real_clusters
 from mlcli.result.result import ModelResult, Result
+lazy from mlcli.metrics.clustering import find_elbow, real_clusters
 
 LARGE_FEATURE = 100  # standardised features stay far below this
 

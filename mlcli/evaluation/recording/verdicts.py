@@ -4,8 +4,8 @@ from mlcli.config.settings import fault
 from mlcli.core.errors import unknown
 from mlcli.evaluation.tasks.task import Task
 from mlcli.result.document import MODEL_KEYS, RUN_KEYS, requirement_document
-from mlcli.result.requirements import NotComputed, Step, parse_requirement
 from mlcli.result.result import ModelResult, Result, Verdict
+lazy from mlcli.result.requirements import NotComputed, Step, parse_requirement
 
 HOW_TO_GET = {
     "train": "this task has no scores",

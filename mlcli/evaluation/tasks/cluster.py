@@ -8,21 +8,21 @@ from mlcli.algorithms.clustering.clusterer import strays_among
 from mlcli.algorithms.model import Prediction
 from mlcli.algorithms.numerics.centring import cluster_means
 from mlcli.algorithms.numerics.distances import squared_distances
-from mlcli.algorithms.numerics.strays import few
 from mlcli.algorithms.splitter import sample_rows
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import listing
 from mlcli.data.dataset import Schema
-from mlcli.evaluation.inspection.profiles import cross_table, profile
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks.diagnostics import EXAMPLES
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
-from mlcli.metrics import clustering
-from mlcli.metrics.clarity import beats_structureless
-from mlcli.metrics.clustering import SILHOUETTE_ROWS, real_clusters
 from mlcli.result.result import ModelResult, RowDensity, Silhouettes
 from mlcli.result.rows import OutputColumn
+lazy from mlcli.algorithms.numerics.strays import few
+lazy from mlcli.evaluation.inspection.profiles import cross_table, profile
+lazy from mlcli.metrics import clustering
+lazy from mlcli.metrics.clarity import beats_structureless
+lazy from mlcli.metrics.clustering import SILHOUETTE_ROWS, real_clusters
 
 CERTAIN = 0.99  # the mean chance of a row's own Gaussian, if they hardly overlap
 
@@ -65,7 +65,9 @@ class Cluster(Task):
         if (densities := train.prediction.log_density) is not None:
             lowest = densities.argsort(kind="stable")[:EXAMPLES]
             rows = problem.data.rows[train.rows[lowest]]
-            into.least_likely = list(map(RowDensity, rows.tolist(), densities[lowest].tolist()))
+            into.least_likely = list(
+                map(RowDensity, rows.tolist(), densities[lowest].tolist(), strict=True)
+            )
 
     def columns(self, schema: Schema, prediction: Prediction, names: Names) -> Columns:
         columns = [OutputColumn("cluster", prediction.values)]

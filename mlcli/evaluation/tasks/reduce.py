@@ -6,9 +6,9 @@ from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.tasks.task import Columns, Names, Parts, Task
 from mlcli.metrics import ranking
-from mlcli.metrics.embedding import TRUSTWORTHINESS_ROWS, trustworthiness
 from mlcli.result.result import ModelResult
 from mlcli.result.rows import OutputColumn
+lazy from mlcli.metrics.embedding import TRUSTWORTHINESS_ROWS, trustworthiness
 
 
 class Reduce(Task):
@@ -54,6 +54,8 @@ class Reduce(Task):
         columns = [OutputColumn(f"pc{at}", values, rounded=True) for at, values in components]
         rows, errors = prediction.reconstruction, prediction.reconstruction_error
         if rows is not None and errors is not None:
-            columns += map(OutputColumn, (f"reconstructed_{name}" for name in names), rows.T)
+            columns += map(
+                OutputColumn, (f"reconstructed_{name}" for name in names), rows.T, strict=False
+            )
             columns.append(OutputColumn("reconstruction_error", errors, rounded=True))
         return columns

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mlcli.algorithms.model import Model
-from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training
+lazy from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 
 
 class Project(Step, tag="project"):

@@ -46,7 +46,7 @@ class Step(Struct, tag_field="step"):
     outcome: ClassVar[str]  # what the table is called afterwards
 
     @classmethod
-    def learn(cls, X: Floats, columns: list[Column], training: Training) -> "Learned | None":
+    def learn(cls, X: Floats, columns: list[Column], training: Training) -> Learned | None:
         """The step and the columns that it gives, or None if there is nothing to do."""
         raise NotImplementedError
 

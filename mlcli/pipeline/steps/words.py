@@ -14,7 +14,7 @@ nearest neighbour of nearly every other.
 Reference: Manning, Raghavan and Schütze, Introduction to Information Retrieval (2008), chapter 6.
 """
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -22,9 +22,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
-
-if TYPE_CHECKING:
-    from mlcli.core.sparse import SparseRows
+lazy from mlcli.core.sparse import SparseRows, side_by_side
 
 MOST_WORDS = 50_000  # of a column: the commonest
 MOST_DENSE_CELLS = 20_000_000
@@ -75,8 +73,6 @@ class Words(Step, tag="words"):
         return step, kept_columns + blanks + made
 
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
-        from mlcli.core.sparse import SparseRows, side_by_side
-
         words, table = self.documents.counts()
         others, parts = np.delete(X, self.sources, axis=1), []
         for at, vocabulary, idf in zip(self.sources, self.vocabularies, self.idfs, strict=True):
@@ -88,14 +84,14 @@ class Words(Step, tag="words"):
         return side_by_side([SparseRows(others), *parts]).toarray()
 
 
-def _weights(counts: "SparseRows", idf: Floats) -> "SparseRows":
+def _weights(counts: SparseRows, idf: Floats) -> SparseRows:
     """The counts are overwritten."""
     counts.data *= idf[counts.indices]
     counts.data /= np.sqrt((counts**2).sum(axis=1)).repeat(np.diff(counts.indptr))
     return counts
 
 
-def _worth(weights: "SparseRows", training: Training) -> Floats:
+def _worth(weights: SparseRows, training: Training) -> Floats:
     """Each word's squared covariance with the target or its classes, or else its total weight."""
     y = training.y
     if not len(y) or (y.dtype.kind != "f" and not training.context.classes):

@@ -35,7 +35,7 @@ def learning_curve(panel: Panel, result: Result, model: ModelResult) -> None:
     assert curve
     _draw(panel, floats(curve.sizes), _by_part(curve), curve.metric)
     every = [each.learning_curve for each in result.models if each.learning_curve]
-    _limit(panel, [part for each in every for part in _by_part(each).values()], curve.metric)
+    _limit(panel, [*_by_part(each).values() for each in every], curve.metric)
     panel.ax.set_xlim(*padded(curve.sizes, 0.04))
     panel.title, panel.x.label, panel.x.whole = "Learning curve", "training rows", True
     if (last := (curve.cv or curve.test)[-1]) is not None:

@@ -19,9 +19,9 @@ class Box:
     level: int
     width: float
     x: float = 0.0  # of its middle
-    children: tuple["Box", ...] = ()
+    children: tuple[Box, ...] = ()
 
-    def walk(self) -> Iterator["Box"]:
+    def walk(self) -> Iterator[Box]:
         yield self
         for child in self.children:
             yield from child.walk()

@@ -46,7 +46,7 @@ class Axis:
 
 @dataclass
 class Panel:
-    sheet: "Sheet"
+    sheet: Sheet
     size: Size  # of the Axes; a function may change it, and on a sheet the largest wins
     title: str = ""  # among several models, it heads the sheet, and the model's label the panel
     subtitle: str = ""

@@ -1,7 +1,7 @@
 """A support vector machine's margins, where a pair's decision value is ±1, and the rows on them."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 from contourpy import contour_generator
@@ -13,9 +13,7 @@ from mlcli.plots.maps.columns import sample_of
 from mlcli.plots.maps.marks import Marks
 from mlcli.plots.maps.plane import Plane
 from mlcli.result.result import ModelResult, Result
-
-if TYPE_CHECKING:
-    from mlcli.algorithms.svm.svm import SupportVectorMachine
+lazy from mlcli.algorithms.svm.svm import SupportVectorMachine
 
 GRID = 100  # points each way
 MOST_CLASSES = 5
@@ -63,7 +61,7 @@ def draw_margins(marks: Marks, plane: Plane, result: Result, model: ModelResult)
         series(panel, x, y, MARGIN, linewidth=1, zorder=1)
 
 
-def _decisions(svm: "SupportVectorMachine", rows: Floats) -> Floats:
+def _decisions(svm: SupportVectorMachine, rows: Floats) -> Floats:
     """(rows, pairs), positive towards a pair's second class."""
     decisions: Floats = svm._outputs([svm])(rows)[0] + svm.biases_
     return decisions

@@ -12,6 +12,7 @@ from mlcli.pipeline.pipeline import Pipeline
 from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.plots.maps.columns import commonest, sample_of
 from mlcli.result.result import Result
+lazy from mlcli.algorithms.reduction.pca import Pca, PcaOptions
 
 MOST_LEVELS = 20  # of one category, that can shape a plane
 MOST_TERMS, LONGEST_LABEL = 3, 80  # of an axis's label; in letters
@@ -94,8 +95,6 @@ class Space:
 
 def principal_axes(points: Floats, count: int) -> tuple[Floats, list[float]]:
     """The directions in which centred points spread most, and their shares of the variance."""
-    from mlcli.algorithms.reduction.pca import Pca, PcaOptions
-
     axes = Pca(PcaOptions(n_components=count)).fit(points).components_
     shares = np.square(points @ axes.T).sum(axis=0) / (np.square(points).sum() or 1.0)
     # An axis along which no row moves would magnify rounding errors.

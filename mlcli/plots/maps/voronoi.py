@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.collections import PolyCollection
+lazy from scipy.spatial import Voronoi
 
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import count
@@ -57,8 +58,6 @@ def voronoi(panel: Panel, result: Result, models: list[ModelResult]) -> None:
 
 def voronoi_cells(sites: Floats, corners: Floats) -> list[Floats]:
     """A polygon for each site, true within the box that has these two opposite corners."""
-    from scipy.spatial import Voronoi
-
     middle, reach = corners.mean(axis=0), np.linalg.norm(corners[1] - corners[0])
     # Four distant sites close the outer cells, and are nearest to no place in the box.
     distant = 4.0 * np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])

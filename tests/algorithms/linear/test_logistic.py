@@ -25,7 +25,7 @@ def problem(classes, rows=200, features=6):
 
 
 def exact(C=1.0, **options):
-    return Reference(C=C, solver="newton-cholesky", tol=1e-12, **options)
+    return Reference(alpha=1 / C, solver="newton-cholesky", tol=1e-12, **options)
 
 
 def weights_of(reference):
@@ -34,7 +34,7 @@ def weights_of(reference):
 
 def cost_of(reference, X, y):
     likelihoods = reference.predict_proba(X)[np.arange(len(y)), y]
-    return -np.log(likelihoods).mean() + (reference.coef_**2).sum() / (2 * reference.C * len(y))
+    return -np.log(likelihoods).mean() + reference.alpha * (reference.coef_**2).sum() / (2 * len(y))
 
 
 @pytest.mark.parametrize("classes", [2, 3, 5])
@@ -63,7 +63,7 @@ def test_row_weights_count_like_repeated_rows():
 def test_one_vs_rest_with_a_penalised_bias_matches_liblinear(penalty, l1_ratio):
     X, y = problem(3)
     model = logistic(X, y, C=0.1, penalty=penalty, multi_class="ovr", penalize_bias=True)
-    each = Reference(C=0.1, l1_ratio=l1_ratio, solver="liblinear", tol=1e-9, random_state=0)
+    each = Reference(alpha=10, l1_ratio=l1_ratio, solver="liblinear", tol=1e-9, random_state=0)
     reference = OneVsRestClassifier(each).fit(X, y)
     expected = np.vstack([weights_of(one) for one in reference.estimators_])
     assert_allclose(model.weights_, expected, atol=1e-5)

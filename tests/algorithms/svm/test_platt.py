@@ -20,7 +20,7 @@ def test_the_sigmoid_is_a_logistic_fit_to_softened_targets():
     decisions = random.normal(size=200)
     positive = random.random(200) < expit(3 * decisions - 1)
     soft = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-    reference = LogisticRegression(C=np.inf, tol=1e-10).fit(
+    reference = LogisticRegression(alpha=0, tol=1e-10).fit(
         np.tile(decisions, 2)[:, None], np.repeat([1, 0], 200), np.append(soft, 1 - soft)
     )
     expected = [reference.coef_[0, 0], reference.intercept_[0]]

@@ -9,15 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import comb, prod
-from typing import TYPE_CHECKING
+lazy from fractions import Fraction
 
 import numpy as np
 
 from mlcli.algorithms.numerics.double_double import Pair, multiply, two_sum
 from mlcli.core.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from fractions import Fraction
 
 Term = tuple[int, ...]
 
@@ -45,10 +42,8 @@ class Basis:
     terms: tuple[Term, ...]  # for each column of X, the features whose product it is
     steps: Ints
 
-    def expand(self, column: int) -> Iterator[tuple[Term, "Fraction"]]:
+    def expand(self, column: int) -> Iterator[tuple[Term, Fraction]]:
         """Multiply out a centred column: (x - c)² is x² - 2c·x + c². The constant is ()."""
-        from fractions import Fraction
-
         term = self.terms[column - 1] if column else ()
         powers = {feature: term.count(feature) for feature in term}
         for kept in product(*(range(power + 1) for power in powers.values())):

@@ -114,7 +114,7 @@ class Moments:
         error: Floats = miss**2 + np.maximum(spread, 0)
         return error
 
-    def about_origin(self) -> "Moments":
+    def about_origin(self) -> Moments:
         """Measured from zero instead of from the means, for a model with no intercept."""
         means = np.concatenate([self.x_mean, self.y_mean])
         joint = np.vstack([self.joint, means]) if self.wide else self.joint + np.outer(means, means)

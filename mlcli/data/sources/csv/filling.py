@@ -17,6 +17,7 @@ from mlcli.data.sources.csv.pieces import Piece
 from mlcli.data.sources.csv.records import decode, unix_lines
 from mlcli.data.sources.numbers import gap_spellings, plain_with_gaps, read_numbers
 from mlcli.data.sources.table import Column, RawTable, Wanted
+lazy from mlcli.data.sources.csv.with_pandas import parse_with_pandas
 
 WORTH_PANDAS = 2 * 2**20  # bytes of source, from which it repays the time that it takes to load
 KEPT_BYTES = 30 * 2**20  # never touched, so never resident
@@ -134,8 +135,6 @@ def _parse(piece: Piece, request: Request, large: bool) -> Parsed:
         decode(data, request.layout.label, piece.first_line)
     parsed = None
     if large:
-        from mlcli.data.sources.csv.with_pandas import parse_with_pandas
-
         parsed = parse_with_pandas(data, request)
     parsed = parsed or parse_with_csv(data, piece.first_line, request)
     style = request.layout.style

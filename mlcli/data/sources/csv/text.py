@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO
+lazy import gzip
+lazy from difflib import get_close_matches
 
 from mlcli.core.errors import UserError, unknown
 from mlcli.core.limits import require_memory
@@ -22,6 +24,8 @@ from mlcli.core.options import Options
 from mlcli.core.shipped import shipped_folder
 from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.spec import DataSpec
+lazy from mlcli.data.sources.excel import sheet_rows
+lazy from mlcli.data.sources.generators import generate_csv
 
 BLOCK_BYTES = 2**20
 HASH_WINDOW = 2**25
@@ -138,8 +142,6 @@ def _bundled_text(name: str, options: Options | None) -> TextFile:
     if entry.options is None:
         text = (shipped_folder("datasets") / f"{name}.csv").read_bytes()
     else:
-        from mlcli.data.sources.generators import generate_csv
-
         text = generate_csv(name, options or entry.options())
     return TextFile(name, text, text)
 
@@ -174,8 +176,6 @@ def _not_found(path: Path) -> str:
     known = [entry.name for entry in path.parent.iterdir() if entry.is_file()] if readable else []
     if path.parent == Path():
         return unknown("file or data set", path.name, [*BUNDLED, *sorted(known)])
-    from difflib import get_close_matches
-
     nearest = get_close_matches(path.name, known, n=1)
     advice = f" Did you mean '{path.parent / nearest[0]}'?" if nearest else ""
     return f"there is no file '{path}'.{advice}"
@@ -194,12 +194,8 @@ def _text_blocks(file: IO[bytes], spec: DataSpec, label: str, notes: list[Note])
     if first.startswith(OLD_EXCEL):
         raise UserError(f"{label} is an old or locked Excel file. Save it as .xlsx or as CSV.")
     if first.startswith(ZIP):
-        from mlcli.data.sources.excel import sheet_rows
-
         return iter([csv_bytes(sheet_rows(b"".join(blocks), spec.sheet, label, notes))])
     if first.startswith(GZIP):
-        import gzip
-
         first, blocks = peek(_blocks(gzip.GzipFile(fileobj=_Resumed(first, file))))
     stated = spec.encoding and not isinstance(spec.encoding, TrainedEncoding)
     if first.startswith(UTF_16) and not stated:

@@ -12,10 +12,6 @@ from mlcli.data.sources.csv.parsing import Parsed, Request
 from mlcli.data.sources.csv.pieces import quotes_are_regular
 from mlcli.data.sources.csv.records import SPACES
 
-# Before 3.1 the default converter may miss the last digits. Since then, asking is deprecated.
-_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-_ROUNDING: dict[str, Any] = {"float_precision": "round_trip"} if _OLD else {}
-
 
 def parse_with_pandas(data: bytes, request: Request) -> Parsed | None:
     layout = request.layout
@@ -59,9 +55,8 @@ def _read(data: bytes, request: Request) -> pd.DataFrame | None:
             na_values=gaps,
             low_memory=False,
             engine="c",
-            **_ROUNDING,
         )
-    except (ValueError, OverflowError):  # such as a long row, which csv will name
+    except ValueError, OverflowError:  # such as a long row, which csv will name
         return None
     return frame
 
@@ -92,14 +87,14 @@ def _has_odd_rows(
     return True
 
 
-def _blank(column: "pd.Series[float]", cells: Cells | None) -> Bools:
+def _blank(column: pd.Series[float], cells: Cells | None) -> Bools:
     if column.dtype.kind in "fiub":
         return np.array(column.isna())
     cells = cells or _cells(column.fillna("").astype(str))
     return cells.among({""})[cells.codes]
 
 
-def _cells(column: "pd.Series[str]") -> Cells:
+def _cells(column: pd.Series[str]) -> Cells:
     codes, spellings = pd.factorize(np.asarray(column, dtype=object))
     if codes.min() < 0:
         return _cells(column.fillna(""))
