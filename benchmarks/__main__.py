@@ -2,15 +2,15 @@
 
 import argparse
 import statistics
+import sys
 import tempfile
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import boosting, studies, tsne
 from benchmarks.cases import GROUPS
 from benchmarks.studies import print_row
-from benchmarks.timing import Bench, median_ratio, median_seconds
+from benchmarks.timing import LAGGING, Bench, median_ratio, median_seconds
 
 STUDIES = {
     "exercises": studies.time_exercises,
@@ -31,9 +31,11 @@ def main():
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each side")
     default = Path(tempfile.gettempdir()) / "mlcli-benchmarks"
     parser.add_argument("--folder", type=Path, default=default, help="for the data, about 3 GB")
+    lagging = f"one that has {', '.join(LAGGING)}"
+    parser.add_argument("--older-python", default=sys.executable, help=lagging)
     asked = parser.parse_args()
     asked.folder.mkdir(parents=True, exist_ok=True)
-    bench = Bench(asked.folder.resolve())
+    bench = Bench(asked.folder.resolve(), asked.older_python)
     for group in asked.groups or [*GROUPS, *STUDIES]:
         print(f"\n### {group}\n")
         if group in STUDIES:
@@ -46,7 +48,7 @@ def main():
 def time_group(bench, cases, rounds, *, cold):
     """Large data is also given to intelex, if it is installed. On small data it only loses."""
     ratios = []
-    with_intelex = bool(find_spec("sklearnex")) and any(case.data.rows >= 5000 for case in cases)
+    with_intelex = any(case.data.rows >= 5000 for case in cases) and bench.has("intelex")
     for case in cases:
         commands = bench.commands(case, intelex=with_intelex)
         timings = bench.take_turns(commands, rounds)

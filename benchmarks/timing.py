@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import mlcli
 
-PEER = [sys.executable, str(Path(__file__).with_name("peer.py"))]
 MLCLI = [sys.executable, "-m", "mlcli"]
+# These have no build for mlcli's Python, so their scripts may be given another.
+LAGGING = {"intelex": "sklearnex", "CatBoost": "catboost", "openTSNE": "openTSNE"}
 
 # A process starts with its parent's peak memory, so a bare interpreter starts and measures each.
 METER = """
@@ -33,14 +34,22 @@ class Timing(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, older_python):
+        self.folder, self.older_python = folder, older_python
         # pip compiled the libraries' bytecode, but a clone may have none.
         for package in (mlcli.__path__[0], Path(__file__).parent):
             compileall.compile_dir(package, quiet=1)
         # Nor the loops that the build compiles.
         env = {name: at for name, at in os.environ.items() if name != "NUMBA_CACHE_DIR"}
         subprocess.check_output([sys.executable, "-m", "mlcli.precompile"], env=env)
+
+    def script(self, name, library="scikit-learn"):
+        python = self.older_python if library in LAGGING else sys.executable
+        return [python, Path(__file__).with_name(name)]
+
+    def has(self, library):
+        check = [self.older_python, "-c", f"import {LAGGING[library]}"]
+        return subprocess.run(check, capture_output=True).returncode == 0
 
     def time(self, command, *, cold=False, score=None):
         """`score` reads one from mlcli's run folder. A script prints its own. A `cold` run has
@@ -77,8 +86,10 @@ class Bench:
         file = case.data.path(self.folder)
         if case.task == "predict":
             return self._predicting(case, file)
-        commands = {"mlcli": MLCLI + case.ours(file), "scikit-learn": [*PEER, case.theirs(file)]}
-        return commands | ({"intelex": [*PEER, case.theirs(file, intelex=True)]} if intelex else {})
+        return {"mlcli": MLCLI + case.ours(file)} | {
+            side: [*self.script("peer.py", side), case.theirs(file, intelex=side == "intelex")]
+            for side in ["scikit-learn", *["intelex"] * intelex]
+        }
 
     def _predicting(self, case, file):
         """Each side first saves a model, untimed."""
@@ -86,10 +97,10 @@ class Bench:
         ours, theirs = self.folder / "saved", str(self.folder / "saved.joblib")
         shutil.rmtree(ours, ignore_errors=True)
         self.time([*MLCLI, *training.ours(file), "--out", ours])
-        self.time([*PEER, training.theirs(file, keep=theirs)])
+        self.time([*self.script("peer.py"), training.theirs(file, keep=theirs)])
         return {
             "mlcli": [*MLCLI, "predict", ours, file, "--out", "predictions.csv"],
-            "scikit-learn": [*PEER, case.theirs(file, keep=theirs)],
+            "scikit-learn": [*self.script("peer.py"), case.theirs(file, keep=theirs)],
         }
 
 

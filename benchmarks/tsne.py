@@ -1,9 +1,5 @@
 """`tsne` beside openTSNE and scikit-learn, from an unscaled file to the map's coordinates."""
 
-import sys
-from importlib.util import find_spec
-from pathlib import Path
-
 import pandas as pd
 from sklearn.manifold import trustworthiness
 
@@ -12,7 +8,6 @@ from benchmarks.studies import print_row
 from benchmarks.tables import Data
 from benchmarks.timing import MLCLI, median_ratio, median_seconds
 
-SCRIPT = [sys.executable, str(Path(__file__).with_name("peer_tsne.py"))]
 TIMED = [Data("iris"), Data("digits"), Data("components", 5000, 50), Data("images", 5000, 784, 10)]
 GROWING = Data("components", 10_000, 50), Data("components", 100_000, 50)
 
@@ -25,15 +20,14 @@ def _ours(bench, data):
 
 def time_tsne(bench, rounds):
     """Each cell has the time, and scikit-learn's trustworthiness at 5 neighbours."""
-    if find_spec("openTSNE") is None:
-        raise SystemExit("This group needs: pip install openTSNE")
     for data in TIMED:
         file, target = data.path(bench.folder), TARGETS.get(data.kind, "y")
         commands = {"mlcli": _ours(bench, data)}
         maps = {"mlcli": bench.folder / "map" / "embedding.csv"}
         for library in ("openTSNE", "scikit-learn"):
             maps[library] = bench.folder / f"map-{library}.csv"
-            commands[library] = [*SCRIPT, library, file, target, maps[library]]
+            script = bench.script("peer_tsne.py", library)
+            commands[library] = [*script, library, file, target, maps[library]]
         timings = bench.take_turns(commands, rounds)
         X, row = pd.read_csv(file).drop(columns=target), {"Data": str(data)}
         for side, each in timings.items():
