@@ -58,16 +58,16 @@ MODELS: dict[str, dict[str, str]] = {
     "prepare": {"table": "reduction.identity.Identity"},
 }
 # Models that are saved inside others, and that no command offers.
-_SAVED = MODELS | {"member": {"kernel-ridge": "mlcli.pipeline.auto.kernel_ridge.KernelRidge"}}
+SAVED = MODELS | {"member": {"kernel-ridge": "mlcli.pipeline.auto.kernel_ridge.KernelRidge"}}
 
 
 def find_model(task: str, name: str) -> type[Model]:
     """Import one model, so that a run pays for no other."""
-    if name not in _SAVED[task]:
+    if name not in SAVED[task]:
         if others := [other for other, models in MODELS.items() if name in models]:
             raise UserError(f"model '{name}' cannot {task}. Use 'mlcli {others[0]}' for it.")
         raise UserError(unknown("model", name, MODELS[task]))
-    module, _, class_name = _full_path(_SAVED[task][name]).rpartition(".")
+    module, _, class_name = _full_path(SAVED[task][name]).rpartition(".")
     model: type[Model] = getattr(import_module(module), class_name)
     return model
 
@@ -77,7 +77,7 @@ def identify(model: type[Model]) -> tuple[str, str]:
     path = f"{model.__module__}.{model.__name__}"
     return next(
         (task, name)
-        for task, models in _SAVED.items()
+        for task, models in SAVED.items()
         for name, entry in models.items()
         if _full_path(entry) == path
     )
