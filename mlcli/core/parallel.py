@@ -9,10 +9,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from mlcli.core.arrays import Array
 from mlcli.core.limits import Crowded, in_company
 from mlcli.core.machine import available_cores
 
 BLOCK_ROWS = 8192
+CACHED_CELLS = 2**17
 
 
 class _Cores:
@@ -113,3 +115,13 @@ def map_blocks[Outcome](
     """Apply `function` to each block of rows. The blocks are the same whatever the thread count."""
     starts = range(0, max(rows, 1), block_rows)
     return parallel_map(function, (slice(at, min(at + block_rows, rows)) for at in starts))
+
+
+def cached_rows(width: int, fewest: int = 64) -> int:
+    """As many rows as stay in the processor's cache from one step of a block's work to the next."""
+    return min(max(CACHED_CELLS // max(width, 1), fewest), BLOCK_ROWS)
+
+
+def map_rows[Outcome](function: Callable[[slice], Outcome], table: Array) -> list[Outcome]:
+    """`map_blocks`, with blocks that suit the table's width."""
+    return map_blocks(function, len(table), cached_rows(table.shape[1]))

@@ -12,7 +12,7 @@ from mlcli.algorithms.model import Context
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.documents import Documents
 from mlcli.core.limits import require_memory
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.pipeline.steps.calendar import Calendar
 from mlcli.pipeline.steps.encode import Encode
 from mlcli.pipeline.steps.impute import Impute
@@ -126,7 +126,7 @@ def select(source: Floats, rows: Ints | None, columns: tuple[int, ...]) -> Float
         else:
             selected[block] = source[wanted[block, None], columns]
 
-    map_blocks(copy, len(wanted))
+    map_rows(copy, selected)
     return selected
 
 

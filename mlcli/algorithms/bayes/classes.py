@@ -14,7 +14,7 @@ from mlcli.algorithms.numerics.centring import cluster_means
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import UserError
 from mlcli.core.limits import require_memory
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 
 Shrinkage = Annotated[float, Meta(ge=0, le=1)]
 
@@ -36,9 +36,7 @@ class Classes:
         work = f"comparing the classes in {len(X):,} rows"
         require_memory(16 * len(X) * len(self.variances), work, "Use -m naive-bayes.")
         # The rows along those axes, and then each one's gap from the mean of its class.
-        self.gaps = np.concatenate(
-            map_blocks(lambda rows: (X[rows] - self.origin) @ self.axes, len(X))
-        )
+        self.gaps = np.concatenate(map_rows(lambda rows: (X[rows] - self.origin) @ self.axes, X))
         self.means = np.zeros((len(self.sizes), 0))
         if len(self.variances):
             self.means = cluster_means(self.gaps, y, len(self.sizes))

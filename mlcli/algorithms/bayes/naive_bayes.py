@@ -41,9 +41,7 @@ from mlcli.algorithms.numerics.centring import typical
 from mlcli.algorithms.numerics.probability import chances_by_block
 from mlcli.core.arrays import Array, Floats, Ints, dense
 from mlcli.core.options import Options, Positive, about, tune
-from mlcli.core.parallel import map_blocks
-
-BLOCK_ROWS = 2048
+from mlcli.core.parallel import map_rows
 
 
 class NaiveBayesOptions(Options, frozen=True):
@@ -92,7 +90,7 @@ class NaiveBayes(Weighted):
                 sums: Floats = (membership * parts[rows]) @ values(rows)
                 return sums
 
-            means: Floats = np.sum(map_blocks(of_block, len(X), BLOCK_ROWS), axis=0)
+            means: Floats = np.sum(map_rows(of_block, X), axis=0)
             return means
 
         self.means_ = means = class_means(lambda rows: X[rows] - self.origin_)

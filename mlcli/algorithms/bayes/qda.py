@@ -35,9 +35,7 @@ from mlcli.algorithms.numerics.probability import class_chances
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.limits import require_memory
 from mlcli.core.options import Options, about, tune
-from mlcli.core.parallel import map_blocks
-
-BLOCK_ROWS = 2048
+from mlcli.core.parallel import map_rows
 
 
 class QdaOptions(Options, frozen=True):
@@ -85,7 +83,7 @@ class QuadraticDiscriminant(Supervised):
             squares = [(((x - mean) @ whitener) ** 2).sum(axis=1) for mean, whitener in pairs]
             return class_chances(self.log_peaks_ - np.array(squares).T / 2)
 
-        return Prediction.join(map_blocks(of_block, len(X), BLOCK_ROWS))
+        return Prediction.join(map_rows(of_block, X))
 
     def findings(self) -> Findings:
         labels = self.context.class_names(len(self.means_))

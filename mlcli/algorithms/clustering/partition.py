@@ -14,7 +14,7 @@ import numpy as np
 
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_blocks, map_rows
 
 BLOCK_CELLS = 300_000  # rows and distances worked on at once, to stay within the cache
 
@@ -32,7 +32,7 @@ class CentredRows(NamedTuple):
     @classmethod
     def of(cls, X: Floats) -> CentredRows:
         mean = column_means(X)
-        spreads = np.concatenate(map_blocks(lambda rows: squared_norms(X[rows] - mean), len(X)))
+        spreads = np.concatenate(map_rows(lambda rows: squared_norms(X[rows] - mean), X))
         total, zero = float(spreads.sum()), np.zeros_like(mean)
         if mean @ mean > 100 * total / len(X):
             return cls(X - mean, mean, spreads, spreads, zero, total)
@@ -107,7 +107,7 @@ class Partition:
         def misfit(rows: slice) -> Floats:
             return squared_norms(X[rows] - self.centers[self.labels[rows]])
 
-        misfits = np.concatenate(map_blocks(misfit, len(X)))
+        misfits = np.concatenate(map_rows(misfit, X))
         for empty in (self.sizes == 0).nonzero()[0]:
             misfits[self.sizes[self.labels] == 1] = -1.0  # leave no other cluster empty
             row = np.array([misfits.argmax()])

@@ -8,9 +8,7 @@ import numpy as np
 
 from mlcli.algorithms.numerics.distances import left_factor, right_factor
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
-
-BLOCK_CELLS = 2**17  # costs worked on at once, to stay within the cache
+from mlcli.core.parallel import cached_rows, map_blocks
 
 
 def rises(means: Floats, sizes: Floats, first: Ints, second: Ints) -> Floats:
@@ -21,7 +19,7 @@ def rises(means: Floats, sizes: Floats, first: Ints, second: Ints) -> Floats:
         squares: Floats = np.einsum("ij,ij->i", gaps, gaps)
         return squares
 
-    squares = np.concatenate(map_blocks(of_block, len(first), BLOCK_CELLS // means.shape[1] + 1))
+    squares = np.concatenate(map_blocks(of_block, len(first), cached_rows(means.shape[1])))
     return squares / (1 / sizes[first] + 1 / sizes[second])
 
 
@@ -49,4 +47,4 @@ def cheapest_partners(means: Floats, sizes: Floats, asking: Ints) -> Ints:
         order = np.lexsort((own[askers] ^ rivals, rises(means, sizes, own[askers], rivals), askers))
         return rivals[order[askers.searchsorted(each)]]
 
-    return np.concatenate(map_blocks(of_block, len(asking), max(16, BLOCK_CELLS // len(means))))
+    return np.concatenate(map_blocks(of_block, len(asking), cached_rows(len(means), 16)))

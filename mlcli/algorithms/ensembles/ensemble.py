@@ -14,9 +14,9 @@ from mlcli.algorithms.trees.growth.grower import importances
 from mlcli.algorithms.trees.packed import Trees
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import repeated
-from mlcli.core.parallel import BLOCK_ROWS, map_blocks
+from mlcli.core.parallel import BLOCK_ROWS, cached_rows, jobs, map_blocks
 
-ROWS_AT_ONCE = 1024  # few enough to stay in the cache while every tree looks at them
+FEWEST_ROWS = 1024  # that repay fetching every tree from memory
 
 
 class Ensemble(Weighted):
@@ -82,7 +82,8 @@ class Ensemble(Weighted):
                 largest.add(range(done, size), X[block], rows, totals)
                 means[size][block], done = totals / largest.say_[:size].sum(), size
 
-        block_rows = ROWS_AT_ONCE if largest.trees_ else BLOCK_ROWS
+        share = min(cached_rows(X.shape[1]), -(-len(X) // jobs()))
+        block_rows = max(share, FEWEST_ROWS) if largest.trees_ else BLOCK_ROWS
         with repeated(len(X) // block_rows + 1):
             map_blocks(predict_block, len(X), block_rows)
         return [model.conclude(means[len(model.say_)]) for model in models]

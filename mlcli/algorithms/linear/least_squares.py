@@ -54,7 +54,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.core.notes import Note, remark, warning
 from mlcli.core.options import Natural, Options, about
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 lazy from mlcli.algorithms.linear import diagnostics
 
 SMALL_TABLE = 20_000  # cells; up to here the exact method takes a few milliseconds
@@ -109,7 +109,7 @@ class LinearRegression(Supervised):
         def predict_block(block: slice) -> Floats:
             return centred_terms(X[block], self.centre_, self.steps_) @ self.slopes_ + self.bias_
 
-        return Prediction(np.concatenate(map_blocks(predict_block, len(X), block_rows=2048)))
+        return Prediction(np.concatenate(map_rows(predict_block, X)))
 
     def intervals(self, X: Floats, level: float) -> dict[str, Floats]:
         """The line's height at a row z has standard error s·|z·R⁻¹|. A new row adds its own s."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_blocks, map_rows
 
 
 def typical(values: Floats) -> Floats:
@@ -19,7 +19,7 @@ def typical(values: Floats) -> Floats:
 
 def column_means(X: Floats) -> Floats:
     """That of a constant column is exact, so that the column centres to zero."""
-    sums = map_blocks(lambda rows: np.ones(rows.stop - rows.start) @ X[rows], len(X))
+    sums = map_rows(lambda rows: np.ones(rows.stop - rows.start) @ X[rows], X)
     means: Floats = np.sum(sums, axis=0) / len(X)
     for column in np.flatnonzero((means != X[0]) & np.isclose(means, X[0], 1e-10, 0)):
         if (X[:, column] == X[0, column]).all():
@@ -45,4 +45,4 @@ def column_variances(X: Floats, means: Floats) -> Floats:
         sums: Floats = np.einsum("ij,ij->j", gaps, gaps)
         return sums
 
-    return sum(map_blocks(squares, len(X)), np.zeros(X.shape[1])) / len(X)
+    return sum(map_rows(squares, X), np.zeros(X.shape[1])) / len(X)

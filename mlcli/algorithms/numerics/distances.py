@@ -11,11 +11,21 @@ from numpy.typing import DTypeLike
 
 from mlcli.core.arrays import Array, Floats
 
+WIDE = 200  # columns, from which the product costs more than a few passes over it
+
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """The (rows of A, rows of B) squared distances. Given A twice, the diagonal is exactly 0."""
     centre = B.sum(axis=0) / max(len(B), 1)
-    squares: Floats = left_factor(A, centre) @ right_factor(B, centre).T
+    if A is B and A.shape[1] > WIDE:  # BLAS then works out only half of the products
+        moved = A - centre
+        squares: Floats = moved @ moved.T
+        norms = squares.diagonal().copy()
+        squares *= -2.0
+        squares += norms
+        squares += norms[:, None]
+    else:
+        squares = left_factor(A, centre) @ right_factor(B, centre).T
     np.maximum(squares, 0.0, out=squares)
     if A is B:
         np.fill_diagonal(squares, 0.0)

@@ -6,9 +6,7 @@ import numpy as np
 
 from mlcli.algorithms.model import Prediction
 from mlcli.core.arrays import Array, Floats
-from mlcli.core.parallel import map_blocks
-
-BLOCK_CELLS, MOST_BLOCK_ROWS = 2**17, 4096  # to stay within the cache
+from mlcli.core.parallel import cached_rows, map_blocks
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -84,7 +82,7 @@ def chances_by_block(
             ranks[block], chances[block] = odds_and_chances(scores)
         values[block] = ranks[block].argmax(axis=1)
 
-    map_blocks(fill, rows, min(max(BLOCK_CELLS // outputs, 64), MOST_BLOCK_ROWS))
+    map_blocks(fill, rows, cached_rows(outputs))
     return Prediction(values, ranks, chances)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 
 FAR = 2.0  # ranges of the bulk
 MOST_STRAYS = 0.05  # if a larger share of the rows is far out somewhere, that is ordinary
@@ -46,5 +46,5 @@ def _could_have_strays(X: Floats, trimmed: int) -> bool:
         squares = np.square(np.ascontiguousarray((X[rows] - means).T))
         return squares.sum(axis=1), squares.max(axis=1)
 
-    sums, largest = zip(*map_blocks(sum_and_largest, len(X), 2048), strict=True)
+    sums, largest = zip(*map_rows(sum_and_largest, X), strict=True)
     return bool((6 * trimmed * np.max(largest, axis=0) > np.sum(sums, axis=0)).any())

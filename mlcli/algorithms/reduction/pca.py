@@ -28,12 +28,13 @@ import numpy as np
 from mlcli.algorithms.findings import Findings
 from mlcli.algorithms.model import Prediction, Unsupervised
 from mlcli.algorithms.numerics.centring import column_means
+from mlcli.algorithms.numerics.gram import gram_matrix
 from mlcli.algorithms.reduction.spectrum import descending_eigenpairs, describe_variance, fix_signs
 from mlcli.core.arrays import Floats
 from mlcli.core.errors import UserError, count
 from mlcli.core.limits import require_memory
 from mlcli.core.options import Count, Options, Share, about
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 
 # An eigenvalue below this share of the largest has lost half its digits to rounding.
 FAINT = 1e-8
@@ -58,7 +59,8 @@ class Pca(Unsupervised):
         self._check_size(*X.shape)
         self.mean_ = column_means(X)
         if len(X) >= X.shape[1]:
-            squares, axes = principal_axes(scatter_matrix(X, self.mean_))
+            scatter = gram_matrix(lambda rows: X[rows] - self.mean_, *X.shape)
+            squares, axes = principal_axes(scatter)
         else:
             squares, axes = self._axes_of_wide_data(X - self.mean_)
         self.eigenvalues_ = squares / max(len(X) - 1, 1)
@@ -66,7 +68,7 @@ class Pca(Unsupervised):
         return self
 
     def predict(self, X: Floats) -> Prediction:
-        blocks = map_blocks(lambda rows: (X[rows] - self.mean_) @ self.components_.T, len(X))
+        blocks = map_rows(lambda rows: (X[rows] - self.mean_) @ self.components_.T, X)
         coordinates = np.concatenate(blocks)
         if not self.options.reconstruct:
             return Prediction(coordinates)
@@ -110,16 +112,6 @@ class Pca(Unsupervised):
         if squares[kept - 1] > FAINT * squares[0]:
             return squares, mixtures[:kept] @ centred / np.sqrt(squares[:kept, None])
         return singular_axes(centred)
-
-
-def scatter_matrix(X: Floats, mean: Floats) -> Floats:
-    """Σ (x - mean)(x - mean)ᵀ, centring a block of rows at a time so that X is never copied."""
-
-    def of_block(rows: slice) -> Floats:
-        centred = X[rows] - mean
-        return centred.T @ centred
-
-    return sum(map_blocks(of_block, len(X)), np.zeros((len(mean), len(mean))))
 
 
 def principal_axes(scatter: Floats) -> tuple[Floats, Floats]:

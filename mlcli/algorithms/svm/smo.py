@@ -24,7 +24,7 @@ from mlcli.algorithms.svm.kernel_sums import KernelSums
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.compiled import compiled
 
-WHOLE_ROWS = 1024  # up to here the kernel matrix is computed whole
+WHOLE_ROWS = 2048  # up to here the kernel matrix is computed whole
 MOST_WHOLE_ROWS = 3500  # and up to here once the search has proved long
 WORKING_ROWS = 512
 LEAST_CURVATURE = 1e-12  # equal rows have none, and a step between them runs to its limit

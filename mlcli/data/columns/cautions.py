@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import count, listing
 from mlcli.core.notes import Note, Notes, remark
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.data.dataset import Dataset
 from mlcli.data.names import quoted, quoted_list
 from mlcli.data.sources.numbers import GAPS, is_failed_sum, plain_numbers
@@ -34,7 +34,7 @@ def add_cautions(dataset: Dataset, supervised: bool) -> None:
 
 def gap_notes(dataset: Dataset) -> list[Note]:
     X, features = dataset.X, dataset.schema.features
-    gaps = np.sum(map_blocks(lambda rows: _gaps_by_column(X[rows]), len(X)), axis=0)
+    gaps = np.sum(map_rows(lambda rows: _gaps_by_column(X[rows]), X), axis=0)
     notes = []
     for noun, textual in (("missing number", False), ("missing text value", True)):
         found = {

@@ -7,7 +7,7 @@ import numpy as np
 from mlcli.core.arrays import Array
 from mlcli.core.documents import split_words
 from mlcli.core.errors import UserError
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.data.columns.screening import NEARLY_ALL
 from mlcli.data.dataset import Dataset
 
@@ -110,7 +110,7 @@ def fingerprints(dataset: Dataset) -> Array:
         hashes: Array = (mixed ^ (mixed >> 29)).sum(axis=1)
         return hashes
 
-    return np.concatenate(map_blocks(of_block, len(X)))
+    return np.concatenate(map_rows(of_block, X))
 
 
 def _distinct(values: Array) -> Array:

@@ -10,7 +10,6 @@ References: Breiman, Random Forests, Machine Learning 45 (2001); Friedman, Greed
 approximation, Annals of Statistics 29 (2001).
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from mlcli.algorithms.model import Prediction
 from mlcli.algorithms.splitter import sample_rows
 from mlcli.config.plan import Analyses, Candidate
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.parallel import map_blocks, parallel_map
 from mlcli.evaluation.jobs import Outcome, Trial
 from mlcli.evaluation.search import Searcher
 from mlcli.metrics.catalogue import METRICS
@@ -30,7 +30,7 @@ lazy from mlcli.algorithms.ensembles.members import beliefs
 OF_TREES = ("tree", "forest", "bagging", "adaboost", "boosting")
 MOST_ROWS = 4000
 FEWEST_ROWS = 200
-CELLS_AT_ONCE = 2_000_000
+CELLS_AT_ONCE = 1_000_000
 LEADING_COLUMNS = 4
 DEPENDENCE_ROWS, DEPENDENCE_POINTS, DEPENDENCE_LEVELS = 500, 20, 12
 
@@ -106,32 +106,38 @@ def _falls(
     X, random = searcher.problem.data.X[rows], np.random.default_rng(seed)
     starts = np.cumsum([0, *(len(own) for _, own in parts)]).tolist()
 
-    def merits(columns: list[int | None]) -> list[float]:
-        tables = np.repeat(X[None], len(columns), axis=0)
-        for table, column in zip(tables, columns, strict=True):
-            if column is not None:
-                table[:, column] = random.permutation(X[:, column])
-        by_part = [
-            _predict_each(pipeline, tables[:, start:end])
-            for (pipeline, _), (start, end) in zip(parts, pairwise(starts), strict=True)
-        ]
+    def merits(batch: slice) -> list[float]:
+        def predict(part: int) -> list[Prediction]:
+            own = slice(starts[part], starts[part + 1])
+            return _predict_changed(parts[part][0], X[own], columns[batch], values[batch, own])
+
+        by_part = parallel_map(predict, range(len(parts)))
         outcomes = (
             Outcome(rows, Prediction.join(each), "cv") for each in zip(*by_part, strict=True)
         )
         return [METRICS[metric].sign * searcher.score(each, metric) for each in outcomes]
 
-    wanted = [None, *(column for column in sources for _ in range(shuffles))]
-    step = max(CELLS_AT_ONCE // X.size, 1)
-    whole, *shuffled = (
-        merit for at in range(0, len(wanted), step) for merit in merits(wanted[at : at + step])
-    )
+    columns = np.array([0, *np.repeat(sources, shuffles)])  # the first is left as it is
+    values = np.array([X[:, 0], *(random.permutation(X[:, column]) for column in columns[1:])])
+    batches = map_blocks(merits, len(columns), max(CELLS_AT_ONCE // X.size, 1))
+    whole, *shuffled = (*batch for batch in batches)
     return np.array([whole - merit for merit in shuffled]).reshape(len(sources), shuffles)
 
 
-def _predict_each(pipeline: Pipeline, tables: Floats) -> list[Prediction]:
-    """One call for several tables of equal size, since each call has a cost of its own."""
-    rows, together = tables.shape[1], pipeline.predict(tables.reshape(-1, tables.shape[2]))
-    return [together.take(slice(at * rows, (at + 1) * rows)) for at in range(len(tables))]
+def _predict_changed(
+    pipeline: Pipeline, X: Floats, columns: Ints, values: Floats
+) -> list[Prediction]:
+    """X, with each of the columns in turn given its row of `values`.
+
+    It takes one call, since each has a cost of its own, and repeats no row that stays the same.
+    """
+    turn, row = np.nonzero(values != X[:, columns].T)
+    asked = X[np.concatenate([np.arange(len(X)), row])]
+    changed = np.arange(len(X), len(asked))
+    asked[changed, columns[turn]] = values[turn, row]
+    places = np.tile(np.arange(len(X)), (len(columns), 1))
+    places[turn, row] = changed
+    return list(map(pipeline.predict(asked).take, places))
 
 
 def _dependence(searcher: Searcher, pipeline: Pipeline, column: int) -> Dependence:
@@ -147,9 +153,8 @@ def _dependence(searcher: Searcher, pipeline: Pipeline, column: int) -> Dependen
         if feature.date and high - low > 7 * DEPENDENCE_POINTS:  # or weekdays would make a saw
             values = low + (values - low) // 7 * 7
     X = problem.data.X[problem.train[sample_rows(len(problem.train), DEPENDENCE_ROWS)]]
-    tables = np.repeat(X[None], len(values), axis=0)
-    tables[:, :, column] = values[:, None]
-    predictions = _predict_each(pipeline, tables)
+    settings = np.repeat(values[:, None], len(X), axis=1)
+    predictions = _predict_changed(pipeline, X, np.full(len(values), column), settings)
 
     of = f"predicted {schema.target}"
     if not problem.classifying:

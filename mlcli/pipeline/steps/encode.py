@@ -11,7 +11,7 @@ numbers.
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
 
 
@@ -61,5 +61,5 @@ class Encode(Step, tag="encode"):
                 unseen = ~np.logical_or.reduceat(marks, starts, axis=1)
                 np.copyto(encoded[block, kept:], self.shares, where=unseen[:, group])
 
-        map_blocks(encode, len(X))
+        map_rows(encode, encoded)
         return np.delete(encoded, self.dropped, axis=1) if self.dropped else encoded

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.core.arrays import Floats
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training
 
 GAP_LEVEL = "(missing)"
@@ -45,7 +45,7 @@ class Impute(Step, tag="impute"):
     def apply(self, X: Floats, *, overwrite: bool) -> Floats:
         if self.marked:
             X, overwrite = np.hstack([X, np.isnan(X[:, self.marked])]), True
-        if not any(map_blocks(lambda block: np.isnan(X[block]).any(), len(X))):
+        if not any(map_rows(lambda block: np.isnan(X[block]).any(), X)):
             return X
         filled = X if overwrite else X.copy()
         np.copyto(filled, np.pad(self.fillers, (0, len(self.marked))), where=np.isnan(X))

@@ -13,7 +13,7 @@ import numpy as np
 from mlcli.algorithms.numerics.centring import column_means
 from mlcli.algorithms.numerics.strays import find_strays
 from mlcli.core.arrays import Floats
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import map_rows
 from mlcli.pipeline.steps.step import Column, Learned, Step, Training, places_of
 
 
@@ -50,7 +50,7 @@ class Scale(Step, tag="scale"):
             np.subtract(X[block], self.offset, out=scaled[block])
             scaled[block] /= self.scale
 
-        map_blocks(rescale, len(X), block_rows=2048)
+        map_rows(rescale, X)
         return scaled
 
 
@@ -61,7 +61,7 @@ def _mean_and_sd(X: Floats, lost_freedom: int) -> tuple[Floats, Floats]:
         centred = X[block] - mean
         return np.array([np.ones(len(centred)) @ centred, np.einsum("ij,ij->j", centred, centred)])
 
-    drift, squares = np.sum(map_blocks(moments, len(X), block_rows=2048), axis=0)
+    drift, squares = np.sum(map_rows(moments, X), axis=0)
     # In a constant column, all of the spread is the rounding error of the mean.
     variation = squares - drift**2 / len(X)
     variation[variation <= 1e-9 * squares] = 0.0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.algorithms.linear.solvers.design import Design
-from mlcli.algorithms.linear.solvers.moments import block_rows, gram_matrix
+from mlcli.algorithms.numerics.gram import block_rows, gram_matrix
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.parallel import map_blocks
 

@@ -4,42 +4,20 @@ One pass over the data gives them. After it, the error of any weights, and its g
 however many rows there were.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mlcli.algorithms.numerics.centring import typical
+from mlcli.algorithms.numerics.gram import gram_matrix
 from mlcli.algorithms.reduction.pca import singular_axes
 from mlcli.algorithms.reduction.spectrum import descending_eigenpairs
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.limits import require_memory
-from mlcli.core.parallel import map_blocks
 
 FLAT = 1e-12  # beside the largest variance, one this small is rounding
-
-
-def block_rows(columns: int) -> int:
-    """Few enough rows to stay in cache, yet many more than the columns."""
-    return max(2048, 8 * columns)
-
-
-def gram_matrix(table: Callable[[slice], Floats], rows: int, columns: int) -> Floats:
-    """T'T, for a table T that is built one block of rows at a time."""
-    work = f"comparing each of {columns:,} columns with every other"
-    block = min(rows, block_rows(columns))
-    summing, factoring = block + columns * -(-rows // max(block, 1)), 6 * columns
-    require_memory(8 * columns * max(summing, factoring), work, "Choose fewer --features.")
-
-    def square(block: slice) -> Floats:
-        part = table(block)
-        return part.T @ part
-
-    first, *others = map_blocks(square, rows, block_rows(columns))
-    for other in others:
-        first += other
-    return first
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 
 from mlcli.algorithms.linear.solvers.design import Design
 from mlcli.algorithms.linear.solvers.factoring import Factors
-from mlcli.algorithms.linear.solvers.moments import block_rows
 from mlcli.algorithms.numerics.double_double import Pair, add_up, multiply, two_sum
+from mlcli.algorithms.numerics.gram import block_rows
 from mlcli.core.arrays import Floats
 from mlcli.core.parallel import map_blocks
 
