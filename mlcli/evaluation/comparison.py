@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mlcli.config.experiment import CrossValidation, Experiment
 from mlcli.core.arrays import Ints
+from mlcli.evaluation.baselines import baseline_parts
 from mlcli.evaluation.inspection.explanation import explain, is_explained
 from mlcli.evaluation.jobs import Outcome
 from mlcli.evaluation.ranking import rank, ranking_part
@@ -13,7 +14,7 @@ from mlcli.evaluation.recording.doubts import (
     warn_of_edges,
     warn_of_perfection,
 )
-from mlcli.evaluation.scoring import Evaluation, baseline_parts, score_parts
+from mlcli.evaluation.scoring import Evaluation, score_parts
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
 from mlcli.result.result import Baseline, ModelResult, Result

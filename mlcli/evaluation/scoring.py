@@ -8,7 +8,7 @@ from mlcli.algorithms.splitter import Fold
 from mlcli.config.experiment import CrossValidation
 from mlcli.config.plan import Candidate, Entry
 from mlcli.evaluation.inspection.explanation import MOST_ROWS, is_explained
-from mlcli.evaluation.jobs import Job, Outcome, Part, Trial
+from mlcli.evaluation.jobs import Job, Outcome, Trial
 from mlcli.evaluation.problem import Problem
 from mlcli.evaluation.search import Searcher
 from mlcli.evaluation.tasks.diagnostics import pooled
@@ -117,24 +117,3 @@ def score_parts(
             metrics[part][name] = defined(whole[name]) if METRICS[name].pooled else mean
             metrics[part][f"{name}_sd"] = sd
     return metrics, by_fold
-
-
-def baseline_parts(
-    task: Task, problem: Problem, cv: CrossValidation, seed: int, *, last_known: bool = False
-) -> dict[str, list[Outcome]]:
-    """With `last_known`, it learns from only the latest moment of each training part."""
-    train, test, times = problem.train, problem.test, problem.splitter.times
-    splits: dict[Part, list[Fold]] = {
-        "train": [Fold(train, train)],
-        "cv": problem.folds(train, cv, seed),
-        "test": [] if test is None else [Fold(train, test)],
-    }
-    if last_known and times is not None:
-        del splits["train"]
-        for pairs in splits.values():
-            pairs[:] = [Fold(fit[times[fit] == times[fit].max()], held) for fit, held in pairs]
-    return {
-        part: [Outcome(held, task.baseline(problem, fit, len(held)), part) for fit, held in pairs]
-        for part, pairs in splits.items()
-        if pairs
-    }

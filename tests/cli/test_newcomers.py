@@ -55,9 +55,12 @@ def test_a_slow_config_is_stopped_and_the_next_runs():
     slow = "{name: gradient-descent, params: {learning_rate: 1e-12, max_iter: 10000000, tol: 0}}"
     write("all/a.yaml", f"task: regress\ndata: housing\nrepeats: 100\nmodels: [{slow}]")
     write("all/b.yaml", "task: classify\ndata: iris\nname: a")
-    rows = records(mlcli("run all --no-plots -j 1 --timeout 3 --format csv", code=3).out)
+    rows = records(
+        mlcli("run all --no-plots -j 1 --timeout 3 --format csv --junit j.xml", code=3).out
+    )
     assert [(row["run"], row["status"]) for row in rows] == [("a", "failed"), ("b: a", "passed")]
     assert "--timeout" in rows[0]["problems"]
+    assert 'a.yaml" time="3.000"' in Path("j.xml").read_text()
 
 
 def test_a_totals_row_is_neither_predicted_nor_scored():

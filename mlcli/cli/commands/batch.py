@@ -80,9 +80,9 @@ class _Job:
 
     def crashed(self, config: Config, late: bool) -> list[Line]:
         reason = "its process was killed, perhaps for lack of memory."
-        if late:
-            reason = f"it was stopped after {self.options.timeout:g} s (--timeout)."
-        return [_failed(config, config.name, RunError(reason))]
+        if seconds := late and self.options.timeout:
+            reason = f"it was stopped after {seconds:g} s (--timeout)."
+        return [_failed(config, config.name, RunError(reason))._replace(seconds=seconds or 0.0)]
 
     def _attempt(self, config: Config, experiment: Experiment) -> Line:
         started = time.perf_counter()
