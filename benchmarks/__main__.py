@@ -14,6 +14,7 @@ from benchmarks.timing import LAGGING, Bench, median_ratio, median_seconds
 
 STUDIES = {
     "exercises": studies.time_exercises,
+    "api": studies.time_api,
     "reading": studies.time_reading,
     "growth": studies.time_growth,
     "scores": studies.compare_scores,

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from benchmarks.real_tables import FLIGHTS, RealTable
+from benchmarks.real_tables import DATED_FLIGHTS, FLIGHTS, RealTable
 from benchmarks.tables import Data
 
 TARGETS = {"iris": "species", "penguins": "species", "wine": "class", "cancer": "diagnosis"}
@@ -63,6 +63,13 @@ class Case:
         if self.figures:
             return words + [f"--plot={kind}" for kind in FIGURES[self.task]]
         return [*words, "--no-plots"]
+
+    def config(self):
+        """The argument of `with_api.py`, for a supervised case."""
+        split = {"test_size": self.test_size, "stratify": False, "time": "none"}
+        settings = {"task": self.task, "data": {"target": self.target}, "split": split}
+        models = [{"name": self.model, "params": self.params}]
+        return json.dumps(settings | {"models": models, "plots": []})
 
     def theirs(self, file, **changes):
         """The peer script's argument."""
@@ -216,6 +223,8 @@ GROUPS = {
             for model in ("logistic", "tree", "forest")
         ),
         held_out("classify", "knn", "survey", 30_000, 20),
+        held_out("classify", "forest", "classes", 100_000, 20, 3),
+        Case("cluster", "ward", Data("line", 2000, 500), {"n_clusters": 6}),
         Case("regress", "linear", Data("shops", 100_000, 5)),
         held_out("classify", "tree", "sorted", 300_000, 20),
         held_out("classify", "logistic", "sorted", 300_000, 20),
@@ -253,6 +262,10 @@ GROWTH = {
         Case("reduce", "pca", Data(*CLASSES)),
         Case("prepare", None, Data("survey", 2_000_000, 20)),
         Case("plot", None, Data(*CLASSES), figures=True),
+        *(
+            Case("regress", model, DATED_FLIGHTS, test_size=0.25)
+            for model in ("linear", "boosting")
+        ),
     ],
     "n log n": [
         *(held_out("classify", model, *CLASSES) for model in ("tree", "forest", "adaboost")),

@@ -54,6 +54,21 @@ def time_exercises(bench, rounds):
     )
 
 
+def time_api(bench, rounds):
+    """`mlcli.run` on a DataFrame, in a script that imports pandas and reads the file itself."""
+    cases = [GROUPS["classroom"][1], *GROUPS["real"], GROUPS["large"][1]]
+    for case in cases:
+        commands = bench.commands(case, intelex=False)
+        file = case.data.path(bench.folder)
+        commands["mlcli.run"] = [*bench.script("with_api.py"), file, case.config()]
+        timings = bench.take_turns(commands, rounds)
+        row = {"Work": case.name, "Data": str(case.data)}
+        for side, each in timings.items():
+            row[side] = f"{median_seconds(each):.2f} s, {each[0].score:.4f}"
+        row["Ratio"] = f"{median_ratio(timings['scikit-learn'], timings['mlcli.run']):.1f}x"
+        print_row(row, first=case is cases[0])
+
+
 def time_reading(bench, rounds):
     """mlcli's reader, with its checks and its hash, against a bare `pandas.read_csv`."""
     for data in TO_READ:

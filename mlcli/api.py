@@ -30,6 +30,7 @@ from mlcli.result.rows import distinct_names
 lazy from mlcli.data.new_rows import read_new_rows
 lazy from mlcli.data.sources.frame import as_frame
 lazy from mlcli.evaluation.predicting import Predictor, choose_model
+lazy from mlcli.output.frame_text import frame_csv
 
 __all__ = ["Run", "RunError", "UserError", "load", "perform", "run", "variant_folders"]
 
@@ -116,7 +117,7 @@ def perform(
     if destination is None:
         return Run(metrics_document(finished.result), finished.result)
     if frame is not None:
-        finished.piped = frame.to_csv(index=False, lineterminator="\n").encode(errors="replace")
+        finished.piped = frame_csv(frame)
     drawing = drawer(finished.result, experiment.plots)
     meter.begin("Drawing and writing")
     return Run(save_run(finished, destination, drawing), finished.result)

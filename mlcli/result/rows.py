@@ -1,6 +1,6 @@
 """The files of a run that have a line for each row of the data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Finished:
 
     result: Result
     rows: RowTables = field(default_factory=dict)
-    piped: bytes | None = None
+    piped: bytes | Iterable[bytes] | None = None
 
 
 def distinct_names(names: list[str]) -> list[str]:

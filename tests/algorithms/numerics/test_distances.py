@@ -12,6 +12,11 @@ def test_matches_direct_differences(offset, scale):
     np.testing.assert_allclose(squared_distances(A, B), cdist(A, B, "sqeuclidean"), rtol=1e-12)
 
 
+def test_wide_rows_against_themselves():
+    A = 1e6 + np.random.default_rng(0).normal(size=(40, 300))
+    np.testing.assert_allclose(squared_distances(A, A), cdist(A, A, "sqeuclidean"), rtol=1e-12)
+
+
 def test_equal_rows_are_never_a_negative_distance_apart():
     A = np.random.default_rng(1).normal(size=(200, 7))
     assert squared_distances(A, A.copy()).min() == 0
