@@ -8,7 +8,8 @@ rule the terms in x² are then alike for all classes and cancel, which leaves a 
 Stretch the space until S is a ball, and this picks the nearest mean, allowing for the priors. The
 k means span at most k - 1 directions of that space. Their principal axes are Fisher's
 discriminants, which `mlcli reduce -m lda` gives: the views in which the classes lie furthest apart
-for their spread. The shares that it reports are of the variance between the classes.
+for their spread. The shares that it reports are of the variance between the classes. A row's
+reconstruction is the nearest point to it that the kept axes can reach from the mean.
 
 For n rows and d features the time is O(n·d² + d³), with n and d swapped if d is the larger.
 
@@ -109,6 +110,10 @@ class DiscriminantAxes(Pca):
         self.mean_, self.components_ = classes.origin, fix_signs(axes[:kept])
         self.eigenvalues_ = np.pad(spreads**2, lacking)[:most]
         return self
+
+    def inverse_axes(self) -> Floats:
+        """Discriminants are neither of unit length nor at right angles."""
+        return np.asarray(np.linalg.pinv(self.components_.T))
 
 
 def common_shape(classes: Classes, shrinkage: float | None) -> Shape:

@@ -72,10 +72,14 @@ class Pca(Unsupervised):
         coordinates = np.concatenate(blocks)
         if not self.options.reconstruct:
             return Prediction(coordinates)
-        mapped_back = coordinates @ self.components_ + self.mean_
+        mapped_back = coordinates @ self.inverse_axes() + self.mean_
         errors = np.sqrt(np.mean(((X - mapped_back) * self.context.scale) ** 2, axis=1))
         rows = self.context.in_user_units(mapped_back)
         return Prediction(coordinates, reconstruction=rows, reconstruction_error=errors)
+
+    def inverse_axes(self) -> Floats:
+        """From coordinates back to columns. Unit axes at right angles are their own inverse."""
+        return self.components_
 
     def findings(self) -> Findings:
         values = self.eigenvalues_

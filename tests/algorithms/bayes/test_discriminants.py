@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import orth
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.datasets import load_digits, load_wine
@@ -73,6 +74,13 @@ def test_the_axes_match_scikit_learn():
     assert_allclose(np.abs(ours / ours.std(axis=0)), np.abs(theirs / theirs.std(axis=0)))
     within = sum((k == Y).sum() * ours[k == Y].var(axis=0) for k in range(3)) / (len(Y) - 3)
     assert_allclose(within, 1)
+
+
+@pytest.mark.parametrize("kept", [1, 2])
+def test_a_reconstruction_is_the_nearest_point_in_the_span_of_the_axes(kept):
+    axes = orth(LinearDiscriminantAnalysis().fit(X, Y).scalings_[:, :kept])
+    model = fitted("reduce", "lda", X + 3, Y, n_components=kept, reconstruct=True)
+    assert_allclose(model.predict(X + 3).reconstruction, X @ axes @ axes.T + 3, atol=1e-9)
 
 
 def test_rows_with_no_label_do_not_shape_the_axes():
