@@ -59,7 +59,7 @@ class Splitter(Struct, frozen=True):
     def hold_out(self, rows: int, share: float, seed: int, classes: Ints | None = None) -> Fold:
         """Training rows and test rows, which in time order are the latest."""
         if self.times is None:
-            return Fold(*_hold_out(rows, share, seed, classes, self.groups))
+            return _hold_out(rows, share, seed, classes, self.groups)
         folds = self._forward(self.times, np.array([rows - math.ceil(share * rows)]))
         return folds[0] if folds else Fold(np.arange(0), np.arange(rows))
 
@@ -96,19 +96,18 @@ def sample_rows(rows: int, most: int, seed: int = 0) -> Ints:
 
 
 def _hold_out(
-    rows: int, share: float, seed: int, classes: Ints | None = None, groups: Ints | None = None
-) -> tuple[Ints, Ints]:
-    """The training rows and the test rows."""
+    rows: int, share: float, seed: int, classes: Ints | None, groups: Ints | None = None
+) -> Fold:
     if groups is not None:
         group_of_row, group_classes = _summarise_groups(groups, classes)
         _, test_groups = _hold_out(int(group_of_row.max()) + 1, share, seed, group_classes)
         held = np.isin(group_of_row, test_groups)
-        return np.flatnonzero(~held), np.flatnonzero(held)
+        return Fold(np.flatnonzero(~held), np.flatnonzero(held))
 
     random, test_rows = np.random.RandomState(seed), math.ceil(share * rows)
     if classes is None:
         drawn = random.permutation(rows)
-        return drawn[test_rows:], drawn[:test_rows]
+        return Fold(drawn[test_rows:], drawn[:test_rows])
 
     # The draws are made in the order that gives a seed the rows that it has in scikit-learn.
     members = _members(classes)
@@ -122,11 +121,11 @@ def _hold_out(
         np.split(random.permutation(each), [at]) for each, at in zip(members, kept, strict=True)
     ]
     train, test = (random.permutation(np.concatenate(side)) for side in zip(*cuts, strict=True))
-    return train, test
+    return Fold(train, test)
 
 
 def _assign_folds(
-    rows: int, folds: int, seed: int | None, classes: Ints | None = None, groups: Ints | None = None
+    rows: int, folds: int, seed: int | None, classes: Ints | None, groups: Ints | None
 ) -> Ints:
     """The fold in which each row is held out. With no seed, rows are taken in order."""
     random = None if seed is None else np.random.RandomState(seed)

@@ -19,7 +19,7 @@ def trustworthiness(X: Floats, embedding: Floats, k: int = 5) -> float:
 
     On a large table it is the mean over a sample of rows, each still ranked against all.
     """
-    n, judged = len(X), np.arange(len(X))[sample_rows(len(X), TRUSTWORTHINESS_ROWS)]
+    n, judged = len(X), sample_rows(len(X), TRUSTWORTHINESS_ROWS)
     if n <= 2 * k:
         return math.nan
     beside, centre = nearest(embedding, embedding[judged], k + 1, 2).rows, typical(X)

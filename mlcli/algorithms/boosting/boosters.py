@@ -24,12 +24,13 @@ class Boosters:
         X: Floats,
         y: Array,
         weights: Floats | None,
-        folds: list[Fold],
         loss: Loss,
+        baseline: Floats,
         rules: Rules,
+        folds: list[Fold],
     ) -> None:
-        """There is a booster for each fold."""
-        self.y, self.loss, self.baseline = y, loss, loss.baseline(y, weights)
+        """There is a booster for each fold, and each starts from the `baseline` scores."""
+        self.y, self.loss = y, loss
         self.weights = None if weights is None else weights.astype(np.float32)
         # Each row's share of the training cost and of the held-out cost.
         self._shares = np.zeros((2, len(folds), len(y)), np.float32)
@@ -39,8 +40,8 @@ class Boosters:
         self._fitted = self._shares[0] > 0
         self._shares /= np.maximum(self._shares.sum(axis=(1, 2), keepdims=True, dtype=float), 1e-30)
 
-        self._grower = Grower(bins, X, self._fitted, len(self.baseline), rules)
-        self.scores = np.tile(self.baseline[:, None], (len(folds), 1, len(y)))
+        self._grower = Grower(bins, X, self._fitted, len(baseline), rules)
+        self.scores = np.tile(baseline[:, None], (len(folds), 1, len(y)))
         self._block_rows = max(SCORES_AT_ONCE // len(self._grower.round.sizes), 1024)
         self._rounds: list[tuple[Array, ...]] = []
 

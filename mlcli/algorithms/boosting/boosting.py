@@ -31,6 +31,7 @@ Statistics 29 (2001).
 """
 
 import math
+from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -125,23 +126,24 @@ class Boosting(Supervised):
         raise NotImplementedError
 
     def learn(self, X: Floats, y: Array, weights: Floats | None, loss: Loss) -> None:
-        options = self.options
-        settings = settle(options, len(X), X.shape[1], len(loss.baseline(y, weights)))
+        options, baseline = self.options, loss.baseline(y, weights)
+        settings = settle(options, len(X), X.shape[1], len(baseline))
         bins = Bins.learn(X, self.context.levels, settings.max_bins)
         everything = [Fold(np.arange(len(y)), np.arange(0))]
         folds = validation_folds(
             self.context, y, options.early_stopping, options.validation_fraction
         )
-        boosters = Boosters(bins, X, y, weights, folds or everything, loss, settings.rules)
+        boosters_for = partial(Boosters, bins, X, y, weights, loss, baseline, settings.rules)
+        boosters = boosters_for(folds or everything)
         costs, rounds, scores = self._boost(boosters, settings, stopping=bool(folds))
         self._held_out = [scores[at][:, fold.held] for at, fold in enumerate(folds)]
         if folds and self.context.splitter.times is not None:  # the latest rows matter most
-            boosters = Boosters(bins, X, y, weights, everything, loss, settings.rules)
+            boosters = boosters_for(everything)
             *_, scores = self._boost(boosters, settings._replace(max_iter=rounds), stopping=False)
 
         trees, gains = boosters.trees(rounds)
         self.bins_, self.trees_ = list(bins), list(trees)
-        self.baseline_, self.boosters_ = boosters.baseline, len(scores)
+        self.baseline_, self.boosters_ = baseline, len(scores)
         self._training_scores = scores.mean(axis=0)
         self._gains = np.bincount(trees.column, gains, X.shape[1]).astype(np.float64)
         self._report(costs * loss.cost_unit, rounds, settings.max_iter)

@@ -13,10 +13,9 @@ from mlcli.algorithms.trees.growth.state import unsigned
 from mlcli.algorithms.trees.packed import View, read_only
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.compiled import compiled, helper, repeated
-from mlcli.core.parallel import map_blocks
+from mlcli.core.parallel import BLOCK_ROWS, map_blocks
 
 SET_BYTES = 32  # a bit for each bin
-ROWS_AT_ONCE = 8192
 
 
 class Splits(NamedTuple):
@@ -44,8 +43,8 @@ class Splits(NamedTuple):
                 totals.data,
             )
 
-        with repeated(binned.shape[1] // ROWS_AT_ONCE + 1):
-            map_blocks(add_block, binned.shape[1], ROWS_AT_ONCE)
+        with repeated(binned.shape[1] // BLOCK_ROWS + 1):
+            map_blocks(add_block, binned.shape[1])
 
 
 @compiled

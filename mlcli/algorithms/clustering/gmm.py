@@ -156,7 +156,7 @@ class GaussianMixture(Clusterer):
         return float(-2 * log_likelihood + parameters * math.log(len(X)))
 
     def predict(self, X: Floats) -> Prediction:
-        shares, log_density = self._mixture().assess(X)
+        shares, log_density = Mixture(self.weights_, self.centers_, self.covariances_).assess(X)
         # Scaling a column down packs the same mass into less room.
         log_density -= np.log(np.broadcast_to(self.context.scale, X.shape[1])).sum()
         return replace(Prediction.from_probabilities(shares), log_density=log_density)
@@ -167,9 +167,6 @@ class GaussianMixture(Clusterer):
         assert chances is not None
         shares = np.where(labels[:, None] == NOISE, 0.0, chances)
         return Prediction(labels, shares, shares, self._training.log_density)
-
-    def _mixture(self) -> Mixture:
-        return Mixture(self.weights_, self.centers_, self.covariances_)
 
     def findings(self) -> Findings:
         scale = np.broadcast_to(self.context.scale, self.centers_.shape[1])

@@ -145,7 +145,7 @@ def solve(hessian: Floats, right: Floats) -> Floats:
     scale = np.where(diagonal > 0, diagonal, 1) ** -0.5
     balanced = hessian * scale * scale[:, None]
     np.fill_diagonal(balanced, 1 + DAMPING)
-    solved: Floats = (np.linalg.solve(balanced, (right.T * scale).T).T * scale).T
+    solved: Floats = np.linalg.solve(balanced, right * scale) * scale
     return solved
 
 

@@ -105,7 +105,7 @@ class DecisionTree(Weighted):
         return np.ones(len(y)) if weights is None else weights
 
     def conclude(self, answers: Floats) -> Prediction:
-        """Turn leaves' values, or their mean over many trees, into a prediction."""
+        """Turn leaves' values into a prediction."""
         raise NotImplementedError
 
     def summarise(self, y: Array, weights: Floats) -> TreeNode:

@@ -43,9 +43,7 @@ class GrowthPlan(NamedTuple):
 
     def steps(self, rows: int) -> float:
         """About how much work a tree on this many rows is."""
-        depth = (
-            2 if self.rules.regression else 1
-        )  # numbers are never pure, so every row gets a leaf
+        depth = 2 if self.rules.regression else 1  # numbers are never pure: a leaf for each row
         levels = min(self.rules.max_depth * 1.5, math.log2(rows + 1) * depth)
         return STEPS_PER_ROW * rows * (self.rules.max_features + 1) * levels
 
@@ -136,7 +134,7 @@ class Grower:
             return trees, gains.copy()
         pruned = [
             prune(tree, np.asarray(table.X), weights, rules.ccp_alpha, entropy=rules.entropy)
-            for tree, weights in zip(trees.apart(), bags, strict=False)
+            for tree, weights in zip(trees.apart(), bags, strict=True)
         ]
         return Trees.join([tree for tree, _ in pruned]), np.array([gain for _, gain in pruned])
 
