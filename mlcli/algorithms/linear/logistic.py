@@ -26,7 +26,7 @@ rows, and are left blank for collinear columns.
 Unlike scikit-learn, `tol` bounds the relative fall in cost that another step promises, which does
 not depend on the features' units, and `max_iter` is 1000, so that default fits reach the minimum.
 `penalty` and `multi_class` choose what scikit-learn does by `l1_ratio` and OneVsRestClassifier,
-and `penalize_bias` gives the objective of its liblinear solver.
+`C` is 1 over its `alpha`, and `penalize_bias` gives the objective of its liblinear solver.
 
 Reference: Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 2nd edition
 (2009), section 4.4.

@@ -60,16 +60,17 @@ def test_row_weights_count_like_repeated_rows():
 
 
 @pytest.mark.parametrize(("penalty", "l1_ratio"), [("l2", 0), ("l1", 1)])
-def test_one_vs_rest_with_a_penalised_bias_matches_liblinear(penalty, l1_ratio):
+def test_one_vs_rest_with_a_penalised_bias_treats_it_as_a_column_of_ones(penalty, l1_ratio):
     X, y = problem(3)
     model = logistic(X, y, C=0.1, penalty=penalty, multi_class="ovr", penalize_bias=True)
-    each = Reference(alpha=10, l1_ratio=l1_ratio, solver="liblinear", tol=1e-9, random_state=0)
-    reference = OneVsRestClassifier(each).fit(X, y)
-    expected = np.vstack([weights_of(one) for one in reference.estimators_])
+    each = Reference(alpha=10, l1_ratio=l1_ratio, fit_intercept=False, solver="newton-cd", tol=1e-9)
+    padded = np.column_stack([np.ones(len(X)), X])
+    reference = OneVsRestClassifier(each).fit(padded, y)
+    expected = np.vstack([one.coef_ for one in reference.estimators_])
     assert_allclose(model.weights_, expected, atol=1e-5)
     assert_array_equal(model.weights_ == 0, expected == 0)
-    assert_allclose(model.predict(X).probabilities, reference.predict_proba(X), atol=1e-5)
-    assert_allclose(model.predict(X).scores, reference.decision_function(X), atol=1e-4)
+    assert_allclose(model.predict(X).probabilities, reference.predict_proba(padded), atol=1e-5)
+    assert_allclose(model.predict(X).scores, reference.decision_function(padded), atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_reaches_the_minimum_scaled_or_not(name, prepare):
 
 def test_more_columns_than_any_hessian_could_hold():
     X, y = problem(3, rows=40, features=4000)
-    reference = Reference(C=1.0, tol=1e-10, max_iter=5000).fit(X, y)
+    reference = Reference(alpha=1.0, tol=1e-10, max_iter=5000).fit(X, y)
     assert logistic(X, y).history_[-1] == pytest.approx(cost_of(reference, X, y), rel=1e-4)
 
 
