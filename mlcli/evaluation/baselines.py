@@ -47,7 +47,10 @@ def baseline_parts(
 
 
 def panel_subjects(data: Dataset, times: Floats) -> Ints | None:
-    """Where rows share moments, the column of fewest values that tells a moment's rows apart."""
+    """Where rows share moments, the column of fewest values that tells a moment's rows apart.
+
+    The rows of a test file, which come after those that `times` covers, are only numbered.
+    """
     moments, moment = np.unique(times, return_inverse=True)
     if 2 * len(moments) > len(times):
         return None
@@ -59,6 +62,6 @@ def panel_subjects(data: Dataset, times: Floats) -> Ints | None:
         if len(set(each[busiest].tolist())) == len(busiest)
     )
     for subjects in sorted(numbered, key=np.max):
-        if len(np.unique(subjects * len(moments) + moment)) == len(times):
+        if len(np.unique(subjects[: len(times)] * len(moments) + moment)) == len(times):
             return subjects
     return None

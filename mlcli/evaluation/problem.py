@@ -28,7 +28,7 @@ class Problem:
     data: Dataset
     train: Ints
     test: Ints | None
-    splitter: Splitter  # of all the rows
+    splitter: Splitter  # of all the rows but a test file's
     task: str
     positive: int | None  # with two classes, the one that precision and recall are about
     notes: Notes = field(default_factory=Notes)

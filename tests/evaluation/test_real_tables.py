@@ -136,8 +136,9 @@ def test_forward_folds_and_the_last_known_value(random, gap):
         assert ours.metrics["cv"]["mae"] == pytest.approx(error)
 
 
+@pytest.mark.parametrize("held", ["d.csv --test-rows year>=2010", "past.csv --test future.csv"])
 @pytest.mark.parametrize(("task", "subject"), [("regress", "country"), ("classify", "patient_id")])
-def test_in_a_panel_the_last_known_value_is_the_subjects_own(random, task, subject):
+def test_in_a_panel_the_last_known_value_is_the_subjects_own(random, task, subject, held):
     table = pd.DataFrame(
         [(f"s{at}", year) for at in range(12) for year in range(2000 + 10 * (at == 0), 2012)],
         columns=[subject, "year"],
@@ -146,10 +147,12 @@ def test_in_a_panel_the_last_known_value_is_the_subjects_own(random, task, subje
         table["y"] = np.where(table["y"] > table["y"].median(), "high", "low")
     table.sample(frac=1, random_state=0).to_csv("d.csv", index=False)
     past, future = table[table["year"] < 2010], table[table["year"] >= 2010]
+    past.to_csv("past.csv", index=False)
+    future.to_csv("future.csv", index=False)
     latest = past.groupby(subject)["y"].last()
     newcomer = latest.mean() if task == "regress" else latest.mode()[0]
     expected = future[subject].map(latest).fillna(newcomer)
-    scores = run_on(task, "d.csv", "--time year --test-rows year>=2010").last_known.metrics["test"]
+    scores = run_on(task, *f"{held} --time year".split(" ", 1)).last_known.metrics["test"]
     if task == "regress":
         assert scores["mae"] == pytest.approx(metrics.mean_absolute_error(future["y"], expected))
     else:
