@@ -134,6 +134,14 @@ def test_with_no_target_the_rare_among_many_values_are_pooled():
     assert seen.sum(0).tolist() == [100, 50, 150]
 
 
+@pytest.mark.parametrize("y", [np.empty(0), np.arange(300.0)])
+def test_a_hundred_values_still_get_a_column_each(y):
+    X = np.arange(300.0)[:, None] % 100
+    columns = columns_of({"x": tuple(map(str, range(100)))})
+    _, seen, _ = prepare(X, np.arange(300), columns, Training(Preprocess(), y))
+    np.testing.assert_array_equal(seen, reference.OneHotEncoder().fit_transform(X).toarray())
+
+
 def test_indicators_are_neither_scaled_nor_raised_to_powers(X):
     X[:, 0] = np.arange(40) % 2
     result, context = prepared(X[:, :2], (COLOURS, None), scale="standard", degree=2)

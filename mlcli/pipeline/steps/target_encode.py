@@ -19,6 +19,7 @@ import numpy as np
 
 from mlcli.core.arrays import Array, Floats, Ints
 from mlcli.core.errors import UserError
+from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.pipeline.steps.step import MANY_LEVELS, Column, Learned, Step, Training, places_of
 
 CHANCE = 2.5  # standard deviations of the F ratio when the values mean nothing
@@ -76,7 +77,8 @@ class TargetEncode(Step, tag="target"):
 
 
 def has_many_levels(column: Column, encode: str) -> bool:
-    return encode == "auto" and len(column.levels) > MANY_LEVELS
+    values = len(column.levels) - (GAP_LEVEL in column.levels[-1:])  # which `Impute` adds
+    return encode == "auto" and values > MANY_LEVELS
 
 
 def _targets(training: Training) -> dict[str, Array]:
