@@ -85,6 +85,7 @@ class Dataset:
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is not a feature
     notes: Notes = field(default_factory=Notes)  # whole sentences: guesses, then cautions
     documents: Documents = field(default_factory=Documents)
+    rows_read: int = 0  # from the training file, before any was dropped
 
 
 def without_gaps(data: Dataset) -> Dataset:

@@ -60,7 +60,11 @@ def load_dataset(
         if guesses and use != "optional" and time is None:
             times = possible_times(source.heading, roles)
         table = _read(source, spec, use, roles, [*subjects, *times])
+        rows_read = len(table.rows)
+        if spec.rows is not None:
+            table.keep_rows(rows_in_range(spec.rows, rows_read))
         dataset = _assemble(source.name, table, spec, use, roles, subjects, times, dates)
+        dataset.rows_read = rows_read
         if spec.rows is None:
             _refuse_unlabelled_totals(table, dataset)
     if guesses and use != "optional" and dataset.groups is None and dataset.times is None:
@@ -75,10 +79,7 @@ def _read(
     others = dict.fromkeys(filter(None, [roles.target, roles.group, *suspects]))
     as_text = columns_read_as_text(source.heading, roles, use, spec) | {*suspects}
     aside = [column for column in others if column not in roles.candidates]
-    table = source.read(Wanted(roles.candidates, aside, as_text))
-    if spec.rows is not None:
-        table.keep_rows(rows_in_range(spec.rows, len(table.rows)))
-    return table
+    return source.read(Wanted(roles.candidates, aside, as_text))
 
 
 def open_test(path: str, spec: DataSpec, schema: Schema) -> Source:

@@ -56,7 +56,7 @@ def read_inputs(task: Task, experiment: Experiment, frame: DataFrame | None) -> 
 
 def _rows_named(text: str, source: Source, spec: DataSpec, data: Dataset) -> Ints:
     if re.fullmatch(r"[\d\s.,-]+", text):
-        return 1 + np.flatnonzero(rows_in_range(text, int(data.rows[-1]), "--test-rows"))
+        return 1 + np.flatnonzero(rows_in_range(text, data.rows_read, "--test-rows"))
     return rows_where(source, text, spec.date_format)
 
 

@@ -87,6 +87,13 @@ def test_test_rows(table, rows):
     assert "both sides" in mlcli(f'regress d.csv --test-rows "{rows}" --group kind', code=2).err
 
 
+def test_a_range_of_test_rows_may_end_in_a_row_that_is_dropped(table):
+    table.assign(y=table.y[:39]).to_csv("d.csv", index=False)
+    data = run("--features a --test-rows 31..40")["data"]
+    assert (data["train_rows"], data["test_rows"]) == (30, 9)
+    assert "the rows are 1..40" in mlcli("regress d.csv --test-rows 31..41", code=2).err
+
+
 def test_dropped_gaps_and_dummies(table):
     table.loc[[3, 8], "a"] = np.nan
     table.to_csv("d.csv", index=False)
