@@ -15,6 +15,7 @@ from mlcli.core.shipped import shipped_folder
 from mlcli.data.sources.bundled import BUNDLED
 from mlcli.data.sources.textbooks import is_textbook_table
 from mlcli.data.spec import DataSpec
+lazy from mlcli.data.sources.csv.text import name_of
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
 MOST_VARIANTS = 100
@@ -47,8 +48,7 @@ def experiments_from(source: str) -> list[Experiment]:
     """One experiment, or one for each of a config's variants."""
     path = find_config(source)
     if path is None:
-        name = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
-        name = source.partition("::")[2] if is_textbook_table(source) else name
+        name = source.partition("::")[2] if is_textbook_table(source) else name_of(source)
         return [Experiment(name=name, data=DataSpec(source))]
     return experiments_in(path, path.stem)
 

@@ -27,7 +27,8 @@ def suited_default(experiment: Experiment, problem: Problem) -> Experiment | Non
     has_words = bool(problem.data.schema.text_columns)
     if problem.classifying and has_words and not experiment.tune:
         specs = lineup.named("classify", experiment.models)
-        return structs.replace(experiment, models=tuple(_for_words(at, problem) for at in specs))
+        suited = [_for_words(spec, problem) for spec in specs]
+        return None if suited == specs else structs.replace(experiment, models=tuple(suited))
     if experiment.task == "regress" and not experiment.models and _too_wide(experiment, problem):
         return structs.replace(experiment, models=(ModelSpec("ridge"),))
     return None
@@ -63,10 +64,8 @@ def _for_words(spec: ModelSpec, problem: Problem) -> ModelSpec:
 def _too_wide(experiment: Experiment, problem: Problem) -> bool:
     has_words = bool(problem.data.schema.text_columns)
     measured, one_hot = count_columns(problem.columns(()), experiment.preprocess)
-    columns, rows = (
-        measured + sum(max(size - 1, 1) for size in one_hot.values()),
-        len(problem.train),
-    )
+    columns = measured + sum(max(size - 1, 1) for size in one_hot.values())
+    rows = len(problem.train)
     if not has_words and columns <= max(FEW_COLUMNS, rows / ROWS_PER_COLUMN):
         return False
     problem.notes.remark(

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from mlcli.algorithms.model import Model, Prediction
-from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.arrays import Array, Floats
 from mlcli.core.documents import Documents
 from mlcli.core.errors import UserError
 from mlcli.pipeline.preparation import Preparation
@@ -23,12 +23,12 @@ class Pipeline(Struct):
     def reading(self, documents: Documents) -> Pipeline:
         return structs.replace(self, preparation=self.preparation.reading(documents))
 
-    def predict(self, source: Floats, rows: Ints | None = None) -> Prediction:
-        if self.preparation.words and rows is None and len(source) > WORDY_ROWS:
+    def predict(self, source: Floats) -> Prediction:
+        if self.preparation.words and len(source) > WORDY_ROWS:
             starts = range(0, len(source), WORDY_ROWS)
             return Prediction.join([self.predict(source[at : at + WORDY_ROWS]) for at in starts])
         with np.errstate(all="ignore"):
-            return self.finish(self.model.predict(self.preparation.apply(source, rows)))
+            return self.finish(self.model.predict(self.preparation.apply(source)))
 
     def intervals(self, source: Floats, level: float) -> tuple[dict[str, Floats], bool]:
         """Bounds for each row, by name, and whether they are the model's own exact ones."""
