@@ -38,7 +38,7 @@ def send(content: bytes) -> None:
 
 def write_csv(table: Table, options: CommandOptions) -> None:
     writer = CsvWriter()
-    write(writer.rows([table.header, *table.rows]))
+    write(writer.rows(table.header, table.rows))
     tell([GUARD_NOTE] if writer.guarded and not options.quiet else [])
 
 

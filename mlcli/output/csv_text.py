@@ -31,14 +31,15 @@ class CsvWriter:
         self._guard_formulas = guard_formulas
         self.guarded = False  # whether any cell has needed it
 
-    def rows(self, rows: Iterable[Sequence[Any]]) -> bytes:
+    def rows(self, header: list[str], rows: Iterable[Sequence[Any]] = ()) -> bytes:
         """A small table of plain values."""
-        return b"".join(b",".join(map(self._cell, row)) + b"\n" for row in rows)
+        lines = [distinct_names(header), *rows]
+        return b"".join(b",".join(map(self._cell, line)) + b"\n" for line in lines)
 
     def columns(self, columns: Sequence[OutputColumn], *, header: bool = True) -> Iterator[bytes]:
         """A table of any length, in pieces."""
         if header:
-            yield self.rows([distinct_names([column.name for column in columns])])
+            yield self.rows([column.name for column in columns])
         # Neighbouring columns of numbers go together, which spares a string for each cell.
         writers: list[Callable[[slice], list[bytes]]] = []
         for (numeric, _), run in groupby(columns, lambda at: (_holds_numbers(at), at.rounded)):

@@ -6,11 +6,12 @@ from itertools import accumulate
 from typing import Any
 
 from mlcli.algorithms.findings import Clusters, Coefficients, Components, Gaussians, Influence
+from mlcli.data.dataset import Feature
 from mlcli.output.headline import is_scored
 from mlcli.output.score_tables import PART_NAMES, as_written
 from mlcli.output.table import Table, shown, shown_p
 from mlcli.result.document import jsonable, preview
-from mlcli.result.result import Explanation, ModelResult, Result, Trait
+from mlcli.result.result import Dependence, Explanation, ModelResult, Result, Trait
 
 LONGEST_EQUATION = 10
 WIDEST_PREVIEW = 100
@@ -134,16 +135,15 @@ def _explanation(found: Explanation, result: Result) -> Iterator[Table]:
     title = f"Loss of {found.metric} when a column is shuffled, on {PART_NAMES[found.part]}"
     yield Table("importance", title, ["column", "importance", "sd"], rows)
     features = {each.name: each for each in result.schema.features} if result.schema else {}
-    points = [
-        {"column": each.column, "value": as_written(features[each.column], value)}
-        | {name: curve[at] for name, curve in each.curves.items()}
-        for each in found.dependence
-        for at, value in enumerate(each.values)
-    ]
-    if points:
-        yield Table.of(
-            "dependence", f"Partial dependence: {found.dependence[0].of}", points, brief=False
-        )
+    if parts := [(at.column, _dependence(at, features[at.column])) for at in found.dependence]:
+        yield Table.joined("column", parts)
+
+
+def _dependence(found: Dependence, feature: Feature) -> Table:
+    points = zip(found.values, *found.curves.values(), strict=True)
+    rows = [[as_written(feature, value), *means] for value, *means in points]
+    title = f"Partial dependence: {found.of}"
+    return Table("dependence", title, ["value", *found.curves], rows, brief=False)
 
 
 def _coefficients(linear: Coefficients) -> Table:
@@ -165,6 +165,7 @@ def _coefficients(linear: Coefficients) -> Table:
     table = Table.of("coefficients", f"Coefficients{towards}", records)
     sizes = [test.t_value or 0.0 for test in line.tests] or line.scaled
     table.interest, table.by_interest = [math.inf, *map(abs, sizes[1:])], True
+    table.p_heading = "p"
     return table
 
 

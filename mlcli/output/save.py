@@ -105,7 +105,7 @@ def _write_tables(draft: Draft, run: Finished) -> None:
             f"{stem}-{stems[label]}.csv" if label else f"{stem}.csv", writer.columns(columns)
         )
     for table in file_tables(run.result):
-        draft.write_csv(f"{table.name}.csv", writer.rows([table.header, *table.rows]))
+        draft.write_csv(f"{table.name}.csv", writer.rows(table.header, table.rows))
     if writer.guarded:
         run.result.notes.append(GUARD_NOTE)
 

@@ -94,13 +94,12 @@ def score_tables(result: Result, model: ModelResult) -> Iterator[Table]:
 def new_rows_table(result: Result) -> Table | None:
     """What each model predicts for the config's new rows."""
     parts = []
-    for model in result.usable:
-        pairs = zip(result.config.get("predict", ()), model.predict, strict=True)
-        if records := [row | {"predicted": value} for row, value in pairs]:
-            for name, bounds in model.intervals.items():
-                for record, bound in zip(records, bounds, strict=True):
-                    record[f"95% {name.replace('_', ' ')}"] = bound
-            parts.append((model.label, Table.of("new-rows", "Predictions for new rows", records)))
+    for model in (each for each in result.usable if each.predict):
+        table = Table.of("new-rows", "Predictions for new rows", result.config["predict"])
+        table.add_column("predicted", model.predict)
+        for name, bounds in model.intervals.items():
+            table.add_column(f"95% {name.replace('_', ' ')}", bounds)
+        parts.append((model.label, table))
     if len(parts) < 2:
         return parts[0][1] if parts else None
     return Table.joined("model", parts)
@@ -109,7 +108,7 @@ def new_rows_table(result: Result) -> Table | None:
 def f_tests_table(result: Result) -> Table | None:
     header = ["model", "against", "extra terms", "degrees of freedom", "F", "p"]
     rows = [[each.label, *structs.astuple(each.f_test)] for each in result.models if each.f_test]
-    return Table("f-tests", "F tests of nested fits", header, rows) if rows else None
+    return Table("f-tests", "F tests of nested fits", header, rows, p_heading="p") if rows else None
 
 
 def requirements_table(result: Result) -> Table | None:

@@ -25,6 +25,7 @@ class Table:
     highlight: int | None = None  # a row
     interest: Sequence[float] = ()  # of each row, for when not all can be shown
     by_interest: bool = False  # people see the most interesting first; files keep the order
+    p_heading: str | None = None  # of the column of p values; a user's column may be named p too
 
     @classmethod
     def of(cls, name: str, title: str, records: list[dict[str, Any]], brief: bool = True) -> Self:
@@ -44,6 +45,11 @@ class Table:
             rows += [[label, *(row.get(key, "") for key in columns)] for row in cells]
         first, header = parts[0][1], [heading, *(name for name, _ in columns)]
         return cls(first.name, first.title, header, rows, first.brief)
+
+    def add_column(self, heading: str, values: Sequence[Any]) -> None:
+        self.header.append(heading)
+        for row, value in zip(self.rows, values, strict=True):
+            row.append(value)
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
@@ -65,7 +71,10 @@ class Table:
 
     def shown_rows(self) -> list[list[str]]:
         rows = self.excerpt(len(self.rows)).rows
-        columns = list(map(_shown_column, self.header, zip(*rows, strict=True), strict=False))
+        columns = [
+            list(map(shown_p, values)) if heading == self.p_heading else _shown_column(values)
+            for heading, values in zip(self.header, zip(*rows, strict=True), strict=False)
+        ]
         return [list(row) for row in zip(*columns, strict=True)]
 
     def _keys(self) -> list[tuple[str, int]]:
@@ -97,10 +106,8 @@ def shown_p(value: Any) -> str:
     return f"<{LEAST_P:g}" if type(value) is float and value < LEAST_P else shown(value)
 
 
-def _shown_column(heading: str, values: Sequence[Any]) -> list[str]:
+def _shown_column(values: Sequence[Any]) -> list[str]:
     """Large numbers get fewer decimals, as does the whole column unless it has small ones too."""
-    if heading == "p":
-        return list(map(shown_p, values))
     largest = max((abs(value) for value in values if type(value) is float), default=0.0)
     dust = ROUNDING * min(largest, 1.0) * (largest > 1e-9)
     values = [0.0 if type(value) is float and abs(value) < dust else value for value in values]

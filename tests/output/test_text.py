@@ -84,7 +84,7 @@ def test_the_saved_config_names_the_same_columns():
 
 def test_numbers_and_lone_signs_are_not_formulas():
     plain, formulas = ["-1", "+1.5", "-1e-3", "-", "+", "a=b"], ["-1+1", "+a", "@a", "=", "\t=1"]
-    written = CsvWriter().rows([plain, formulas]).decode().splitlines()
+    written = CsvWriter().rows(plain, [formulas]).decode().splitlines()
     assert list(csv.reader(written)) == [plain, [f"'{cell}" for cell in formulas]]
 
 
