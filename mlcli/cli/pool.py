@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from mlcli.cli.supervisor import on_interrupt
+from mlcli.cli.supervisor import INTERRUPTIONS, on_interrupt
 from mlcli.cli.terminal import progress_bar
 from mlcli.core.limits import Crowded, share_memory
 from mlcli.core.parallel import jobs, set_jobs
@@ -116,7 +116,7 @@ def _work(
     processes: int,
     timeout: float | None,
 ) -> None:
-    for interruption in (signal.SIGINT, signal.SIGTERM):  # the parent hears these, and says stop
+    for interruption in INTERRUPTIONS:  # the parent hears these, and says stop
         signal.signal(interruption, signal.SIG_IGN)
     set_jobs(max(cores // processes, 1))
     share_memory(processes)

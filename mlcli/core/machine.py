@@ -14,9 +14,7 @@ from mlcli.core.process import ulimits
 PROCESS = Path("/proc/self")
 USABLE = 0.95  # of the memory; the system needs some too
 
-allowance: int | None = (
-    None  # the bytes beyond which a supervisor, such as Dask's, kills this process
-)
+allowance: int | None = None  # bytes beyond which a supervisor, such as Dask's, kills this process
 
 
 def available_cores() -> int:

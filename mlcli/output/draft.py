@@ -5,7 +5,7 @@ import os
 import threading
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
@@ -43,13 +43,13 @@ class Draft:
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         with (self.path / name).open("wb") as file:
-            file.writelines([content] if isinstance(content, bytes) else content)
+            file.writelines(_pieces(content))
         self.adopt(name)
 
     def write_csv(self, name: str, content: bytes | Iterable[bytes]) -> None:
         """Excel takes text for UTF-8 only after a byte-order mark. Plain ASCII needs none."""
         path = self.path / name
-        pieces = iter([content] if isinstance(content, bytes) else content)
+        pieces = _pieces(content)
         with path.open("wb") as file:
             while (piece := next(pieces, None)) is not None and piece.isascii():
                 file.write(piece)
@@ -88,6 +88,10 @@ def checksum(path: Path) -> str:
         return f"{file.tell()}:{total:08x}"
 
 
+def _pieces(content: bytes | Iterable[bytes]) -> Iterator[bytes]:
+    return iter([content] if isinstance(content, bytes) else content)
+
+
 def _remove_abandoned(parent: Path) -> None:
     for draft in parent.glob(f"{PREFIX}*"):
         with suppress(OSError), locked(draft, wait=False) as held:
@@ -98,7 +102,7 @@ def _remove_abandoned(parent: Path) -> None:
 def write_whole(path: Path, content: bytes | Iterable[bytes], *, csv: bool = False) -> None:
     if path.exists() and not path.is_file():  # a device or a pipe must stay one
         with path.open("wb") as stream:
-            stream.writelines([content] if isinstance(content, bytes) else content)
+            stream.writelines(_pieces(content))
         return
     path = path.resolve()
     refuse_open_files(path.parent, [path.name])

@@ -78,7 +78,7 @@ def _publish(
     result: Result,
     figures: Figures,
     document: dict[str, Any],
-) -> Path:
+) -> None:
     for name, content in figures.items():
         draft.write(name, content)
 
@@ -94,7 +94,7 @@ def _publish(
         draft.write(METRICS_FILE, json_text(document).encode())
 
     late = (METRICS_FILE, REPORT_FILE) if figures else (METRICS_FILE,)
-    return publish(draft, destination, identity, finish, late)
+    publish(draft, destination, identity, finish, late)
 
 
 def _write_tables(draft: Draft, run: Finished) -> None:

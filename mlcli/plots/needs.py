@@ -5,7 +5,7 @@ from collections.abc import Callable
 lazy from mlcli.plots.charts.studies import varying
 lazy from mlcli.result.result import ModelResult, Result
 
-Need = Callable[["Result", "ModelResult | None"], str | None]
+type Need = Callable[[Result, ModelResult | None], str | None]
 
 
 def fit(result: Result, model: ModelResult | None) -> str | None:

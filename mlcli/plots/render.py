@@ -34,7 +34,6 @@ MISSING_LETTERS = remark(
 class FigureJob:
     kind: str
     stem: str
-    caption: str
     result: Result
     models: list[ModelResult]
     left_out: int = 0  # models for which there was no room
@@ -126,18 +125,14 @@ def _jobs(result: Result, name: str) -> list[FigureJob]:
     if name == "importances":  # the two measures would be taken for one on a sheet
         models = [model for model in models if model.explanation] or models
     if kind.scope in ("run", "sheet"):
-        return [FigureJob(name, name, kind.summary, result, models)]
+        return [FigureJob(name, name, result, models)]
     best = sorted(models, key=lambda model: model.rank or len(result.models) + 1)[:MOST_PANELS]
     kept = [model for model in models if any(model is each for each in best)]
     left_out = len(models) - len(kept)
     if kind.scope == "panel" or len(result.models) == 1:
-        return [FigureJob(name, name, kind.summary, result, kept, left_out)]
+        return [FigureJob(name, name, result, kept, left_out)]
     stems = distinct_stems([model.label for model in result.models])
-    names = [(f"{name}-{stems[each.label]}", f"{kind.summary}: {each.label}") for each in kept]
-    return [
-        FigureJob(name, stem, caption, result, [model], left_out)
-        for (stem, caption), model in zip(names, kept, strict=True)
-    ]
+    return [FigureJob(name, f"{name}-{stems[at.label]}", result, [at], left_out) for at in kept]
 
 
 def _name_panels(sheet: Sheet, job: FigureJob) -> None:

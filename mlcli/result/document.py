@@ -19,18 +19,8 @@ _WHEN_PRESENT = (
 )
 MODEL_KEYS = (
     *("train", "cv", "test", "name", "label", "params", "status", "metrics", "fitted", "history"),
-    *(
-        "features",
-        "rank",
-        "tied",
-        "scored_on",
-        "roc",
-        "search",
-        "preview",
-        "threshold",
-        "clear_clusters",
-        *_WHEN_PRESENT,
-    ),
+    *("features", "rank", "tied", "scored_on", "roc", "search", "preview", "threshold"),
+    *("clear_clusters", *_WHEN_PRESENT),
 )
 RUN_KEYS = ("data", "models", "best", "baseline", "last_known", "warnings", "values")
 

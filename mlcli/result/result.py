@@ -109,7 +109,7 @@ class RowDensity(Struct):
     log_density: float
 
 
-class Example(Struct, omit_defaults=True):
+class Example(Struct):
     """One of the rows scored."""
 
     row: int

@@ -100,18 +100,18 @@ class _Job:
 
 
 def _line(config: Config, finished: Run) -> Line:
-    result = finished.result
+    result, code = finished.result, exit_code(finished.result)
     line = Line(
         str(config.path),
         result.name,
-        exit_code(finished.result),
+        code,
         [message for _, message in faults(result)],
         task=result.task,
         met=sum(verdict.met for verdict in result.requirements),
         required=len(result.requirements),
         out=finished.metrics["out"],
         notes=texts(result.notes),
-        warnings=texts(result.warnings) if exit_code(result) <= UNMET else [],  # else an error
+        warnings=texts(result.warnings) if code <= UNMET else [],  # else an error
     )
     if result.best is None or result.leader is None:
         return line

@@ -1,4 +1,4 @@
-"""What the charts share: words for metrics and parts, series' looks, bars, bands and scales."""
+"""What the charts share: series, panels for studies, bars, bands and scales."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile

@@ -36,11 +36,10 @@ def weight_path(sheet: Sheet, result: Result, models: list[ModelResult]) -> None
     panels[0].footnote(scaled_note(models))
 
 
-def _units(linear: Coefficients | None) -> dict[str, Weights]:
+def _units(linear: Coefficients) -> dict[str, Weights]:
     """The weights of each class or pair of classes, by what to call it."""
     units: dict[str, Weights] = {}
-    for unit in linear.lines if linear else ():
-        assert linear is not None
+    for unit in linear.lines:
         weights = dict(zip([None, *linear.features], unit.scaled or unit.values, strict=True))
         name = f"{'towards ' * (len(linear.lines) == 1)}class {unit.towards}"
         if unit.towards is None:  # a regression's intercept would dwarf the rest
@@ -58,8 +57,9 @@ def _paths(study: Study) -> dict[str, dict[int, Weights]]:
     """For each class, its weights at each step of the sweep that has a fit."""
     paths: dict[str, dict[int, Weights]] = defaultdict(dict)
     for step, attempt in enumerate(study.along(_option(study))):
-        for unit, weights in _units(attempt.model.findings.coefficients).items():
-            paths[unit][step] = weights
+        if linear := attempt.model.findings.coefficients:
+            for unit, weights in _units(linear).items():
+                paths[unit][step] = weights
     return paths
 
 
