@@ -1,6 +1,6 @@
 """`run` and `load`: what other programs call, and what the commands are made of."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from os import PathLike, fspath
@@ -18,6 +18,7 @@ from mlcli.core.progress import Progress, Report
 from mlcli.core.text import distinct_stems, file_stem
 from mlcli.evaluation.executor import open_cluster
 from mlcli.evaluation.runner import checked_plan, run_experiment
+from mlcli.output.csv_text import CsvWriter
 from mlcli.output.folder import METRICS_FILE, Destination
 from mlcli.output.headline import headline
 from mlcli.output.save import ALWAYS_WRITTEN, Drawing, metrics_document, save_run
@@ -26,11 +27,10 @@ from mlcli.output.storage import load_result
 from mlcli.plots.catalogue import check_kinds
 from mlcli.plots.render import draw_all
 from mlcli.result.result import Result
-from mlcli.result.rows import distinct_names
+from mlcli.result.rows import OutputColumn, distinct_names
 lazy from mlcli.data.new_rows import read_new_rows
-lazy from mlcli.data.sources.frame import as_frame
+lazy from mlcli.data.sources.frame import as_frame, plain_columns
 lazy from mlcli.evaluation.predicting import Predictor, choose_model
-lazy from mlcli.output.frame_text import frame_csv
 
 __all__ = ["Run", "RunError", "UserError", "load", "perform", "run", "variant_folders"]
 
@@ -117,7 +117,7 @@ def perform(
     if destination is None:
         return Run(metrics_document(finished.result), finished.result)
     if frame is not None:
-        finished.piped = frame_csv(frame)
+        finished.piped = _as_csv(frame)
     drawing = drawer(finished.result, experiment.plots)
     meter.begin("Drawing and writing")
     return Run(save_run(finished, destination, drawing), finished.result)
@@ -127,6 +127,13 @@ def variant_folders(experiments: list[Experiment], folder: Path) -> Sequence[Pat
     """A lone experiment has the folder, and variants have one each inside it."""
     stems = distinct_stems([str(each.name) for each in experiments])
     return [folder / stems[str(each.name)] for each in experiments] if experiments[1:] else [folder]
+
+
+def _as_csv(frame: DataFrame) -> Iterator[bytes]:
+    """Many times faster than `to_csv`, which still writes the header: ours renames namesakes."""
+    yield frame.head(0).to_csv(index=False, lineterminator="\n").encode(errors="replace")
+    columns = [OutputColumn(*each) for each in plain_columns(frame)]
+    yield from CsvWriter(guard_formulas=False).columns(columns, header=False)
 
 
 def _destination(experiment: Experiment, folder: Path, numbered: bool) -> Destination:

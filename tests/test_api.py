@@ -158,3 +158,28 @@ print(json.dumps([before, state()]))
     assert before == after
     mlcli_process("classify cancer -m forest -o command")
     assert Path("run/regions.png").read_bytes() == Path("command/regions.png").read_bytes()
+
+
+def test_the_saved_copy_of_a_frame_has_the_cells_of_pandas_own_csv():
+    frame = pd.DataFrame(
+        {
+            "exact": [0.1 + 0.2, np.nan, 1e-300],
+            "whole": [2**62, -1, 0],
+            "huge": [np.inf, 1.5, np.nan],
+            "nullable": pd.array([1, None, 3], "Int64"),
+            "flag": [True, False, True],
+            'say "a, b"': ["=1+1", None, 'é,"\n'],
+            "blank": [None] * 3,
+            "kind": pd.Categorical(["b", None, "a"]),
+            "day": pd.to_datetime(["2020-01-01", None, "2020-01-03"]),
+            "hour": pd.to_datetime(["2020-01-01 00:00", "2020-01-01 06:30", None], utc=True),
+            7: ["01", "1", "1.0"],
+        }
+    )
+    frame = pd.concat([frame, frame["whole"]], axis=1)
+    mlcli.run({"task": "prepare", "data": {"features": ["flag"]}, "plots": []}, frame, "run")
+    ours, theirs = (
+        pd.read_csv(io.BytesIO(text), header=None, dtype=str, keep_default_na=False)
+        for text in (Path("run/input.csv").read_bytes(), frame.to_csv(index=False).encode())
+    )
+    pd.testing.assert_frame_equal(ours, theirs)

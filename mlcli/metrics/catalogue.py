@@ -30,7 +30,7 @@ METRICS = {
     "trustworthiness": Metric("How far a row's 5 nearest on a t-SNE map are truly near it, 0 to 1"),
     "kl_divergence": Metric("The cost that t-SNE minimises; compare only at one perplexity", -1),
     "reconstruction_rmse": Metric(
-        "Root of the mean squared error of the rows that PCA maps back, in the data's units", -1
+        "Root of the mean squared error of the rows that are mapped back, in the data's units", -1
     ),
     "threshold_accuracy": Metric(
         "Accuracy of the best cut on the first component, for two classes"

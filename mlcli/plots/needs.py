@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+lazy import numpy as np
+
 lazy from mlcli.plots.charts.studies import varying
 lazy from mlcli.result.result import ModelResult, Result
 
@@ -79,6 +81,8 @@ def curves(kind: str) -> Need:
 def times(result: Result, model: ModelResult | None) -> str | None:
     if result.sample is None or result.sample.times is None:
         return "the rows are not in time order, so run it again with --time COLUMN"
+    if np.isnan(result.sample.times).any():
+        return "some test rows have no time"
     return fit(result, model)
 
 

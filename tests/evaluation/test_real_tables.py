@@ -106,6 +106,15 @@ def test_many_categories_of_noise_teach_nothing(random):
     assert abs(scores["cv"]["r2"]) < 0.01 and scores["train"]["r2"] < 0.01
 
 
+@pytest.mark.parametrize(("rows", "stores"), [(100, 10), (1000, 100)])
+def test_boosting_learns_a_category_with_few_rows_of_each_value(random, rows, stores):
+    store = random.integers(stores, size=rows)
+    sales = random.normal(size=stores)[store] + 0.3 * random.normal(size=rows)
+    save(store=[f"s{at}" for at in store], x=random.normal(size=rows), sales=sales)
+    line = cross_val_predict(LinearRegression(), pd.get_dummies(store), sales, cv=FOLDS)
+    assert held_out(run_on("regress", "d.csv", "-m boosting")) > metrics.r2_score(sales, line) - 0.1
+
+
 def walks(random, rows=204):
     X, days = random.normal(size=(rows, 4)).cumsum(0), pd.date_range("2020-01-01", periods=rows)
     save(date=days, oil=X[:, 0], tea=X[:, 1], tin=X[:, 2], price=X[:, 3])

@@ -73,3 +73,13 @@ def test_a_classifiers_timeline_has_the_share_of_each_period(tmp_path):
     drawn = points(sheet_of(result, "timeline").panels[0], "actual")
     np.testing.assert_allclose(drawn.T, [at[60:].reshape(10, 30).mean(axis=1) for at in (times, y)])
     assert all(compose(job).panels for job in plan_figures(result, FIGURES)[0])
+
+
+def test_there_is_no_timeline_of_test_rows_without_times(tmp_path):
+    rows = [[at, at % 7, "ab"[at % 3 == 0]] for at in range(60)]
+    test = tmp_path / "test.csv"
+    test.write_text("x,y\n0.5,a\n3.5,b\n9,a\n")
+    data = table(tmp_path, ["day", "x", "y"], rows, "features: [x]")
+    result = run("classify", data, f"split: {{time: day, test: '{test}'}}")
+    jobs, notes = plan_figures(result, ["timeline"])
+    assert not jobs and "no time" in str(notes)

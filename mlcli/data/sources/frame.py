@@ -1,7 +1,7 @@
 """Columns that are already in memory as a source: a DataFrame, or rows written in a config."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,16 @@ def as_frame(columns: Mapping[str, Array], like: DataFrame) -> DataFrame:
     return DataFrame(dict(columns), index=like.index)
 
 
+def plain_columns(frame: DataFrame) -> Iterator[tuple[str, Array, list[str]]]:
+    """Each column's name and finite numbers, or else its places among some spellings."""
+    for name, series in frame.items():
+        numeric = isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiu"
+        if numeric and not np.isinf(series).any():
+            yield str(name), series.to_numpy(), []
+        else:
+            yield str(name), *_spellings(series)
+
+
 def typed_heading(label: str, sample: dict[Column, Cells], spec: DataSpec) -> Heading:
     missing = frozenset(map(tidy, spec.missing))
     return Heading(label, 1, sample, detect_style(sample.values(), ",", spec.decimal, missing))
@@ -98,8 +108,13 @@ def typed_table(
     return table
 
 
-def _cells(series: Series[Any]) -> Cells:
+def _spellings(series: Series[Any]) -> tuple[Array, list[str]]:
     """Each distinct value is spelled once. A gap, whose code is -1, is blank."""
     codes, distinct = series.factorize()
-    spelled = Cells.of([*distinct.astype(str).tolist(), ""])
+    return codes, [*distinct.astype(str).tolist(), ""]
+
+
+def _cells(series: Series[Any]) -> Cells:
+    codes, spellings = _spellings(series)
+    spelled = Cells.of(spellings)
     return Cells(spelled.values, spelled.codes[codes]).take(np.ones(len(codes), dtype=bool))

@@ -23,6 +23,8 @@ from mlcli.pipeline.steps.impute import GAP_LEVEL
 from mlcli.pipeline.steps.step import MANY_LEVELS, Column, Learned, Step, Training, places_of
 
 CHANCE = 2.5  # standard deviations of the F ratio when the values mean nothing
+THIN_ROWS = 14  # of a value: after boosting's inner folds and sampling, too few to rank it
+THIN_SHARE = 0.25
 
 
 class TargetEncode(Step, tag="target"):
@@ -37,7 +39,11 @@ class TargetEncode(Step, tag="target"):
         if encode == "target" and not len(training.y):
             raise UserError("preprocess.encode=target is for regress and classify.")
         sources = [
-            at for at in sources if encode == "target" or has_many_levels(columns[at], encode)
+            at
+            for at in sources
+            if encode == "target"
+            or has_many_levels(columns[at], encode)
+            or (training.keep_categories and _is_thin(X[:, at]))
         ]
         if not sources or not len(training.y):
             return None
@@ -79,6 +85,12 @@ class TargetEncode(Step, tag="target"):
 def has_many_levels(column: Column, encode: str) -> bool:
     values = len(column.levels) - (GAP_LEVEL in column.levels[-1:])  # which `Impute` adds
     return encode == "auto" and values > MANY_LEVELS
+
+
+def _is_thin(values: Floats) -> bool:
+    """Whether many rows have a value too rare for a model that takes categories as they are."""
+    counts = np.bincount(values[~np.isnan(values)].astype(np.int64))
+    return bool(counts[counts < THIN_ROWS].sum() > THIN_SHARE * len(values))
 
 
 def _targets(training: Training) -> dict[str, Array]:
