@@ -6,6 +6,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from mlcli.core.arrays import Array, Floats, Ints
+from mlcli.core.parallel import parallel_map
 from mlcli.data.dataset import Dataset, Feature
 from mlcli.evaluation.problem import Problem
 from mlcli.pipeline.steps.step import MANY_LEVELS
@@ -20,11 +21,11 @@ BEYOND_CHANCE = 3.0  # standard errors
 def profile(problem: Problem, rows: Ints, labels: Ints, used: list[str]) -> list[Trait]:
     """`labels` are the clusters of `rows`, which the columns `used` made."""
     rows, labels = rows[labels >= 0], labels[labels >= 0]
-    found = [
-        trait
-        for source, feature, values in _columns(problem, rows)
-        for trait in _traits(feature, values, labels, source in used)
-    ]
+
+    def of_source(source: Iterator[tuple[str, Feature, Floats]]) -> list[Trait]:
+        return [*_traits(feature, values, labels, name in used) for name, feature, values in source]
+
+    found = [*traits for traits in parallel_map(of_source, _sources(problem, rows))]
     found.sort(key=lambda trait: (trait.cluster, not trait.used, -abs(trait.gap)))
     groups = groupby(found, key=lambda trait: (trait.cluster, trait.used))
     return [trait for _, traits in groups for trait in islice(traits, TRAITS)]
@@ -41,28 +42,28 @@ def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[in
     }
 
 
-def _columns(problem: Problem, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
+def _sources(problem: Problem, rows: Ints) -> Iterator[Iterator[tuple[str, Feature, Floats]]]:
+    """For each source column, the columns that it gives, which are made only when asked for."""
     data = problem.data
-    yield from _features(data, rows)
+    yield from (_columns(data, at, rows) for at in range(len(data.schema.features)))
     if data.y is not None and not problem.classes:
-        yield "", Feature(str(data.schema.target)), data.y[rows]
-    if problem.unused:
-        yield from _features(problem.unused, rows)
+        yield iter([("", Feature(str(data.schema.target)), data.y[rows])])
+    if unused := problem.unused:
+        yield from (_columns(unused, at, rows) for at in range(len(unused.schema.features)))
 
 
-def _features(data: Dataset, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
-    """Each with its source column. A text gives a 0/1 column for each common word."""
-    for at, feature in enumerate(data.schema.features):
-        if not feature.text:
-            yield feature.name, feature, data.X[rows, at]
-            continue
-        words, counts = data.documents.counts()
-        has = (counts[data.documents.places(data.X[rows, at])] > 0).tocsc()
-        spelled = list(words)
-        for word in np.argsort(-np.diff(has.indptr)[:-1], kind="stable")[:PROFILED_WORDS].tolist():
-            values = np.zeros(len(rows))
-            values[has.indices[has.indptr[word] : has.indptr[word + 1]]] = 1
-            yield feature.name, Feature(f"{feature.name} has {spelled[word]}"), values
+def _columns(data: Dataset, at: int, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
+    """Each with its source's name. A text gives a 0/1 column for each common word."""
+    feature, cells = data.schema.features[at], data.X[:, at][rows]
+    if not feature.text:
+        yield feature.name, feature, cells
+        return
+    words, counts = data.documents.counts()
+    has, spelled = (counts[data.documents.places(cells)] > 0).tocsc(), list(words)
+    for word in np.argsort(-np.diff(has.indptr)[:-1], kind="stable")[:PROFILED_WORDS].tolist():
+        values = np.zeros(len(rows))
+        values[has.indices[has.indptr[word] : has.indptr[word + 1]]] = 1
+        yield feature.name, Feature(f"{feature.name} has {spelled[word]}"), values
 
 
 def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Iterator[Trait]:
@@ -70,7 +71,8 @@ def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Itera
     known, levels = ~np.isnan(values), feature.levels or ()
     if feature.date or len(levels) > MANY_LEVELS or not known.any():
         return
-    values, labels = values[known], labels[known]
+    if not known.all():
+        values, labels = values[known], labels[known]
     sizes = np.bincount(labels)
     sums: Array
     if levels:
