@@ -22,10 +22,18 @@ def profile(problem: Problem, rows: Ints, labels: Ints, used: list[str]) -> list
     """`labels` are the clusters of `rows`, which the columns `used` made."""
     rows, labels = rows[labels >= 0], labels[labels >= 0]
 
-    def of_source(source: Iterator[tuple[str, Feature, Floats]]) -> list[Trait]:
-        return [*_traits(feature, values, labels, name in used) for name, feature, values in source]
+    def traits_in(data: Dataset) -> list[Trait]:
+        def of_source(at: int) -> list[Trait]:
+            is_used = data.schema.features[at].name in used
+            return [*_traits(*column, labels, is_used) for column in _columns(data, at, rows)]
 
-    found = [*traits for traits in parallel_map(of_source, _sources(problem, rows))]
+        return [*traits for traits in parallel_map(of_source, range(len(data.schema.features)))]
+
+    found = traits_in(problem.data)
+    if problem.data.y is not None and not problem.classes:
+        found += _traits(Feature(str(problem.data.schema.target)), problem.y[rows], labels, False)
+    if problem.unused:
+        found += traits_in(problem.unused)
     found.sort(key=lambda trait: (trait.cluster, not trait.used, -abs(trait.gap)))
     groups = groupby(found, key=lambda trait: (trait.cluster, trait.used))
     return [trait for _, traits in groups for trait in islice(traits, TRAITS)]
@@ -42,28 +50,18 @@ def cross_table(problem: Problem, rows: Ints, labels: Ints) -> dict[str, list[in
     }
 
 
-def _sources(problem: Problem, rows: Ints) -> Iterator[Iterator[tuple[str, Feature, Floats]]]:
-    """For each source column, the columns that it gives, which are made only when asked for."""
-    data = problem.data
-    yield from (_columns(data, at, rows) for at in range(len(data.schema.features)))
-    if data.y is not None and not problem.classes:
-        yield iter([("", Feature(str(data.schema.target)), data.y[rows])])
-    if unused := problem.unused:
-        yield from (_columns(unused, at, rows) for at in range(len(unused.schema.features)))
-
-
-def _columns(data: Dataset, at: int, rows: Ints) -> Iterator[tuple[str, Feature, Floats]]:
-    """Each with its source's name. A text gives a 0/1 column for each common word."""
+def _columns(data: Dataset, at: int, rows: Ints) -> Iterator[tuple[Feature, Floats]]:
+    """The source column itself or, of a text, a 0/1 column for each common word."""
     feature, cells = data.schema.features[at], data.X[:, at][rows]
     if not feature.text:
-        yield feature.name, feature, cells
+        yield feature, cells
         return
     words, counts = data.documents.counts()
     has, spelled = (counts[data.documents.places(cells)] > 0).tocsc(), list(words)
     for word in np.argsort(-np.diff(has.indptr)[:-1], kind="stable")[:PROFILED_WORDS].tolist():
         values = np.zeros(len(rows))
         values[has.indices[has.indptr[word] : has.indptr[word + 1]]] = 1
-        yield feature.name, Feature(f"{feature.name} has {spelled[word]}"), values
+        yield Feature(f"{feature.name} has {spelled[word]}"), values
 
 
 def _traits(feature: Feature, values: Floats, labels: Ints, used: bool) -> Iterator[Trait]:
